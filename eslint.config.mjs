@@ -5,7 +5,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 import { borders } from './scripts/borders.mjs';
 
-const COMMAND_LINE_ONLY = ['src/cli/**', 'src/clients/bridge-entry.ts', 'src/server/{bridge,stdio}.ts'];
+const COMMAND_LINE_ONLY = ['src/cli/**', 'src/clients/bridge-entry.ts', 'src/server/mcp/{bridge,stdio}.ts'];
 
 const isForPackage = ({ files }) => files?.flat().includes('package.json');
 const directoryRules = obsidianmd.configs.recommended.filter((entry) => !isForPackage(entry));
@@ -66,7 +66,7 @@ export default defineConfig(
   },
   {
     name: "the SDK's low-level server, which lists each caller's own tools",
-    files: ['src/server/mcp-endpoint.ts'],
+    files: ['src/server/mcp/endpoint.ts'],
     rules: { '@typescript-eslint/no-deprecated': ['warn', { allow: ['Server'] }] },
   },
   {

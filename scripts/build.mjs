@@ -31,14 +31,17 @@ const obsidianMoment = virtualModule('moment', () => ({ contents: "module.export
 const noSchemaCompiler = {
   name: 'no-schema-compiler',
   setup(builder) {
-    builder.onResolve({ filter: /ajv-provider\.js$/ }, () => ({ path: path.join(root, 'src/server/no-schemas.ts') }));
+    builder.onResolve({ filter: /ajv-provider\.js$/ }, () => ({
+      path: path.join(root, 'src/server/mcp/no-schemas.ts'),
+    }));
   },
 };
 
 const TARGETS = {
   plugin: {
     file: 'main.js',
-    maxBytes: 1_000_000,
+    // The largest file that Obsidian Sync carries on its standard plan.
+    maxBytes: 5_000_000,
     options: {
       entryPoints: ['src/main.ts'],
       external: ['obsidian', 'electron'],

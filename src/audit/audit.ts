@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { LIMITS } from '../limits';
+import { LIMITS } from '../base/limits';
 import type { AuditEntry } from './entry';
 import { type CloudEvent, eventsOf } from './events';
 import { Floods } from './floods';

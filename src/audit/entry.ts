@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../errors';
+import type { ErrorCode } from '../base/errors';
 
 /** One call. Never a query, note text or token. */
 export interface AuditEntry {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { systemCode } from '../errors';
-import { Pacer } from '../pace';
+import { systemCode } from '../base/errors';
+import { Pacer } from '../base/pace';
 import { type AuditEntry, parseLine } from './entry';
 import { NEWLINE, segmentFile, segmentNumbers } from './segments';
 

@@ -1,5 +1,5 @@
 import { Disk } from '../disk/disk';
-import { explainPath } from '../owner/explain';
+import { explainPath } from '../owner/preview/explain';
 import { print, warn } from './output';
 import { accessOf, pickVault, type Source } from './source';
 

@@ -1,6 +1,6 @@
-import { Gate } from '../core/gate';
-import type { Host } from '../host';
-import { pdfPages } from '../pdf';
+import type { Host } from '../base/host';
+import { pdfPages } from '../base/pdf';
+import { Gate } from '../gate/gate';
 import type { VaultSpec } from './source';
 
 export function openGate({ id, name, root, stateDir, configDir, policy }: VaultSpec): Gate {

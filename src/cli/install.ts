@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import { writeAtomic } from '../state/files';
 import { print } from './output';
 import { pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';

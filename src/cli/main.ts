@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { messageOf, systemCode } from '../errors';
+import { messageOf, systemCode } from '../base/errors';
 import { parseDuration, parsePort, parseTime } from './arguments';
 import { warn } from './output';
 import type { Source } from './source';
@@ -67,7 +67,7 @@ program
   .action(async (url: string) => {
     const token = process.env.VAULT_GATE_TOKEN;
     if (!token) throw new Error("Set VAULT_GATE_TOKEN to the agent's token.");
-    await (await import('../server/bridge')).runBridge(url, token);
+    await (await import('../server/mcp/bridge')).runBridge(url, token);
   });
 
 vaultCommand('token', [], 'print a new token', async () => (await import('./tokens')).token)

@@ -1,5 +1,5 @@
-import type { Gate } from '../core/gate';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
+import type { Gate } from '../gate/gate';
 import { answerPause, pausesOf } from '../owner/pauses';
 import { withGate } from './gates';
 import { commandLine, print } from './output';

@@ -1,5 +1,5 @@
 import moment from 'moment';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import type { ChangeRef, FileDiff, Proposal, Review, Touch } from '../journal/change';
 import { OWNER_AGENT, STDIO_AGENT } from '../policy/schema';
 import { withGate } from './gates';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Gate } from '../core/gate';
-import { messageOf } from '../errors';
+import { messageOf } from '../base/errors';
+import type { Gate } from '../gate/gate';
 import { commandLine, warn } from './output';
 import { pauseMessages } from './resume';
 import { summaryOf } from './review';

@@ -1,6 +1,6 @@
-import type { Gate } from '../core/gate';
-import { listenAndKeepPort } from '../owner/plugin-settings';
-import { startServer } from '../server/http';
+import type { Gate } from '../gate/gate';
+import { startServer } from '../server/http/server';
+import { listenAndKeepPort } from '../settings/plugin-settings';
 import { openGate } from './gates';
 import { print } from './output';
 import { keepOwnerInformed, newsOf, stopRequests } from './running';

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { invalidArgument } from '../errors';
-import { pluginPolicy, pluginSettings, vaultIdOf } from '../owner/plugin-settings';
-import { notServed, SettingsFile } from '../owner/settings-file';
+import { invalidArgument } from '../base/errors';
 import type { Access } from '../policy/access';
-import type { Settings, VaultPolicy } from '../policy/settings';
+import type { Settings } from '../policy/schema';
+import type { VaultPolicy } from '../policy/vault-policy';
+import { pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
+import { notServed, SettingsFile } from '../settings/settings-file';
 import { defaultStateDir, pluginStateDir } from '../state/location';
 import { refuseInside } from '../state/outside-vault';
 import { commandLine } from './output';

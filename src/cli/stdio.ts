@@ -1,4 +1,4 @@
-import { serveStdio } from '../server/stdio';
+import { serveStdio } from '../server/mcp/stdio';
 import { withGate } from './gates';
 import { keepOwnerInformed, newsOf, stopRequests } from './running';
 import { accessOf, pickVault, type Source } from './source';

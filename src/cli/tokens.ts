@@ -1,4 +1,4 @@
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import { ANONYMOUS_AGENT } from '../policy/schema';
 import { TokenStore } from '../state/tokens';
 import { counted, print } from './output';

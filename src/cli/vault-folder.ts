@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { id as PLUGIN_ID } from '../../manifest.json';
+import { invalidArgument } from '../base/errors';
 import { DEFAULT_CONFIG_DIR } from '../disk/config';
-import { invalidArgument } from '../errors';
 
 /** The real path of a vault's folder. */
 export function vaultRoot(folder: string): string {

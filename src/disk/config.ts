@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { GateError } from '../errors';
+import { GateError } from '../base/errors';
 import { readdir, type Disk } from './disk';
 import { stampOf } from './siblings';
 

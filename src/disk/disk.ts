@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
-import { GateError, systemCode } from '../errors';
-import { foldCase } from '../paths';
+import { GateError, systemCode } from '../base/errors';
+import { foldCase } from '../base/paths';
 
 /** A place inside the vault, with every link resolved. */
 export interface Located {

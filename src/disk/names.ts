@@ -1,4 +1,4 @@
-import { LIMITS } from '../limits';
+import { LIMITS } from '../base/limits';
 
 const FORBIDDEN = /[<>:"|?*\p{Cc}]/u;
 const CHARACTER_NAMES: Record<string, string> = { ':': 'a colon (:)', '?': 'a question mark (?)', '*': 'a star (*)' };

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
-import { comparePaths, joinPath, nameOf, parentOf } from '../paths';
+import { comparePaths, joinPath, nameOf, parentOf } from '../base/paths';
 import { lstat, type Disk, type Located } from './disk';
 
 export interface Found extends Located {

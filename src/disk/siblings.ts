@@ -1,5 +1,5 @@
 import { sep } from 'node:path';
-import { foldCase, joinPath } from '../paths';
+import { foldCase, joinPath } from '../base/paths';
 import { lstat, readdir, type Disk, type Located } from './disk';
 
 export interface Sibling extends Located {

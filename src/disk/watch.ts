@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
-import { hasDotSegment, joinPath } from '../paths';
+import { hasDotSegment, joinPath } from '../base/paths';
 import type { Located } from './disk';
 
 /** Linux watches one folder at a time. Elsewhere one watch covers the tree, and Windows would lock watched folders. */

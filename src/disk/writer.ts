@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { sharedStart } from '../bytes';
-import { Overtaken, systemCode } from '../errors';
-import type { HostApp } from '../host';
-import { joinPath, nameOf, numbered, parentOf } from '../paths';
+import { sharedStart } from '../base/bytes';
+import { RetryCall, systemCode } from '../base/errors';
+import type { HostApp } from '../base/host';
+import { joinPath, nameOf, numbered, parentOf } from '../base/paths';
 import { lstat, readBytes, writeBytes, type Disk, type Located } from './disk';
 import { Flusher } from './flush';
 import type { Siblings } from './siblings';
@@ -18,7 +18,7 @@ interface Checked {
 }
 
 /**
- * Changes files by their real paths. An operation that does not find what it was told to expect throws `Overtaken`
+ * Changes files by their real paths. An operation that does not find what it was told to expect throws `RetryCall`
  * and changes nothing. None is durable until `flush`.
  */
 export class Writer {
@@ -54,7 +54,7 @@ export class Writer {
     const opened = this.siblings.adding(folder, nameOf(spelled ?? path), () =>
       unlessTaken(() => this.disk.open(place, O_WRONLY | O_CREAT | O_EXCL, mode)),
     );
-    if (typeof opened === 'string') throw new Overtaken();
+    if (typeof opened === 'string') throw new RetryCall();
     this.flusher.file(opened.fd);
     writeBytes(opened.fd, bytes, 0);
     if (mode !== undefined) fs.fchmodSync(opened.fd, mode);
@@ -74,7 +74,7 @@ export class Writer {
     // FAT disks and some network drives number a file anew when it moves.
     if (stats?.isFile() && (stats.ino === inode || stats.size === size)) return;
     if (!lstat(source.file)) fs.renameSync(place.file, source.file);
-    throw new Overtaken();
+    throw new RetryCall();
   }
 
   async trash(path: string, before: Buffer): Promise<void> {
@@ -124,11 +124,11 @@ export class Writer {
   private open(path: string, flags: number, expected?: Buffer): Checked & { fd: number } {
     const place = this.disk.locateExactly(path);
     const opened = place && this.disk.open(place, flags);
-    if (!place || typeof opened !== 'object') throw new Overtaken();
+    if (!place || typeof opened !== 'object') throw new RetryCall();
     const { fd, stats } = opened;
     if (expected && !(stats.size === expected.length && readBytes(fd, stats.size).equals(expected))) {
       fs.closeSync(fd);
-      throw new Overtaken();
+      throw new RetryCall();
     }
     return { fd, place, inode: stats.ino, size: stats.size };
   }
@@ -144,7 +144,7 @@ export class Writer {
     const folder = this.folder(parentOf(path), parentOf(spelled));
     const place = { path, file: folder.file + sep + nameOf(spelled) };
     const occupant = lstat(place.file);
-    if (occupant && occupant.ino !== self) throw new Overtaken();
+    if (occupant && occupant.ino !== self) throw new RetryCall();
     this.flusher.folder(folder.file);
     return { folder, place };
   }
@@ -155,7 +155,7 @@ export class Writer {
     const { place } = this.vacant(path, spelled);
     unlessTaken(() => fs.mkdirSync(place.file));
     const made = this.disk.locateExactly(path);
-    if (!made) throw new Overtaken();
+    if (!made) throw new RetryCall();
     return made;
   }
 
@@ -179,6 +179,6 @@ function unlessTaken<T>(make: () => T): T {
   try {
     return make();
   } catch (error) {
-    throw systemCode(error) === 'EEXIST' ? new Overtaken() : error;
+    throw systemCode(error) === 'EEXIST' ? new RetryCall() : error;
   }
 }

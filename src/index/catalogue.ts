@@ -1,10 +1,10 @@
 import { clearTimeout, setTimeout } from 'node:timers';
+import { LIMITS } from '../base/limits';
+import { Pacer } from '../base/pace';
+import { ancestorsOf, hasDotSegment, isNote, isWithin } from '../base/paths';
 import type { Disk } from '../disk/disk';
 import { look, scanFolder, type Found } from '../disk/scan';
 import { Watcher } from '../disk/watch';
-import { LIMITS } from '../limits';
-import { Pacer } from '../pace';
-import { ancestorsOf, hasDotSegment, isNote, isWithin } from '../paths';
 import type { Entry } from './entry';
 import { isLongNote, parseLongNote } from './make-entry';
 import { Tables } from './tables';

@@ -1,6 +1,6 @@
-import { append } from '../lists';
+import { append } from '../base/lists';
+import { linkKey } from '../base/paths';
 import type { Link } from '../markdown/note';
-import { linkKey } from '../paths';
 import type { Entry } from './entry';
 
 const NO_FILES: readonly Entry[] = [];

@@ -1,9 +1,9 @@
+import { LIMITS } from '../base/limits';
+import { runPaced } from '../base/pace';
+import { extensionOf, isNote } from '../base/paths';
 import type { DiskFile } from '../disk/disk';
-import { LIMITS } from '../limits';
 import { parseCanvas } from '../markdown/canvas';
 import { EMPTY_NOTE, parseNote, parseNoteInSteps } from '../markdown/parse';
-import { runPaced } from '../pace';
-import { extensionOf, isNote } from '../paths';
 import type { Entry } from './entry';
 
 export type Content = Pick<Entry, 'text' | 'note'>;

@@ -1,5 +1,5 @@
-import { append } from '../lists';
-import { ancestorsOf, comparePaths, isWithin, linkKey, nameOf, parentOf } from '../paths';
+import { append } from '../base/lists';
+import { ancestorsOf, comparePaths, isWithin, linkKey, nameOf, parentOf } from '../base/paths';
 
 /** The paths of the files whose `linkKey` is `key`. Giving the same array each time lets a crowd of them be indexed. */
 export type Namesakes = (key: string) => readonly string[];

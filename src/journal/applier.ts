@@ -1,9 +1,9 @@
-import { NOTHING, sharedStart } from '../bytes';
+import { NOTHING, sharedStart } from '../base/bytes';
+import { RetryCall } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { Pacer } from '../base/pace';
 import type { Disk } from '../disk/disk';
 import type { Writer } from '../disk/writer';
-import { Overtaken } from '../errors';
-import { LIMITS } from '../limits';
-import { Pacer } from '../pace';
 import type { Plan, Step } from './change';
 import type { Notices } from './notices';
 import type { Segment } from './segment';
@@ -35,7 +35,7 @@ export class Applier {
         for (const step of phase) {
           steps.push(step);
           await this.perform(step, pacer).catch((error: unknown) => {
-            if (error instanceof Overtaken) steps.pop();
+            if (error instanceof RetryCall) steps.pop();
             throw error;
           });
         }

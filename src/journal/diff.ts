@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { NOTHING, textOf } from '../bytes';
+import { NOTHING, textOf } from '../base/bytes';
 import type { FileDiff, Step } from './change';
 import { touchOf, type Versions } from './steps';
 

@@ -1,4 +1,4 @@
-import { append } from '../lists';
+import { append } from '../base/lists';
 import type { ChangeRef, Origin } from './change';
 import type { Segment } from './segment';
 import { keyOf } from './steps';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { revisionOf } from '../bytes';
+import { revisionOf } from '../base/bytes';
+import { nameOf } from '../base/paths';
 import { readdir } from '../disk/disk';
-import { nameOf } from '../paths';
 import { ensureDir, readVersioned, writeAtomic } from '../state/files';
 import type { RecoveryNotice, Step } from './change';
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { sharedEnd, sharedStart } from '../bytes';
-import { Pacer } from '../pace';
+import { sharedEnd, sharedStart } from '../base/bytes';
+import { Pacer } from '../base/pace';
 import type { Plan, Step, Touch } from './change';
 
 /*

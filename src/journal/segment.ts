@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { promisify } from 'node:util';
+import { GateError } from '../base/errors';
 import { readBytes, writeBytes } from '../disk/disk';
 import { flushDescriptor } from '../disk/flush';
-import { GateError } from '../errors';
 import { decodeHeader, DONE, HEADER_BYTES, lengthOf, STATUS_AT, type Description, type Header } from './record';
 
 /** Larger records are written off the main thread. */

@@ -1,4 +1,4 @@
-import { ancestorsOf, foldCase } from '../paths';
+import { ancestorsOf, foldCase } from '../base/paths';
 import type { ChangeRef, Step, Touch } from './change';
 
 /** The bytes of any step that has some. */

@@ -1,6 +1,6 @@
 import MarkdownIt, { type StateBlock } from 'markdown-it';
-import { LIMITS } from '../limits';
-import type { Steps } from '../pace';
+import { LIMITS } from '../base/limits';
+import type { Steps } from '../base/pace';
 import { type Block, BlockState } from './block-state';
 
 export type { Block };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { invalidArgument, messageOf } from '../errors';
-import { runAtOnce } from '../pace';
-import { toNfc } from '../unicode';
+import { invalidArgument, messageOf } from '../base/errors';
+import { runAtOnce } from '../base/pace';
+import { toNfc } from '../base/unicode';
 import { countBreaks, textStart } from './lines';
 import type { Note } from './note';
 import { EMPTY_NOTE, NoteBuilder } from './note-builder';

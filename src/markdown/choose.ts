@@ -1,5 +1,5 @@
-import { invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
 
 /** Quotes a caller's text in a message, cut short. */
 export function quote(text: string): string {

@@ -1,4 +1,4 @@
-import { extensionOf, foldCase, isWithin } from '../paths';
+import { extensionOf, foldCase, isWithin } from '../base/paths';
 import { parser } from './blocks';
 import { between, fenced, type Finder, from, prefixed } from './code-finders';
 import { findFrontmatter, readProperties } from './frontmatter';

@@ -1,5 +1,5 @@
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
 import { chooseBlock, namedBlocks } from './block-ids';
 import { choose, quote, shorten } from './choose';
 import { findText } from './find-text';

@@ -1,5 +1,5 @@
 import type { Scalar } from 'yaml';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import { wholeLink } from './inline';
 import { textStart } from './lines';
 import { matchEnd, type WrittenLink } from './link-syntax';

@@ -1,5 +1,5 @@
-import { foldCase } from '../paths';
-import { toNfc } from '../unicode';
+import { foldCase } from '../base/paths';
+import { toNfc } from '../base/unicode';
 import { choose, missing, quote, shorten } from './choose';
 import { lineStart, nextLineStart, requireLines } from './lines';
 import type { Heading, Note, Span } from './note';

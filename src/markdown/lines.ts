@@ -1,4 +1,4 @@
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import type { Span } from './note';
 
 export const BARE_CR =

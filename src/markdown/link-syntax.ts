@@ -1,4 +1,4 @@
-import { toNfc } from '../unicode';
+import { toNfc } from '../base/unicode';
 import { parser } from './blocks';
 import { trimmedEnd } from './lines';
 import type { Span } from './note';

@@ -1,6 +1,6 @@
-import type { Steps } from '../pace';
-import { foldCase } from '../paths';
-import { toNfc } from '../unicode';
+import type { Steps } from '../base/pace';
+import { foldCase } from '../base/paths';
+import { toNfc } from '../base/unicode';
 import { type Block, isProse, walkBlocksInSteps } from './blocks';
 import { scanInline } from './inline';
 import { countBreaks, lineEnd, trimmedEnd } from './lines';

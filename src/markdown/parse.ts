@@ -1,4 +1,4 @@
-import { runAtOnce, type Steps } from '../pace';
+import { runAtOnce, type Steps } from '../base/pace';
 import { findFrontmatter, listedUnder, readProperties } from './frontmatter';
 import { BARE_CR, countBreaks, endsLinesInCr, lineAt, textStart } from './lines';
 import type { Note } from './note';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isSeq } from 'yaml';
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
-import { foldCase } from '../paths';
-import { toNfc } from '../unicode';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { foldCase } from '../base/paths';
+import { toNfc } from '../base/unicode';
 import { missing, quote, shorten } from './choose';
 import { findFrontmatter } from './frontmatter';
 import { lineBreakAt, requireLines, textStart } from './lines';

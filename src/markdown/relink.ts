@@ -1,7 +1,7 @@
 import { visit } from 'jsonc-parser';
-import { invalidArgument } from '../errors';
-import { extensionOf } from '../paths';
-import { toNfc } from '../unicode';
+import { invalidArgument } from '../base/errors';
+import { extensionOf } from '../base/paths';
+import { toNfc } from '../base/unicode';
 import { isProse, walkBlocks } from './blocks';
 import { parseCanvas } from './canvas';
 import { quote } from './choose';

@@ -1,4 +1,4 @@
-import { foldCase } from '../paths';
+import { foldCase } from '../base/paths';
 import { isContainer, walkBlocks } from './blocks';
 import { bodyStartOf, listedUnder } from './frontmatter';
 import { scanInline } from './inline';

@@ -9,8 +9,8 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { messageOf } from '../errors';
-import { LIMITS } from '../limits';
+import { messageOf } from '../base/errors';
+import { LIMITS } from '../base/limits';
 import { lineAt } from './lines';
 import type { Span } from './note';
 

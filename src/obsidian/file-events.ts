@@ -1,6 +1,6 @@
 import type { Plugin, TAbstractFile } from 'obsidian';
+import { Pacer } from '../base/pace';
 import type { VaultService } from '../owner/service';
-import { Pacer } from '../pace';
 import { diskPath } from './disk-path';
 
 /**

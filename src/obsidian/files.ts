@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { type FileSystemAdapter, normalizePath, type TAbstractFile, TFile, type Vault } from 'obsidian';
-import { parentOf } from '../paths';
+import { parentOf } from '../base/paths';
 import { diskPath } from './disk-path';
 import { reconcile } from './internals';
 import { until } from './wait';

@@ -1,6 +1,6 @@
 import type { App, FileSystemAdapter } from 'obsidian';
-import { GateError } from '../errors';
-import type { Host } from '../host';
+import { GateError } from '../base/errors';
+import type { Host } from '../base/host';
 import { Editors } from './editors';
 import { ListedFiles } from './files';
 import { findCommand, runCommand } from './internals';

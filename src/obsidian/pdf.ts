@@ -1,6 +1,6 @@
 import { loadPdfJs } from 'obsidian';
-import type { Host } from '../host';
-import { type PdfDocument, pdfPages } from '../pdf';
+import type { Host } from '../base/host';
+import { type PdfDocument, pdfPages } from '../base/pdf';
 
 interface PdfJs {
   getDocument(options: object): { promise: Promise<PdfDocument>; destroy(): Promise<void> };

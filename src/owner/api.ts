@@ -1,10 +1,10 @@
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
+import type { Acl, AgentEdit, Preset, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
 import type { Explanation, ExposedAttachment, FolderNode, Preview, PreviewNode } from './api-preview';
-import type { Acl, AgentEdit, Preset, SettingsEdit, Subject, VaultSettings } from './api-settings';
 
 export { OWNER, type FileDiff, type Touch } from '../journal/change';
 export type * from './api-preview';
-export * from './api-settings';
+export * from '../settings/edits';
 
 /**
  * All that the owner's interface may see and do. Every argument and result is plain JSON, and times are milliseconds

@@ -1,16 +1,16 @@
 import { clearInterval, setInterval } from 'node:timers';
 import type { AuditEntry, CloudEvent } from '../audit/audit';
-import type { Gate } from '../core/gate';
-import { GateError, messageOf, Overtaken } from '../errors';
-import type { Host } from '../host';
+import { GateError, messageOf, RetryCall } from '../base/errors';
+import type { Host } from '../base/host';
+import type { Gate } from '../gate/gate';
+import { pluginSettings } from '../settings/plugin-settings';
+import type { SettingsFile } from '../settings/settings-file';
 import type { Snapshot } from './api';
 import { Notifier } from './notifier';
 import { Pairings } from './pairings';
-import { pluginSettings } from './plugin-settings';
-import { Previews } from './previews';
+import { Previews } from './preview/previews';
 import { Renames } from './renames';
 import { Serving } from './serving';
-import type { SettingsFile } from './settings-file';
 import { contentsOf, NO_CONTENTS } from './snapshot';
 
 /** How often to look for what raises no event here: expiry, and the work of other processes. */
@@ -55,7 +55,7 @@ export class LiveVault {
       file: this.file,
       pairing: (request) => this.pairings.ask(request),
       beforePolicy: () => {
-        if (this.renames.pending) throw new Overtaken();
+        if (this.renames.pending) throw new RetryCall();
       },
       onGate: (gate) => this.listenTo(gate),
       onStatus: () => this.changed(),

@@ -1,4 +1,4 @@
-import { Pacer } from '../pace';
+import { Pacer } from '../base/pace';
 import type { Page, PageRequest } from './api';
 
 const PAGE_SIZE = 100;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { GateError } from '../errors';
-import type { PairingRequest } from '../server/http';
+import { GateError } from '../base/errors';
+import type { PairingRequest } from '../server/http/server';
 import type { Pairing } from './api';
 
 type Grant = { token: string; expires: number };

@@ -1,13 +1,13 @@
-import type { Gate } from '../core/gate';
+import { GateError, invalidArgument } from '../base/errors';
+import { foldCase, normalizePath } from '../base/paths';
 import { Disk } from '../disk/disk';
 import { look } from '../disk/scan';
-import { GateError, invalidArgument } from '../errors';
-import { foldCase, normalizePath } from '../paths';
+import type { Gate } from '../gate/gate';
+import { accountFor, straysOf } from '../hiding/account';
+import { followMove } from '../hiding/follow-move';
 import { callersOf, type VaultPolicy } from '../policy/vault-policy';
-import { accountFor, straysOf } from './account';
+import type { SettingsFile } from '../settings/settings-file';
 import type { Pause } from './api';
-import { followMove } from './follow-move';
-import type { SettingsFile } from './settings-file';
 
 /** Looking for a folder may walk the whole vault, so it is done once for each pause. */
 const lastFound = new WeakMap<Gate, Map<string, string | undefined>>();

@@ -1,15 +1,15 @@
-import type { Gate } from '../core/gate';
+import { messageOf } from '../base/errors';
+import type { Host, HostApp } from '../base/host';
+import { isWithin, nameOf, parentOf } from '../base/paths';
 import { Disk } from '../disk/disk';
-import { messageOf } from '../errors';
-import type { Host, HostApp } from '../host';
-import { isWithin, nameOf, parentOf } from '../paths';
+import type { Gate } from '../gate/gate';
+import { accountFor, straysOf } from '../hiding/account';
+import { followMove, mannerOf, type AddedDeny } from '../hiding/follow-move';
 import { callersOf, type VaultPolicy } from '../policy/vault-policy';
-import { accountFor, straysOf } from './account';
-import { withoutHidden } from './acl-edit';
+import { withoutHidden } from '../settings/acl-edit';
+import { movedPath, retargetRules, type Move } from '../settings/retarget';
+import type { SettingsFile } from '../settings/settings-file';
 import type { KeptHidden } from './api';
-import { followMove, mannerOf, type AddedDeny } from './follow-move';
-import { movedPath, retargetRules, type Move } from './retarget';
-import type { SettingsFile } from './settings-file';
 
 /** `inferred`: only a file inside the folder has been reported so far. `own`: the gate made the move. */
 type Rename = Move & { kind: 'reported' | 'inferred' | 'own' };

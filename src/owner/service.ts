@@ -1,18 +1,18 @@
+import { invalidArgument } from '../base/errors';
 import { desktopBundle } from '../clients/bundle';
 import { clientKey } from '../clients/setup';
-import type { Gate } from '../core/gate';
 import { Disk } from '../disk/disk';
-import { invalidArgument } from '../errors';
-import { withHidden, withoutHidden, withTag } from './acl-edit';
+import type { Gate } from '../gate/gate';
+import { withHidden, withoutHidden, withTag } from '../settings/acl-edit';
+import { editSettings } from '../settings/settings-edit';
+import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
-import { explainPath } from './explain';
 import { LiveVault, type ServiceOptions } from './live-vault';
 import { abridged, newestFirst, pageOf } from './paging';
 import { answerPause } from './pauses';
-import type { Previews } from './previews';
-import { Roster } from './roster';
+import { explainPath } from './preview/explain';
+import type { Previews } from './preview/previews';
 import { endpointOf } from './serving';
-import { editSettings } from './settings-edit';
 
 /** One vault as the plugin serves it: the events that Obsidian sends in, and the owner's commands. */
 export class VaultService implements Owner {
@@ -53,11 +53,11 @@ export class VaultService implements Owner {
   retry: Owner['retry'] = () => this.start();
   useFreePort: Owner['useFreePort'] = () => this.updateSettings({ port: 0 });
 
-  addAgent: Owner['addAgent'] = (edit) => this.changing(() => this.roster.add(edit));
-  updateAgent: Owner['updateAgent'] = (id, edit) => this.changing(() => this.roster.update(id, edit));
-  removeAgent: Owner['removeAgent'] = (id) => this.changing(() => this.roster.remove(id));
-  issueToken: Owner['issueToken'] = (agent, days) => this.changing(() => this.roster.issue(agent, days));
-  renewToken: Owner['renewToken'] = (tokenId) => this.changing(() => this.roster.renew(tokenId));
+  addAgent: Owner['addAgent'] = (edit) => this.changing(() => this.agents.add(edit));
+  updateAgent: Owner['updateAgent'] = (id, edit) => this.changing(() => this.agents.update(id, edit));
+  removeAgent: Owner['removeAgent'] = (id) => this.changing(() => this.agents.remove(id));
+  issueToken: Owner['issueToken'] = (agent, days) => this.changing(() => this.agents.issue(agent, days));
+  renewToken: Owner['renewToken'] = (tokenId) => this.changing(() => this.agents.renew(tokenId));
   revokeToken: Owner['revokeToken'] = (tokenId) => this.changing(() => this.gate.tokens.revoke(tokenId));
   desktopBundle: Owner['desktopBundle'] = async () => {
     const [url, name] = [endpointOf(this.live.file), this.options.name];
@@ -66,7 +66,7 @@ export class VaultService implements Owner {
   };
 
   approvePairing: Owner['approvePairing'] = (id, target, days) =>
-    this.changing(() => this.roster.pair(this.live.pairings, id, target, days));
+    this.changing(() => this.agents.pair(this.live.pairings, id, target, days));
   declinePairing: Owner['declinePairing'] = async (id) => void this.live.pairings.answer(id);
 
   folders: Owner['folders'] = async (folder) => this.previews.folders(folder);
@@ -121,8 +121,8 @@ export class VaultService implements Owner {
     return this.live.opened().previews;
   }
 
-  private get roster(): Roster {
-    return new Roster(this.gate, this.live.file);
+  private get agents(): AgentAdmin {
+    return new AgentAdmin(this.gate, this.live.file);
   }
 
   private editAcl(edit: (acl: Acl | undefined) => Acl): Promise<void> {

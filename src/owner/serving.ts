@@ -1,11 +1,11 @@
-import { Gate } from '../core/gate';
-import type { VaultOptions } from '../core/vault';
-import { messageOf } from '../errors';
-import { startServer, type Pairing, type RunningServer } from '../server/http';
+import { messageOf } from '../base/errors';
+import { Gate } from '../gate/gate';
+import type { VaultOptions } from '../gate/vault';
+import { startServer, type Pairing, type RunningServer } from '../server/http/server';
+import { isPortTaken, listenAndKeepPort, pluginPolicy, vaultIdOf } from '../settings/plugin-settings';
+import type { SettingsFile } from '../settings/settings-file';
 import { pluginStateDir } from '../state/location';
 import type { ServerStatus } from './api';
-import { isPortTaken, listenAndKeepPort, pluginPolicy, vaultIdOf } from './plugin-settings';
-import type { SettingsFile } from './settings-file';
 
 export interface ServingOptions extends Pick<VaultOptions, 'root' | 'name' | 'host' | 'now' | 'approvalWaitMs'> {
   file: SettingsFile;

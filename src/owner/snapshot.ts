@@ -1,13 +1,13 @@
-import type { Gate } from '../core/gate';
+import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT, type AgentSettings } from '../policy/schema';
+import { hiddenPaths } from '../settings/acl-edit';
+import { foldersOf } from '../settings/agents';
+import { presetOf } from '../settings/presets';
+import type { SettingsFile } from '../settings/settings-file';
 import type { TokenInfo } from '../state/tokens';
-import { hiddenPaths } from './acl-edit';
-import { foldersOf } from './agents';
 import type { AgentSummary, Pause, Snapshot, TokenSummary, VaultSettings } from './api';
 import { abridged } from './paging';
 import { pausesOf } from './pauses';
-import { presetOf } from './presets';
-import type { SettingsFile } from './settings-file';
 
 export const DAY_MS = 86_400_000;
 const WARNING_MS = 14 * DAY_MS;

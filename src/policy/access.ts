@@ -1,4 +1,4 @@
-import { foldCase, hasDotSegment } from '../paths';
+import { foldCase, hasDotSegment } from '../base/paths';
 import { allowedPatterns } from './allowed-patterns';
 import { type Check, type Decision, type Layer, OPERATIONS, type PathOperation } from './layer';
 import { covers } from './scopes';

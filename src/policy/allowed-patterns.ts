@@ -1,4 +1,4 @@
-import { isWithin } from '../paths';
+import { isWithin } from '../base/paths';
 import type { Layer, PathOperation } from './layer';
 import type { Pattern } from './pattern';
 

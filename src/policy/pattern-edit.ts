@@ -1,4 +1,4 @@
-import { isWithin, parentOf } from '../paths';
+import { isWithin, parentOf } from '../base/paths';
 import { type Glob, parseEntry, Pattern, type Sense } from './pattern';
 import { expandBraces, GLOBSTAR, isWild, namesOf, QUOTE } from './pattern-syntax';
 

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { foldCase } from '../paths';
+import { foldCase } from '../base/paths';
 import { isWild, unquote } from './pattern-syntax';
 
 /** What picomatch writes for `*`. */

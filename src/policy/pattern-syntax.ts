@@ -1,5 +1,5 @@
-import { invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
 
 /** Starts a name that is taken letter for letter. No served name starts with a dot, so it is never ambiguous. */
 export const QUOTE = '.=';

@@ -1,4 +1,4 @@
-import { foldCase, isWithin } from '../paths';
+import { foldCase, isWithin } from '../base/paths';
 import { compileName, type NameTest } from './pattern-name';
 import {
   checkChoiceCount,

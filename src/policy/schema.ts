@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { messageOf } from '../errors';
-import { foldCase } from '../paths';
+import { messageOf } from '../base/errors';
+import { foldCase } from '../base/paths';
 import { parseEntry } from './pattern';
 import { isScope, TIERS } from './scopes';
 

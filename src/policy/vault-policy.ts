@@ -1,5 +1,5 @@
-import { invalidArgument } from '../errors';
-import { hasDotSegment } from '../paths';
+import { invalidArgument } from '../base/errors';
+import { hasDotSegment } from '../base/paths';
 import { type Access, createAccess } from './access';
 import { Layer } from './layer';
 import type { Pattern } from './pattern';

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { Steps } from '../pace';
+import type { Steps } from '../base/pace';
 import { withRoom } from './arrays';
 import { allowedTypos, countTypos } from './typos';
 import { LONGEST_TERM } from './words';

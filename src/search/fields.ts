@@ -1,8 +1,8 @@
+import { nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { lineEnd, nextLineStart } from '../markdown/lines';
 import type { Span } from '../markdown/note';
 import { blocksOf } from '../markdown/sections';
-import { nameOf } from '../paths';
 import type { Needle } from './needle';
 import { Passage } from './passage';
 import type { Field } from './query';

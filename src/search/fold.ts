@@ -1,4 +1,4 @@
-import { foldCase } from '../paths';
+import { foldCase } from '../base/paths';
 
 /** Marks that a reader leaves out when typing, and characters that do not show. Marks that spell a vowel stay. */
 const IGNORED = /[\r\u00ad\u0640\u2060\ufeff]|\p{Join_Control}|(?![\u0700-\u1aaf\u2000-\ufdff])\p{M}/gu;

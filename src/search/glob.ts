@@ -1,6 +1,6 @@
-import { GateError } from '../errors';
-import { LIMITS } from '../limits';
-import { nameOf } from '../paths';
+import { GateError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { nameOf } from '../base/paths';
 import { compileRegex } from './regex';
 
 const WILDCARDS = new Map([

@@ -1,4 +1,4 @@
-import { runPaced, type Steps } from '../pace';
+import { runPaced, type Steps } from '../base/pace';
 
 /** Runs jobs one at a time, in order, so that a paused job finds everything as it left it. */
 export class JobQueue {

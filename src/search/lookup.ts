@@ -1,5 +1,5 @@
-import type { Steps } from '../pace';
-import { comparePaths } from '../paths';
+import type { Steps } from '../base/pace';
+import { comparePaths } from '../base/paths';
 import { Needle } from './needle';
 import type { Query } from './query';
 import type { Found } from './results';

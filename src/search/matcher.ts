@@ -1,7 +1,7 @@
+import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Span } from '../markdown/note';
 import { isTagWithin } from '../markdown/tags';
-import type { Steps } from '../pace';
 import { isPartOfText, passagesOf } from './fields';
 import { namesOf } from './names';
 import type { Needle } from './needle';

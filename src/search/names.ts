@@ -1,5 +1,5 @@
+import { extensionOf, nameOf, stemOf } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { extensionOf, nameOf, stemOf } from '../paths';
 import { ANY_CASE } from './fold';
 import { LONGEST_NAME } from './postings';
 import { termsOf } from './words';

@@ -1,5 +1,5 @@
+import { comparePaths, nameOf, stemOf } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { comparePaths, nameOf, stemOf } from '../paths';
 import { allowedTypos, countTypos } from './typos';
 
 const SUGGESTIONS = 3;

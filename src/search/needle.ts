@@ -1,6 +1,6 @@
-import type { Steps } from '../pace';
+import type { Steps } from '../base/pace';
 import { ANY_CASE, SAME_CASE, type Folding } from './fold';
-import { jointsOf } from './joints';
+import { jointsOf } from './phrase-filter';
 import { isInWord, LONGEST_TERM, termsOf } from './words';
 
 /** Characters compared between two chances to pause. */

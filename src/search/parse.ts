@@ -1,5 +1,5 @@
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
 import { Needle } from './needle';
 import { FIELDS, type Comparison, type Field, type Query } from './query';
 import { compileRegex } from './regex';

@@ -1,7 +1,7 @@
+import type { Steps } from '../base/pace';
+import { toNfc } from '../base/unicode';
 import { lineEnd, lineStart, nextLineStart, textStart } from '../markdown/lines';
-import type { Steps } from '../pace';
-import { toNfc } from '../unicode';
-import { type Folding } from './fold';
+import type { Folding } from './fold';
 import type { Needle } from './needle';
 import type { Regex } from './regex';
 

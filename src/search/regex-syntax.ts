@@ -1,4 +1,4 @@
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 
 const PIECES = /\[(?:\\.|[^\]\\])*\]|\\k<|\\u\{\w+\}|\\.|\(\?<?[=!]|\(\?:|\{\d+(?:,\d*)?\}|./gs;
 const RANGE_BEYOND_LATIN = /-(?:\\u|[\u0100-\uffff])/g;

@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
-import { GateError, invalidArgument, messageOf } from '../errors';
-import { LIMITS } from '../limits';
+import { GateError, invalidArgument, messageOf } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import type { Steps } from '../base/pace';
 import type { Span } from '../markdown/note';
-import type { Steps } from '../pace';
 import { inspectPattern } from './regex-syntax';
 
 /** A regular expression in JavaScript's syntax that runs in time linear in the text. It holds no position. */

@@ -1,6 +1,6 @@
+import { runPaced, type Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Span } from '../markdown/note';
-import { runPaced, type Steps } from '../pace';
 import type { Pattern } from './query';
 import { snippetOf, type Snippet } from './snippet';
 

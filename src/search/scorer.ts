@@ -1,4 +1,4 @@
-import type { Steps } from '../pace';
+import type { Steps } from '../base/pace';
 import { withRoom } from './arrays';
 import { countOf, merge, nameLengthOf, slotOf } from './postings';
 import type { Store } from './store';

@@ -1,7 +1,7 @@
-import { GateError, messageOf } from '../errors';
+import { GateError, messageOf } from '../base/errors';
+import { runPaced, type Steps } from '../base/pace';
+import { isNote, isWithin } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { runPaced, type Steps } from '../pace';
-import { isNote, isWithin } from '../paths';
 import { JobQueue } from './job-queue';
 import { Lookup, type Hit } from './lookup';
 import { Matcher } from './matcher';

@@ -1,7 +1,7 @@
+import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import { lineAt, lineEnd, lineStart, nextLineStart } from '../markdown/lines';
 import type { Span } from '../markdown/note';
-import type { Steps } from '../pace';
 import type { Needle } from './needle';
 import { Passage } from './passage';
 import type { Pattern } from './query';

@@ -1,9 +1,9 @@
+import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
-import type { Steps } from '../pace';
 import { Dictionary } from './dictionary';
 import { ANY_CASE, SHORT_TEXT } from './fold';
-import { Joints } from './joints';
 import { nameLength, namesOf } from './names';
+import { Joints } from './phrase-filter';
 import { countOf, nameLengthOf, postingOf, Postings, slotOf } from './postings';
 import { readTerms, type TermSink } from './words';
 

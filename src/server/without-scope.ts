@@ -1,4 +1,4 @@
-import { GateError } from '../errors';
+import { GateError } from '../base/errors';
 
 /** To a caller that lacks the read scope, AFI and MCP's lists show an empty vault. Any other refusal stands. */
 export async function orWithoutScope<Result>(work: Promise<Result>, empty: () => Result): Promise<Result> {

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
-import { GateError, systemCode } from '../errors';
+import { GateError, systemCode } from '../base/errors';
 
 /** State is readable by its user alone. */
 export const FILE_MODE = 0o600;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
-import { systemCode } from '../errors';
+import { systemCode } from '../base/errors';
 import { safeName } from './files';
 
 let space: string | undefined;

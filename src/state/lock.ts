@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GateError, systemCode } from '../errors';
+import { GateError, systemCode } from '../base/errors';
 import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
 import { hasEnded, isHolderName, newHolderName } from './holder';
 

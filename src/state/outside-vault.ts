@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { invalidArgument } from '../errors';
-import { hasDotSegment } from '../paths';
+import { invalidArgument } from '../base/errors';
+import { hasDotSegment } from '../base/paths';
 
 /** Rules and state name hidden files, and the journal holds their text, so neither may lie where an agent can look. */
 export function refuseInside(root: string, path: string, what: string, remedy: string): void {

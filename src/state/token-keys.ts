@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { JWK } from 'jose';
 import * as z from 'zod';
-import { GateError } from '../errors';
+import { GateError } from '../base/errors';
 import { listDir, readVersioned, writeAtomic } from './files';
 
 const ID = /^[0-9a-f-]{36}$/;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { decodeProtectedHeader, exportJWK, generateKeyPair, jwtVerify, SignJWT } from 'jose';
-import { GateError, invalidArgument } from '../errors';
+import { GateError, invalidArgument } from '../base/errors';
 import { type TokenKey, TokenKeys } from './token-keys';
 
 const ALGORITHM = 'ES256';

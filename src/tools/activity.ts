@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isWithin } from '../paths';
+import { isWithin } from '../base/paths';
 import { isoTime } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';

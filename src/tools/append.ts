@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { extensionOf, invalidPath, isNote } from '../base/paths';
 import { appendText } from '../markdown/edit';
-import { extensionOf, invalidPath, isNote } from '../paths';
 import { occurrenceArgument, pathArgument } from './arguments';
 import { changeArguments, defineChange, naming } from './change-tool';
 

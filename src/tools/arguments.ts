@@ -1,8 +1,8 @@
 import moment from 'moment';
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../errors';
-import { JsonMessage } from '../json-message';
-import { LIMITS } from '../limits';
+import { GateError, invalidArgument } from '../base/errors';
+import { JsonMessage } from '../base/json-message';
+import { LIMITS } from '../base/limits';
 
 export interface JsonSchema {
   type?: string;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
-import { Pacer } from '../pace';
-import type { Staged } from '../view/change/run';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { Pacer } from '../base/pace';
+import type { Staged } from '../changes/run';
 import { append } from './append';
 import { fromJson, parseArguments } from './arguments';
 import { changeArguments, defineChange, type ChangeTool } from './change-tool';

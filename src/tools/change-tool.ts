@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { GateError } from '../errors';
-import type { Draft } from '../view/change/draft';
-import type { Staged } from '../view/change/run';
+import { GateError } from '../base/errors';
+import type { Draft } from '../changes/draft';
+import type { Staged } from '../changes/run';
 import type { Tool } from './tool';
 
 export const changeArguments = { if_revision: z.string().optional(), dry_run: z.boolean().optional() };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import { replaceBlock, replaceSection, replaceText } from '../markdown/edit';
 import { occurrenceArgument, pathArgument } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';

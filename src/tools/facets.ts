@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
+import { Pacer } from '../base/pace';
+import { comparePaths } from '../base/paths';
 import type { Note } from '../markdown/note';
-import { Pacer } from '../pace';
-import { comparePaths } from '../paths';
 import { folderArgument } from './arguments';
 import { clip, page, pagingArguments } from './paging';
 import { defineTool } from './tool';

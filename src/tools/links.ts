@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
+import { Pacer } from '../base/pace';
+import { isNote, linkKey } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
-import { Pacer } from '../pace';
-import { isNote, linkKey } from '../paths';
-import type { Reader } from '../view/reader';
+import type { Reader } from '../index/reader';
 import { page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 

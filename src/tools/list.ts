@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { Pacer } from '../pace';
-import { nameOf } from '../paths';
+import { Pacer } from '../base/pace';
+import { nameOf } from '../base/paths';
+import type { Child } from '../index/visible-index';
 import { compileGlob } from '../search/glob';
-import type { Child } from '../view/sight';
 import { isoTime, timeArgument } from './arguments';
 import { page, pagingArguments } from './paging';
 import { defineTool } from './tool';

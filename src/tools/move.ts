@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { extensionOf, joinPath, nameOf } from '../paths';
-import type { Relinked } from '../view/change/relinker';
+import { extensionOf, joinPath, nameOf } from '../base/paths';
+import type { Relinked } from '../changes/relinker';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
 

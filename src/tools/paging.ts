@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
 
 export const pagingArguments = { limit: z.int().min(1).optional(), cursor: z.string().optional() };
 

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { isWikilink, parseLink, splitOnce } from '../bases/link-text';
-import { locateView } from '../bases/locate';
-import { EVERY_FILE, refine } from '../bases/plan';
-import { runQuery } from '../bases/run';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
 import type { Entry } from '../index/entry';
-import type { Reader } from '../view/reader';
+import type { Reader } from '../index/reader';
+import { isWikilink, parseLink, splitOnce } from '../query/link-text';
+import { locateView } from '../query/locate';
+import { EVERY_FILE, refine } from '../query/plan';
+import { runQuery } from '../query/run';
 import type { View } from '../view/view';
 import { offsetOf, pagingArguments } from './paging';
 import { defineTool } from './tool';

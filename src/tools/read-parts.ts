@@ -1,11 +1,11 @@
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { Pacer } from '../base/pace';
+import { extensionOf } from '../base/paths';
+import type { OpenFile } from '../index/open-file';
 import { lineAt, lineSpan } from '../markdown/lines';
 import type { Link, Span } from '../markdown/note';
 import { findBlock, findSection } from '../markdown/sections';
-import { Pacer } from '../pace';
-import { extensionOf } from '../paths';
-import type { OpenFile } from '../view/open-file';
 import type { View } from '../view/view';
 import type { ReadArguments } from './read';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../errors';
-import { LIMITS } from '../limits';
-import { extensionOf } from '../paths';
-import type { OpenFile } from '../view/open-file';
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { extensionOf } from '../base/paths';
+import type { OpenFile } from '../index/open-file';
 import type { View } from '../view/view';
 import { contentTypeOf } from './afi/content-type';
 import { occurrenceArgument, pathArgument } from './arguments';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { invalidArgument } from '../errors';
+import { invalidArgument } from '../base/errors';
+import { extensionOf } from '../base/paths';
 import { editProperties } from '../markdown/properties-edit';
-import { extensionOf } from '../paths';
 import { jsonObject, pathArgument } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';
 

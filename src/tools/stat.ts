@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { LIMITS } from '../limits';
+import { LIMITS } from '../base/limits';
+import { isNote } from '../base/paths';
 import type { Note } from '../markdown/note';
-import { isNote } from '../paths';
 import { isoTime, pathArgument } from './arguments';
 import { clip, page } from './paging';
 import { defineTool } from './tool';

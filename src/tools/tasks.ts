@@ -1,10 +1,10 @@
 import moment from 'moment';
 import * as z from 'zod';
+import { Pacer } from '../base/pace';
+import { toNfc } from '../base/unicode';
 import type { Entry } from '../index/entry';
 import { BARE_CR } from '../markdown/lines';
 import type { Task } from '../markdown/note';
-import { Pacer } from '../pace';
-import { toNfc } from '../unicode';
 import { folderArgument, timeArgument } from './arguments';
 import { clip, page, pagingArguments } from './paging';
 import { defineTool } from './tool';

@@ -1,6 +1,6 @@
 import moment from 'moment';
 import * as z from 'zod';
-import { LIMITS } from '../limits';
+import { LIMITS } from '../base/limits';
 import { defineTool } from './tool';
 
 export const vaultInfo = defineTool({

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../errors';
+import { GateError, invalidArgument } from '../base/errors';
+import { extensionOf, invalidPath } from '../base/paths';
 import { appendText } from '../markdown/edit';
 import { keepingProperties } from '../markdown/frontmatter';
-import { extensionOf, invalidPath } from '../paths';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
 

@@ -1,9 +1,9 @@
-import { GateError, notFound } from '../errors';
+import { GateError, notFound } from '../base/errors';
+import { diskSource, openVisible } from '../index/open-file';
 import type { Action } from '../journal/change';
+import { aclDenied } from '../policy/rights';
 import { awaitOwner, mustAsk, NO_PLAN, propose, type Pending } from './asking';
 import { appOf, type Call } from './call';
-import { diskSource, openVisible } from './open-file';
-import { aclDenied } from './rights';
 
 type Actor = Pick<Call, 'vault' | 'access' | 'settings'>;
 

@@ -1,8 +1,8 @@
-import { revisionOf } from '../bytes';
-import { GateError } from '../errors';
+import { revisionOf } from '../base/bytes';
+import { GateError } from '../base/errors';
+import { LIMITS } from '../base/limits';
 import type { Plan } from '../journal/change';
 import type { Outcome, Request } from '../journal/proposals';
-import { LIMITS } from '../limits';
 import { familyOf } from '../policy/scopes';
 import type { Call } from './call';
 

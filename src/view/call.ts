@@ -1,13 +1,13 @@
 import type { Audit } from '../audit/audit';
-import type { Vault } from '../core/vault';
-import { GateError, notFound } from '../errors';
-import type { HostApp } from '../host';
-import { normalizePath } from '../paths';
+import { GateError, notFound } from '../base/errors';
+import type { HostApp } from '../base/host';
+import { normalizePath } from '../base/paths';
+import { dailyNote, type DailyNote } from '../changes/conventions';
+import type { Vault } from '../gate/vault';
+import { diskSource, openVisible } from '../index/open-file';
 import type { Access } from '../policy/access';
-import type { Settings } from '../policy/settings';
-import { dailyNote, type DailyNote } from './conventions';
-import { diskSource, openVisible } from './open-file';
-import { withReadScope } from './rights';
+import { withReadScope } from '../policy/rights';
+import type { Settings } from '../policy/schema';
 
 /** One run of one operation: who asks, under which rules, and what the audit log should say of it. */
 export interface Call {

@@ -1,8 +1,8 @@
 import type { AuditEntry } from '../audit/audit';
+import { Pacer } from '../base/pace';
+import { isWithin } from '../base/paths';
 import type { Change, Proposal, Touch } from '../journal/change';
 import { pathsOf } from '../journal/steps';
-import { Pacer } from '../pace';
-import { isWithin } from '../paths';
 import type { Call } from './call';
 
 type SeenCall = Omit<AuditEntry, 'bytes'> & { bytes?: number };

@@ -1,20 +1,20 @@
 import { lookup } from 'mrmime';
-import { GateError, notFound } from '../errors';
-import type { PdfText } from '../host';
+import { GateError, notFound } from '../base/errors';
+import type { PdfText } from '../base/host';
+import { extensionOf, invalidPath, isNote } from '../base/paths';
+import { propertyTypes } from '../changes/conventions';
+import type { Draft } from '../changes/draft';
+import { runChange, type Receipt, type Staged } from '../changes/run';
 import type { Entry } from '../index/entry';
-import { extensionOf, invalidPath, isNote } from '../paths';
+import { diskSource, openVisible, type OpenFile } from '../index/open-file';
+import type { Reader } from '../index/reader';
+import type { Child, VisibleIndex } from '../index/visible-index';
 import type { Access } from '../policy/access';
-import type { Settings } from '../policy/settings';
+import type { Settings } from '../policy/schema';
 import type { SearchIndex } from '../search/search-index';
 import { Actions } from './actions';
 import { namedBy, type Call } from './call';
-import { runChange, type Receipt, type Staged } from './change/run';
-import type { Draft } from './change/draft';
-import { propertyTypes } from './conventions';
-import { diskSource, openVisible, type OpenFile } from './open-file';
 import { Past } from './past';
-import type { Reader } from './reader';
-import type { Child, Sight } from './sight';
 
 export type Stat = { type: 'directory' } | { type: 'file'; entry: Entry; revision?: string };
 
@@ -139,11 +139,11 @@ export class View {
     return path === '' ? {} : openVisible(diskSource(vault.disk), vault.catalogue.tables, access, path);
   }
 
-  #sight(): Promise<Sight> {
+  #sight(): Promise<VisibleIndex> {
     return this.#call.vault.sight(this.#call.access);
   }
 
-  #isFolder(sight: Sight, path: string): boolean {
+  #isFolder(sight: VisibleIndex, path: string): boolean {
     if (path === '' || sight.holdsFiles(path)) return true;
     // An allow may also name one file. What is on disk cannot decide, as it may be hidden.
     const namesFile =

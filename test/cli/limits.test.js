@@ -1,4 +1,4 @@
-import { LIMITS } from '../../src/limits';
+import { LIMITS } from '../../src/base/limits';
 import { request } from '../server/support';
 import { configured, rpc, serve } from './run';
 

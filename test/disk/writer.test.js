@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Disk } from '../../src/disk/disk';
 import { Siblings } from '../../src/disk/siblings';
 import { Writer } from '../../src/disk/writer';
-import { Overtaken } from '../../src/errors';
+import { RetryCall } from '../../src/base/errors';
 import { readFiles, tempFolder } from '../support/folders';
 
 const onPosix = process.platform === 'win32' ? test.skip : test;
@@ -68,7 +68,7 @@ test('what is not as expected is left alone', async () => {
     () => writer.create('a.md', bytes('y'), {}),
     () => writer.move('a.md', 'b.md'),
   ]) {
-    await expect((async () => attempt())()).rejects.toBeInstanceOf(Overtaken);
+    await expect((async () => attempt())()).rejects.toBeInstanceOf(RetryCall);
   }
   expect(readFiles(root)).toEqual(files);
 });
@@ -79,7 +79,7 @@ test('a file that appears just before it would be created is kept', () => {
   jest
     .spyOn(fs, 'openSync')
     .mockImplementationOnce((...args) => (fs.writeFileSync(at('a.md'), 'theirs'), open(...args)));
-  expect(() => writer.create('a.md', bytes('ours'), {})).toThrow(Overtaken);
+  expect(() => writer.create('a.md', bytes('ours'), {})).toThrow(RetryCall);
   expect(readFiles(root)).toEqual({ 'a.md': 'theirs' });
 });
 
@@ -91,7 +91,7 @@ test('a stranger that a move picked up behind a link is sent back', async () => 
     fs.symlinkSync(at('Private'), at('Open'), 'junction');
     rename(from, to);
   });
-  await expect(writer.move('Open/a.md', 'b.md')).rejects.toBeInstanceOf(Overtaken);
+  await expect(writer.move('Open/a.md', 'b.md')).rejects.toBeInstanceOf(RetryCall);
   expect(readFiles(root)).toEqual({ 'Private/a.md': 'secret', 'Spare/a.md': 'a' });
 });
 

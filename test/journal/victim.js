@@ -1,7 +1,8 @@
 // Makes the changes of a plan file one after another, says so after each, and dies at a given change to the disk.
 import fs from 'node:fs';
-import { Gate } from '../../src/core/gate';
-import { parseSettings, vaultPolicy } from '../../src/policy/settings';
+import { Gate } from '../../src/gate/gate';
+import { parseSettings } from '../../src/settings/parse';
+import { vaultPolicy } from '../../src/policy/vault-policy';
 
 const { root, stateDir, settings, calls, dieAt } = JSON.parse(fs.readFileSync(process.argv[2], 'utf8'));
 const { writeSync } = fs;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { GateError } from '../../src/errors';
+import { GateError } from '../../src/base/errors';
 import { CODE_PLUGINS, runnableCode } from '../../src/markdown/code';
 import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
 import { lineAt } from '../../src/markdown/lines';

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../src/limits';
+import { LIMITS } from '../../src/base/limits';
 import { lineAt, lineSpan } from '../../src/markdown/lines';
 import { EMPTY_NOTE, parseNote } from '../../src/markdown/parse';
 

@@ -1,4 +1,4 @@
-import { GateError } from '../../src/errors';
+import { GateError } from '../../src/base/errors';
 
 /** The GateError that `work` throws. */
 export function refusal(work) {

@@ -1,5 +1,5 @@
 import { unzipSync } from 'fflate';
-import { PRESETS } from '../../src/owner/presets';
+import { PRESETS } from '../../src/settings/presets';
 import { readFiles } from '../support/folders';
 import { httpClient, until } from './client';
 import { notes, openService, withHelper } from './service';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Pairings } from '../../src/owner/pairings';
-import { Roster } from '../../src/owner/roster';
-import { SettingsFile } from '../../src/owner/settings-file';
+import { AgentAdmin } from '../../src/owner/agent-admin';
+import { SettingsFile } from '../../src/settings/settings-file';
 import { tempFolder } from '../support/folders';
 import { openGate } from '../support/gate';
 
@@ -12,7 +12,7 @@ function waitingClient() {
   const client = new AbortController();
   const answer = pairings.ask({ clientName: 'Editor', code: 'AB12', redirectHost: 'localhost', signal: client.signal });
   const [{ id }] = pairings.list();
-  const approve = (target = {}, days = 30) => new Roster(gate, file).pair(pairings, id, target, days);
+  const approve = (target = {}, days = 30) => new AgentAdmin(gate, file).pair(pairings, id, target, days);
   return { file, gate, pairings, client, answer, id, approve };
 }
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import fc from 'fast-check';
-import { foldCase, normalizePath } from '../../src/paths';
+import { foldCase, normalizePath } from '../../src/base/paths';
 import { accessOf, rights } from './support';
 
 test('any text is refused or becomes one spelling inside the vault', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { GateError } from '../../src/errors';
-import { foldCase, isWithin, normalizePath } from '../../src/paths';
+import { GateError } from '../../src/base/errors';
+import { foldCase, isWithin, normalizePath } from '../../src/base/paths';
 import { parseEntry, Pattern } from '../../src/policy/pattern';
 import { literalPath, literalPattern, renamePattern } from '../../src/policy/pattern-edit';
 

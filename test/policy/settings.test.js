@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { parseSettings, vaultPolicy } from '../../src/policy/settings';
+import { parseSettings } from '../../src/settings/parse';
+import { vaultPolicy } from '../../src/policy/vault-policy';
 import { rights } from './support';
 
 const read = (file) => fs.readFileSync(path.resolve(__dirname, file), 'utf8');

@@ -1,4 +1,5 @@
-import { parseSettings, vaultPolicy } from '../../src/policy/settings';
+import { parseSettings } from '../../src/settings/parse';
+import { vaultPolicy } from '../../src/policy/vault-policy';
 
 export const settingsOf = (settings) => parseSettings(JSON.stringify(settings));
 export const policyOf = (settings, vaultId) => vaultPolicy(settingsOf(settings), vaultId);

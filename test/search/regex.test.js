@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { compileRegex } from '../../src/search/regex';
-import { runPaced } from '../../src/pace';
+import { runPaced } from '../../src/base/pace';
 
 test('agrees with JavaScript', () => {
   const atom = fc.constantFrom('a', 'B', '.', '\\d', '\\s', '[ab]', '[^a]', '(?:a|bb)', '\\/');

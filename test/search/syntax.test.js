@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { GateError } from '../../src/errors';
+import { GateError } from '../../src/base/errors';
 import { Library } from './support';
 
 const FILES = {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { runBridge } from '../../src/server/bridge';
+import { runBridge } from '../../src/server/mcp/bridge';
 import { onCleanUp } from '../support/folders';
 import { overLines, serve, serveGate, until } from './support';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { LIMITS } from '../../src/limits';
-import { notServed } from '../../src/owner/settings-file';
-import { startServer } from '../../src/server/http';
+import { LIMITS } from '../../src/base/limits';
+import { notServed } from '../../src/settings/settings-file';
+import { startServer } from '../../src/server/http/server';
 import { onCleanUp } from '../support/folders';
 import { openGate } from '../support/gate';
 import { callTool, connect, DAY, request, serve, serveGate, tokenFor, until } from './support';

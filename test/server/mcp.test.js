@@ -1,6 +1,6 @@
 import { LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/types.js';
-import { PROTOCOL_VERSION } from '../../src/server/identity';
-import { McpEndpoint } from '../../src/server/mcp-endpoint';
+import { PROTOCOL_VERSION } from '../../src/server/mcp/identity';
+import { McpEndpoint } from '../../src/server/mcp/endpoint';
 import { readFiles } from '../support/folders';
 import { callTool, connect, request, serve, serveGate, tokenFor } from './support';
 

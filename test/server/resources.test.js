@@ -1,5 +1,5 @@
 import { UriTemplate } from '@modelcontextprotocol/sdk/shared/uriTemplate.js';
-import { LIMITS } from '../../src/limits';
+import { LIMITS } from '../../src/base/limits';
 import { connect, serveGate, tokenFor } from './support';
 
 const files = {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { LIMITS } from '../../src/limits';
-import { serveLines } from '../../src/server/lines';
-import { serveStdio } from '../../src/server/stdio';
+import { LIMITS } from '../../src/base/limits';
+import { serveLines } from '../../src/server/mcp/lines';
+import { serveStdio } from '../../src/server/mcp/stdio';
 import { readFiles } from '../support/folders';
 import { openGate } from '../support/gate';
 import { overLines, until } from './support';

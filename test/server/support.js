@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { startServer } from '../../src/server/http';
+import { startServer } from '../../src/server/http/server';
 import { onCleanUp } from '../support/folders';
 import { openGate } from '../support/gate';
 

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { Gate } from '../../src/core/gate';
-import { parseSettings, vaultPolicy } from '../../src/policy/settings';
+import { Gate } from '../../src/gate/gate';
+import { parseSettings } from '../../src/settings/parse';
+import { vaultPolicy } from '../../src/policy/vault-policy';
 import { onCleanUp, tempFolder } from './folders';
 
 const plenty = { perMinute: 1e9, burst: 1e9 };

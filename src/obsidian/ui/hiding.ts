@@ -1,6 +1,6 @@
 import { type Menu, Notice, type TAbstractFile } from 'obsidian';
+import { isWithin, nameOf } from '../../base/paths';
 import type { ExposedAttachment, Subject } from '../../owner/api';
-import { isWithin, nameOf } from '../../paths';
 import { diskPath } from '../disk-path';
 import { button } from './parts/buttons';
 import { openDialog } from './parts/dialog';

@@ -1,5 +1,5 @@
 import { type App, Notice } from 'obsidian';
-import { messageOf } from '../../errors';
+import { messageOf } from '../../base/errors';
 import type { Owner, Snapshot } from '../../owner/api';
 
 /** Shows why something failed, or with `''` takes the last reason away. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import { isLoopbackUrl } from '../loopback';
+import { isLoopbackUrl } from '../http/loopback';
 
 const NAME_LENGTH = 60;
 

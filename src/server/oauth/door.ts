@@ -1,7 +1,7 @@
 import { clearTimeout, setTimeout } from 'node:timers';
-import type { GateError } from '../../errors';
-import { expectMethod, parametersOf, readBody, send, sendJson, type Exchange } from '../exchange';
-import { SERVER_INFO } from '../identity';
+import type { GateError } from '../../base/errors';
+import { expectMethod, parametersOf, readBody, send, sendJson, type Exchange } from '../http/exchange';
+import { SERVER_INFO } from '../mcp/identity';
 import { findClient, OAuthError, registerClient } from './clients';
 import { sendErrorPage, sendWaitingPage } from './page';
 import { Pairings, type Pairing } from './pairings';

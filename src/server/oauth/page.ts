@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
-import { send } from '../exchange';
+import { send } from '../http/exchange';
 import type { Attempt } from './pairings';
 
 const STYLE =

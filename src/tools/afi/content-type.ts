@@ -1,5 +1,5 @@
 import { lookup } from 'mrmime';
-import { extensionOf } from '../../paths';
+import { extensionOf } from '../../base/paths';
 
 const OBSIDIAN_TYPES = new Map([
   ['canvas', 'application/json'],

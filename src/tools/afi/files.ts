@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { LIMITS } from '../../base/limits';
+import { Pacer } from '../../base/pace';
 import type { Entry } from '../../index/entry';
-import { LIMITS } from '../../limits';
-import { Pacer } from '../../pace';
 import { compileGlob } from '../../search/glob';
 import { page, pagingArguments } from '../paging';
 import { defineOperation } from '../tool';

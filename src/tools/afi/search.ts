@@ -1,14 +1,14 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../../errors';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import { runPaced, type Steps } from '../../base/pace';
+import { comparePaths, extensionOf } from '../../base/paths';
+import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
-import { LIMITS } from '../../limits';
-import { comparePaths, extensionOf } from '../../paths';
 import { compileRegex, type Regex } from '../../search/regex';
-import { runPaced, type Steps } from '../../pace';
 import type { View } from '../../view/view';
 import { pagingArguments } from '../paging';
 import { defineOperation } from '../tool';
-import { toNfc } from '../../unicode';
 import { contentTypeOf } from './content-type';
 
 const DEFAULT_MATCHES = 100;

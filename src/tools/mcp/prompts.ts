@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../../errors';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import { extensionOf, normalizePath, stemOf } from '../../base/paths';
+import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
-import { LIMITS } from '../../limits';
 import { fillTemplate } from '../../markdown/template';
-import { extensionOf, normalizePath, stemOf } from '../../paths';
 import type { View } from '../../view/view';
 import { page } from '../paging';
 import { defineOperation } from '../tool';
-import { toNfc } from '../../unicode';
 
 /** `{{topic}}` is an argument. `{{title}}`, `{{date}}` and `{{time}}` are filled in as in any template. */
 const ARGUMENT = /\{\{ *(?!(?:title|date|time) *\}\})(\p{L}[\p{L}\p{M}\p{N}_-]{0,63}) *\}\}/giu;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { GateError, invalidArgument } from '../../errors';
-import { LIMITS } from '../../limits';
-import { Pacer } from '../../pace';
-import { foldCase } from '../../paths';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import { Pacer } from '../../base/pace';
+import { foldCase } from '../../base/paths';
 import { contentTypeOf } from '../afi/content-type';
 import { page } from '../paging';
 import { defineOperation } from '../tool';

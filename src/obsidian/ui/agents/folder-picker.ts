@@ -1,5 +1,5 @@
+import { isWithin } from '../../../base/paths';
 import type { FolderNode } from '../../../owner/api';
-import { isWithin } from '../../../paths';
 import { checkbox } from '../parts/buttons';
 import { sliceOf } from '../parts/list';
 import { Tree } from '../parts/tree';

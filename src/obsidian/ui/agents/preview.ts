@@ -1,6 +1,6 @@
 import { setIcon } from 'obsidian';
+import { isWithin } from '../../../base/paths';
 import type { Counts, Explanation, Level, PreviewNode, Subject, Warning } from '../../../owner/api';
-import { isWithin } from '../../../paths';
 import { exposedLine, hidePaths } from '../hiding';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';

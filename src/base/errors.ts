@@ -1,0 +1,79 @@
+export type ErrorCode =
+  | 'unauthorized'
+  | 'forbidden'
+  | 'throttled'
+  | 'not_found'
+  | 'acl_denied'
+  | 'invalid_path'
+  | 'invalid_argument'
+  | 'conflict'
+  | 'too_large'
+  | 'declined'
+  | 'unsupported'
+  | 'internal';
+
+/** The one error type. `message` and `details` go to the caller; `denial` is for the owner alone. */
+export class GateError extends Error {
+  /** The deciding rule, when the ACL refused the call. The audit log then says `acl_denied`, whatever `code` is. */
+  denial?: string;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+
+  toJSON(): { code: ErrorCode; message: string } {
+    return { code: this.code, message: this.message, ...this.details };
+  }
+}
+
+/** The one constructor for missing and hidden paths, so that the caller cannot tell them apart. */
+export function notFound(path: string, denial?: string): GateError {
+  const fact = path === '@active' ? 'No note is open in Obsidian' : `Nothing is at ${JSON.stringify(path)}`;
+  const message = `${fact}. Use list or search to find the right path.`;
+  return Object.assign(new GateError('not_found', message, { path }), { denial });
+}
+
+export function invalidArgument(message: string, details?: Record<string, unknown>): GateError {
+  return new GateError('invalid_argument', message, details);
+}
+
+/** The `code` of a Node system error, such as `ENOENT`. */
+export function systemCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === 'string' && /^E[A-Z]+$/.test(code) ? code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return (error as Partial<Error> | null)?.message ?? String(error);
+}
+
+/** Something changed between the checks and the act. The dispatch runs the call again; nothing was changed. */
+export class RetryCall extends GateError {
+  constructor() {
+    super('conflict', 'The file or the rules kept changing during this call. Nothing was changed; try again.');
+  }
+}
+
+const DISK_FAULTS: Record<string, string> = {
+  EACCES: 'permission was denied',
+  EPERM: 'permission was denied',
+  EROFS: 'the disk is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file would be larger than the system allows',
+  EBUSY: 'another program holds the file',
+};
+
+/** Any failure as a caller may see it. A system's own message holds absolute paths, so only its code is passed on. */
+export function toGateError(error: unknown): GateError {
+  if (error instanceof GateError) return error;
+  const code = systemCode(error);
+  const message = code
+    ? `The disk refused: ${DISK_FAULTS[code] ?? 'it reported an error'} (${code}). Tell the vault's owner.`
+    : "Vault Gate failed unexpectedly. Tell the vault's owner.";
+  return Object.assign(new GateError('internal', message), { cause: error });
+}

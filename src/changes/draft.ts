@@ -1,0 +1,190 @@
+import { revisionOf } from '../base/bytes';
+import { GateError, invalidArgument, notFound } from '../base/errors';
+import { Pacer } from '../base/pace';
+import { foldCase, invalidPath, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
+import type { Absent, OpenFile } from '../index/open-file';
+import { aclDenied } from '../policy/rights';
+import { namedBy, type Call } from '../view/call';
+import type { Version } from './code-check';
+import { fillFor, templatePaths, type DailyNote } from './conventions';
+import type { Relinked, Relinker } from './relinker';
+import type { Held, Transaction } from './transaction';
+import { stageUndo } from './undo';
+
+/** A change in the making, and all that a changing tool holds. Each step sees the ones before it. */
+export class Draft {
+  readonly #call: Call;
+  readonly #transaction: Transaction;
+  readonly #links: Relinker;
+  readonly #dailies = new Map<string, DailyNote>();
+  /** Templates filled for a path: their code is the owner's. */
+  readonly #templates = new Map<string, Version>();
+  /** The file that the tool last read, so that it replaces exactly the bytes that it saw. */
+  #held?: Held;
+
+  constructor(call: Call, transaction: Transaction, links: Relinker) {
+    this.#call = call;
+    this.#transaction = transaction;
+    this.#links = links;
+  }
+
+  path(raw: string): string {
+    const { access } = this.#transaction;
+    const refuse = (path: string): GateError | undefined =>
+      access.allows('read', path) || access.allows('write', path)
+        ? undefined
+        : aclDenied('change', raw, access.decide('write', path).reason);
+    const { path, daily } = namedBy(this.#call, raw, refuse);
+    if (daily) this.#dailies.set(path, daily);
+    return path;
+  }
+
+  /** How many times the steps so far create, change, move or delete a file. */
+  get fileCount(): number {
+    return this.#transaction.stage.plan.steps.length;
+  }
+
+  needScopes(scopes: readonly string[]): void {
+    for (const scope of scopes) this.#transaction.needScope(scope);
+  }
+
+  /** Whether the caller may put files at `path` but not read there. */
+  isDropBox(path: string): boolean {
+    this.#transaction.need(path, ['write']);
+    return !this.#transaction.access.allows('read', path);
+  }
+
+  /** The file that is about to be changed. It must have `revision`, when one is given. */
+  open(path: string, revision?: string, operation: 'write' | 'delete' = 'write'): OpenFile {
+    const { opened } = (this.#held = this.#transaction.hold(path, operation));
+    opened.requireRevision(revision);
+    return opened;
+  }
+
+  /** Like `open`, but undefined when there is no such file and no revision was expected. */
+  openIfThere(path: string, revision?: string): OpenFile | undefined {
+    try {
+      return this.open(path, revision);
+    } catch (error) {
+      if (revision === undefined && error instanceof GateError && error.code === 'not_found') return undefined;
+      throw error;
+    }
+  }
+
+  /** The revision that a visible file has by now. */
+  revision(path: string): string | undefined {
+    const found = this.#transaction.find(path);
+    return 'opened' in found && !found.opened.isTooLarge ? found.opened.revision : undefined;
+  }
+
+  /** The text that a new note at `path` starts with: the named template, or else a daily note's own, filled in. */
+  template(path: string, name?: string): string {
+    const { config, now } = this.#call.vault;
+    const daily = this.#dailies.get(path);
+    const paths = name === undefined ? [daily?.template ?? ''] : templatePaths(config, name);
+    const found = paths.filter(Boolean).map((candidate) => this.#transaction.find(candidate));
+    const template = found.find((candidate) => 'opened' in candidate)?.opened;
+    if (!template && name !== undefined)
+      throw notFound(name, found.find((absent): absent is Absent => 'denial' in absent)?.denial);
+    if (!template) return '';
+    this.#templates.set(path, { path: template.path, bytes: template.bytes });
+    return fillFor(config, template.requireText(), path, now(), daily);
+  }
+
+  /** Replaces the bytes of a file that `open` just gave, and gives its new revision. */
+  update(file: OpenFile, content: string | Buffer): string {
+    const held = this.#held?.opened === file ? this.#held : this.#transaction.hold(file.path, 'write');
+    const real = held.file.path;
+    const bytes = this.#checked(real, file.path, content, file.bytes);
+    this.#transaction.stage.update(
+      { ...held.file, bytes: file.bytes },
+      bytes,
+      real === file.path ? undefined : file.path,
+    );
+    return revisionOf(bytes);
+  }
+
+  /** Gives the new file's revision. */
+  async create(path: string, content: string | Buffer): Promise<string> {
+    const transaction = this.#transaction;
+    const dropped = this.isDropBox(path);
+    await transaction.checkNames(path);
+    const after = this.#checked(path, path, content);
+    const place = dropped ? transaction.dropPlace(path) : await transaction.vacancy(path);
+    if (!dropped && place.path !== path) this.#checked(place.path, path, after);
+    transaction.stage.create(place, {
+      kind: 'create',
+      path: place.path,
+      asked: place.path === path ? undefined : path,
+      after,
+    });
+    return revisionOf(after);
+  }
+
+  remove(path: string, revision?: string): void {
+    const { bytes } = this.open(path, revision, 'delete');
+    this.#transaction.stage.remove({ ...(this.#held as Held).file, bytes });
+  }
+
+  /** The visible files below `path`, if it is a folder. Only a batch may take on a folder. */
+  async folderFiles(path: string, revision?: string): Promise<string[] | undefined> {
+    if (path === '') throw invalidPath('The vault root cannot be moved or deleted. Name a folder or file.');
+    const files = 'opened' in this.#transaction.find(path) ? [] : await this.#links.visibleBelow(path);
+    if (files.length === 0) return undefined;
+    if (!this.#transaction.scopes.has('bulk:notes')) {
+      this.#transaction.need(files[0] ?? path, ['delete'], path);
+      throw invalidArgument(
+        `${JSON.stringify(path)} is a folder. Use this tool inside batch to move or delete a folder.`,
+      );
+    }
+    if (revision !== undefined) throw invalidArgument('A folder has no revision. Leave if_revision out.');
+    return files;
+  }
+
+  async removeFolder(folder: string, files: readonly string[]): Promise<void> {
+    const pacer = new Pacer();
+    for (const path of files) {
+      this.remove(path);
+      if (pacer.due()) await pacer.pause();
+    }
+    this.#transaction.stage.pruneWithin(folder, files);
+  }
+
+  async move(from: string, to: string, revision?: string): Promise<Relinked> {
+    const transaction = this.#transaction;
+    transaction.need(from, ['delete', 'read']);
+    transaction.need(to, ['write', 'read']);
+    this.open(from, revision, 'delete');
+    if (from === to) throw invalidArgument('from and to are the same path.');
+    await transaction.checkNames(to, nameOf(from));
+    return this.#links.move(new Map([[from, to]]));
+  }
+
+  async moveFolder(from: string, to: string, files: readonly string[]): Promise<Relinked> {
+    if (isWithin(to, from)) throw invalidArgument('A folder cannot be moved into itself.');
+    if (foldCase(from) === foldCase(to))
+      throw invalidArgument("To change only a folder's letter case, move it to another name first.");
+    await this.#transaction.checkNames(to, nameOf(from));
+    const moves = new Map(files.map((path) => [path, normalizePath(joinPath(to, path.slice(from.length + 1)))]));
+    this.#transaction.stage.pruneWithin(from, files);
+    return this.#links.move(moves);
+  }
+
+  /** Takes back one of the caller's own changes, and gives the first path that it had touched. */
+  async undo(id: string, revision?: string): Promise<string> {
+    const path = await stageUndo(this.#transaction, this.#links, { agent: this.#call.access.agent, id }, revision);
+    return (this.#call.trace.path = path);
+  }
+
+  /** The bytes for `real`, once the transaction has passed them. */
+  #checked(real: string, shown: string, content: string | Buffer, before?: Buffer): Buffer {
+    const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+    const earlier = [before && { path: real, bytes: before }, this.#templates.get(shown)];
+    this.#transaction.checkContent(
+      { path: real, bytes },
+      earlier.filter((version) => version !== undefined),
+      shown,
+    );
+    return bytes;
+  }
+}

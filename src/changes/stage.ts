@@ -1,0 +1,155 @@
+import { revisionOf } from '../base/bytes';
+import { GateError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { ancestorsOf, extensionOf, foldCase, joinPath, parentOf } from '../base/paths';
+import { lstat, type DiskFile, type Located } from '../disk/disk';
+import type { Sibling } from '../disk/siblings';
+import type { Vault } from '../gate/vault';
+import { diskSource, type FileSource } from '../index/open-file';
+import type { Plan, Step } from '../journal/change';
+
+/** Where a new file would really go, and the folders that must be made for it. */
+export interface Place {
+  path: string;
+  newFolders: string[];
+}
+
+/** A place, or what is in the way and at which segment of the path. */
+export type Placement = Place | { occupant: string; segment: number };
+
+/** The vault as it will be after the steps so far. Knows no caller, and changes nothing. */
+export class Stage implements FileSource {
+  readonly plan: Plan = { steps: [], made: [], prune: [] };
+  /** By real path: new content, the disk path of a file that only moved, or null for one that is gone. */
+  readonly overlay = new Map<string, DiskFile | string | null>();
+  /** Staged files and folders, by their path in any case. */
+  private readonly names = new Map<string, { path: string; folder: boolean }>();
+  /** The step that last wrote a path, which a further write joins. */
+  private readonly writes = new Map<string, Step & { after: Buffer }>();
+  private readonly disk: FileSource;
+  bytes = 0;
+
+  constructor(private readonly vault: Vault) {
+    this.disk = diskSource(vault.disk);
+  }
+
+  realPath(path: string): string | undefined {
+    return this.overlay.has(path) ? path : this.disk.realPath(path);
+  }
+
+  read(path: string): DiskFile | undefined {
+    const staged = this.overlay.get(path);
+    if (staged === undefined) return this.disk.read(path);
+    const file = typeof staged === 'string' ? this.disk.read(staged) : staged;
+    return file ? { ...file, path, spelled: file.path === path ? file.spelled : undefined } : undefined;
+  }
+
+  /** Judges `path` as a new name. The file at `self` is not in its own way. */
+  place(path: string, self?: string): Placement {
+    const { disk, siblings } = this.vault;
+    const segments = path.split('/');
+    const newFolders: string[] = [];
+    let onDisk: Located | undefined = { path: '', file: disk.root };
+    let real = '';
+    for (const [segment, name] of segments.entries()) {
+      const last = segment === segments.length - 1;
+      real = joinPath(real, name);
+      const staged = this.names.get(foldCase(real));
+      if (staged && staged.path !== self) {
+        if (last || !staged.folder || staged.path !== real) return { occupant: staged.path, segment };
+        onDisk = undefined;
+        continue;
+      }
+      const others: Sibling[] = onDisk ? siblings.like(onDisk, name) : [];
+      const other = others.find(
+        (sibling) => this.overlay.get(sibling.path) !== null && !(last && sibling.path === self),
+      );
+      onDisk = other?.kind === 'link' ? disk.locate(other.path) : other;
+      if (!other) {
+        if (!last) newFolders.push(real);
+      } else if (last || other.path !== real || !onDisk || !lstat(onDisk.file)?.isDirectory()) {
+        return { occupant: other.path, segment };
+      } else real = onDisk.path;
+    }
+    return { path: real, newFolders };
+  }
+
+  create(place: Place, step: Step & { kind: 'create' }): void {
+    this.claim(place);
+    const now = this.vault.now();
+    const file = { path: step.path, mtime: now, ctime: now, mode: step.mode ?? 0o644, inode: step.inode ?? 0 };
+    this.write(step, file);
+    // A file that comes back from the trash is known there by its bytes, so those stay as they are.
+    if (step.inode !== undefined) this.writes.delete(step.path);
+  }
+
+  update(file: DiskFile & { bytes: Buffer }, after: Buffer, asked?: string): void {
+    const earlier = this.writes.get(file.path);
+    if (!earlier) return this.write({ kind: 'update', path: file.path, asked, before: file.bytes, after }, file);
+    this.count(after.length - earlier.after.length);
+    earlier.after = after;
+    this.overlay.set(file.path, { ...file, size: after.length, bytes: after });
+  }
+
+  remove({ path, spelled, bytes, mode, inode }: DiskFile & { bytes: Buffer }, erase?: boolean): void {
+    this.push({ kind: 'delete', path, spelled, before: bytes, mode, inode, erase }, bytes.length);
+    this.vacate(path);
+  }
+
+  move(file: DiskFile, place: Place, toSpelled?: string): void {
+    const { path: from, spelled } = file;
+    if (this.vault.disk.masksCase && foldCase(from) === foldCase(place.path)) {
+      // Such a disk takes both names for one file, and would do nothing.
+      const detour = joinPath(parentOf(from), `${revisionOf(from)}.${extensionOf(from) || 'tmp'}`);
+      this.move(file, { path: detour, newFolders: [] });
+      return this.move({ ...file, path: detour, spelled: undefined }, place, toSpelled);
+    }
+    const content = this.overlay.get(from) ?? from;
+    this.push({ kind: 'move', path: from, spelled, to: place.path, toSpelled, fingerprint: fingerprintOf(file) }, 0);
+    this.vacate(from);
+    this.claim(place);
+    this.overlay.set(place.path, content);
+  }
+
+  /** Removes the folders from `folder` down that held `files`, where the change leaves them empty. */
+  pruneWithin(folder: string, files: readonly string[]): void {
+    const folders = new Set(files.flatMap(ancestorsOf));
+    for (const above of folders) if (above.length >= folder.length) this.plan.prune.push(above);
+  }
+
+  private write(step: Step & { after: Buffer }, file: Omit<DiskFile, 'bytes' | 'size'>): void {
+    this.push(step, step.after.length + (step.kind === 'update' ? step.before.length : 0));
+    this.writes.set(step.path, step);
+    this.overlay.set(step.path, { ...file, size: step.after.length, bytes: step.after });
+  }
+
+  private claim({ path, newFolders }: Place): void {
+    for (const folder of newFolders) this.names.set(foldCase(folder), { path: folder, folder: true });
+    this.names.set(foldCase(path), { path, folder: false });
+    this.plan.made.push(...newFolders);
+  }
+
+  private vacate(path: string): void {
+    this.overlay.set(path, null);
+    this.writes.delete(path);
+    this.names.delete(foldCase(path));
+  }
+
+  private push(step: Step, bytes: number): void {
+    if (this.plan.steps.push(step) > LIMITS.changeFiles) throw tooMuch(`${LIMITS.changeFiles} files`);
+    this.count(bytes);
+  }
+
+  private count(bytes: number): void {
+    if ((this.bytes += bytes) > LIMITS.changeBytes) throw tooMuch(`${LIMITS.changeBytes} bytes`);
+  }
+}
+
+/** Changes with a file's content. A large attachment is not hashed for it. */
+export function fingerprintOf({ bytes, size, mtime }: DiskFile): string {
+  return bytes && size <= LIMITS.noteBytes ? revisionOf(bytes) : `${size} ${mtime}`;
+}
+
+function tooMuch(limit: string): GateError {
+  return new GateError('too_large', `One change touches at most ${limit}. Split it into smaller ones.`);
+}

@@ -1,0 +1,59 @@
+import { GateError, notFound } from '../base/errors';
+import { Pacer } from '../base/pace';
+import { contentOf } from '../index/make-entry';
+import type { ChangeRef, Step } from '../journal/change';
+import { inverse } from '../journal/steps';
+import { aclDenied, tagDenial } from '../policy/rights';
+import type { Relinker } from './relinker';
+import { checkRights, replay } from './replay';
+import type { Transaction } from './transaction';
+
+/** Stages the reverse of a change, and gives the first path that it had touched. */
+export async function stageUndo(
+  transaction: Transaction,
+  links: Relinker,
+  change: ChangeRef,
+  revision?: string,
+): Promise<string> {
+  const { journal, proposals, policy } = transaction.vault;
+  const retention = policy().settings.journal;
+  journal.expire(retention);
+  const item = journal.ledger.find(change);
+  if (!item) {
+    const message = `No change ${JSON.stringify(change.id)} is among those of the last ${retention.days} days. history lists them.`;
+    throw new GateError('not_found', message);
+  }
+  if (journal.ledger.isUndone(change)) throw new GateError('conflict', `Change ${change.id} is already undone.`);
+  const record = await journal.load(item);
+  const steps = record.steps.map(inverse).reverse();
+  for (const scope of record.scopes) transaction.needScope(scope);
+  for (const step of record.mirrored ? steps : record.steps) checkRights(transaction, step, { dropBox: false });
+  if (transaction.access.hideTags.length > 0) await refuseHiddenVersions(transaction, steps);
+  const [first] = record.steps;
+  if (revision !== undefined && first) {
+    const path = first.kind === 'move' ? first.to : (first.asked ?? first.path);
+    const found = transaction.find(path);
+    if (!('opened' in found)) throw notFound(path, found.denial);
+    found.opened.requireRevision(revision);
+  }
+
+  // Links to the new name that arose since, or that the owner repaired, would break. Unrepaired ones come right again.
+  const unrepaired = proposals.causedBy(change).flatMap(({ files }) => files.map(({ path }) => path));
+  await links.expect(steps, unrepaired);
+  await replay(transaction, steps, { merging: true });
+  transaction.stage.plan.prune = record.made;
+  transaction.undoing = { undoes: change, mirrored: !record.mirrored };
+  return first?.asked ?? first?.path ?? '';
+}
+
+/** A version in the journal is hidden by its tags as a file on disk is, and the rules may be newer than the change. */
+async function refuseHiddenVersions({ access }: Transaction, steps: readonly Step[]): Promise<void> {
+  const pacer = new Pacer();
+  for (const step of steps) {
+    if (step.kind === 'move' || step.kind === 'delete') continue;
+    const { path, after: bytes } = step;
+    const denial = tagDenial(access, { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
+    if (denial !== undefined) throw aclDenied('restore', step.asked ?? path, denial);
+    if (pacer.due()) await pacer.pause();
+  }
+}

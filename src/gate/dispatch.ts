@@ -1,0 +1,179 @@
+import type * as z from 'zod';
+import type { Audit } from '../audit/audit';
+import { GateError, RetryCall, systemCode, toGateError } from '../base/errors';
+import type { HiddenGuard } from '../hiding/hidden-guard';
+import type { Access } from '../policy/access';
+import { RateLimiter } from '../policy/rate';
+import { requireScope } from '../policy/rights';
+import { tierOf } from '../policy/scopes';
+import type { VaultPolicy } from '../policy/vault-policy';
+import { parseArguments } from '../tools/arguments';
+import type { Operation } from '../tools/tool';
+import type { Call, Trace } from '../view/call';
+import { View } from '../view/view';
+import type { Vault } from './vault';
+
+const MOST_ATTEMPTS = 5;
+
+export interface Caller {
+  /** Undefined for trusted stdio. */
+  agent: string | undefined;
+  /** A token's own scopes. */
+  scopes?: readonly string[];
+}
+
+/** What a door adds to an outcome before it is logged. */
+export interface Finish<Result> {
+  bytes?(result: Result): number;
+  explain?(error: GateError, view: View): Promise<void>;
+}
+
+/** The one way from any door to any operation: scopes, read-only, rate tier, arguments, the view, the audit log. */
+export class Dispatcher {
+  private readonly limiter: RateLimiter;
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly audit: Audit,
+    private readonly guard: HiddenGuard,
+  ) {
+    this.limiter = new RateLimiter(vault.now);
+  }
+
+  access({ agent, scopes }: Caller, policy = this.vault.policy()): Access {
+    const access = policy.access(agent, scopes);
+    if (access) return access;
+    throw new GateError(
+      'unauthorized',
+      "This agent is not in the vault's settings. Ask the vault's owner for a new token.",
+    );
+  }
+
+  /** While something hidden from the caller has vanished, it may be lying in view under another name. */
+  checkNotPaused({ agent }: Caller, policy = this.vault.policy()): void {
+    const [vanished] = this.guard.vanished(policy, agent);
+    if (vanished === undefined) return;
+    const message =
+      "This agent is paused until the vault's owner has checked its rules. Tell the owner, and try again later.";
+    throw Object.assign(new GateError('forbidden', message), {
+      denial: `paused: the hidden ${JSON.stringify(vanished)} is gone`,
+    });
+  }
+
+  async dispatch<Input extends z.ZodObject, Result>(
+    caller: Caller,
+    operation: Operation<Input, Result>,
+    sent: unknown,
+    finish: Finish<Result> = {},
+  ): Promise<Result> {
+    const began = performance.now();
+    const trace: Trace = {};
+    let agent = caller.agent ?? '';
+    let failure: GateError | undefined;
+    try {
+      for (let attempt = 1; ; attempt++) {
+        const policy = this.vault.policy();
+        const access = this.access(caller, policy);
+        agent = access.agent;
+        this.admit(access, policy, operation.scopes, attempt === 1);
+        const args = parseArguments(operation.input, sent);
+        this.checkNotPaused(caller, policy);
+        try {
+          const call = this.callOf(caller, policy, access, operation, sent, trace);
+          const result = await this.run(call, (view) => operation.run(view, args), finish);
+          trace.bytes ??= finish.bytes?.(result) ?? sizeOf(result);
+          return result;
+        } catch (error) {
+          if (!(error instanceof RetryCall) || trace.acted || attempt === MOST_ATTEMPTS) throw error;
+        }
+      }
+    } catch (error) {
+      throw (failure = toGateError(error));
+    } finally {
+      const { path, bytes = 0, change } = trace;
+      const ms = performance.now() - began;
+      this.audit.record({
+        time: this.vault.now(),
+        agent,
+        operation: operation.name,
+        path,
+        code: failure?.code ?? 'ok',
+        bytes,
+        ms,
+        reason: failure?.denial,
+        change,
+      });
+      if (failure?.cause && !systemCode(failure.cause))
+        console.error(`Vault Gate: ${operation.name} failed`, failure.cause);
+    }
+  }
+
+  private admit(access: Access, policy: VaultPolicy, scopes: readonly string[], charge: boolean): void {
+    for (const scope of scopes) requireScope(access, scope);
+    const tier = tierOf(scopes);
+    if (access.readOnly && !isReading(scopes)) {
+      throw new GateError('forbidden', "The vault is read-only. Ask the vault's owner to allow changes.");
+    }
+    const wait = charge ? this.limiter.take(access.agent, tier, policy.settings.rateLimits) : 0;
+    if (wait > 0) {
+      throw new GateError('throttled', `rate limit exceeded for ${tier} calls. Try again in ${wait} s.`, {
+        retry_after_seconds: wait,
+      });
+    }
+  }
+
+  private async run<Result>(
+    call: Call,
+    work: (view: View) => Result | Promise<Result>,
+    finish: Finish<Result>,
+  ): Promise<Result> {
+    await this.vault.recovered;
+    const view = new View(call);
+    try {
+      return await work(view);
+    } catch (error) {
+      if (error instanceof GateError) await finish.explain?.(error, view);
+      throw error;
+    } finally {
+      // A hidden folder may have been renamed meanwhile, and then neither a result nor an error may go out.
+      if (!call.trace.acted) call.confirm();
+    }
+  }
+
+  private callOf(
+    caller: Caller,
+    policy: VaultPolicy,
+    access: Access,
+    operation: Call['operation'],
+    args: unknown,
+    trace: Trace,
+  ): Call {
+    const { vault, audit } = this;
+    const confirm = (): void => {
+      if (vault.policy() !== policy) throw new RetryCall();
+      this.checkNotPaused(caller, policy);
+    };
+    return {
+      vault,
+      audit,
+      access,
+      settings: policy.settings,
+      operation,
+      args,
+      tokenScopes: caller.scopes,
+      confirm,
+      trace,
+    };
+  }
+}
+
+export function isReading(scopes: readonly string[]): boolean {
+  const tier = tierOf(scopes);
+  return tier === 'read' || tier === 'admin';
+}
+
+/** The bytes of a result that is not a tool's: a file as it is, anything else as JSON. */
+function sizeOf(result: unknown): number {
+  const { bytes } = (result ?? {}) as { bytes?: unknown };
+  return bytes instanceof Uint8Array ? bytes.length : Buffer.byteLength(JSON.stringify(result) ?? '');
+}

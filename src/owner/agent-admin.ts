@@ -1,0 +1,84 @@
+import { GateError, invalidArgument } from '../base/errors';
+import { clientSetups } from '../clients/setup';
+import type { Gate } from '../gate/gate';
+import { ANONYMOUS_AGENT } from '../policy/schema';
+import { addAgent, editAgent, findAgent, freeAgentId } from '../settings/agents';
+import type { SettingsFile } from '../settings/settings-file';
+import type { AgentEdit, Connection, Subject } from './api';
+import { noLongerWaiting, type Pairings } from './pairings';
+import { endpointOf } from './serving';
+import { DAY_MS } from './snapshot';
+
+const MOST_DAYS = 36_500;
+
+/** A vault's agents and their tokens. */
+export class AgentAdmin {
+  constructor(
+    private readonly gate: Gate,
+    private readonly file: SettingsFile,
+  ) {}
+
+  /** The id is one that no earlier agent has left a token, a change or a proposal under. */
+  async add(edit: AgentEdit): Promise<string> {
+    const { review, tokens } = this.gate;
+    const name = edit.name ?? '';
+    const taken = [...(await review.changes()), ...review.proposals(), ...tokens.list()].map(({ agent }) => agent);
+    return this.file.edit((stored) => {
+      const agent = addAgent(stored, freeAgentId(stored, name, taken));
+      editAgent(agent, { ...edit, name });
+      return agent.id;
+    });
+  }
+
+  update(id: string, edit: AgentEdit): void {
+    this.file.edit((stored) => editAgent(findAgent(stored, id), edit));
+  }
+
+  /** The tokens go first, so that no failure and no stale synced file can leave one working. */
+  async remove(id: string): Promise<void> {
+    const { review, tokens } = this.gate;
+    tokens.revokeAgent(id);
+    this.file.edit((stored) => {
+      const agent = findAgent(stored, id);
+      stored.agents = stored.agents?.filter((other) => other !== agent);
+      if (id === ANONYMOUS_AGENT) stored.auth = { ...stored.auth, required: true };
+    });
+    for (const proposal of review.proposals()) {
+      if (proposal.agent === id && proposal.kind === 'ask') await review.reject(proposal.id);
+    }
+  }
+
+  async issue(id: string, days: number): Promise<Connection> {
+    checkDays(days);
+    if (id === ANONYMOUS_AGENT) throw invalidArgument('The anonymous agent is for callers with no token.');
+    findAgent(this.file.stored(), id);
+    // A token's scopes are cut down to its agent's current ones, so this one follows later changes of preset too.
+    const { token, info } = await this.gate.tokens.issue(id, ['*'], Math.round(days * DAY_MS));
+    const url = endpointOf(this.file);
+    const setups = clientSetups(url, token, this.gate.name);
+    return { agent: id, tokenId: info.id, token, expires: info.expires, url, setups };
+  }
+
+  renew(tokenId: string): Promise<Connection> {
+    const old = this.gate.tokens.list().find(({ id }) => id === tokenId);
+    if (!old) throw new GateError('not_found', 'That token has been revoked. Issue a new one.');
+    return this.issue(old.agent, Math.min(MOST_DAYS, (old.expires - old.issued) / DAY_MS));
+  }
+
+  async pair(pairings: Pairings, pairingId: string, { agent, edit = {} }: Subject, days: number): Promise<string> {
+    const { clientName } = pairings.get(pairingId);
+    checkDays(days);
+    if (agent !== undefined) this.update(agent, edit);
+    const id = agent ?? (await this.add({ ...edit, name: edit.name ?? clientName }));
+    const { token, tokenId, expires } = await this.issue(id, days);
+    if (pairings.answer(pairingId, { token, expires })) return id;
+    if (agent === undefined) await this.remove(id);
+    else this.gate.tokens.revoke(tokenId);
+    throw noLongerWaiting();
+  }
+}
+
+function checkDays(days: number): void {
+  if (!(days > 0 && days <= MOST_DAYS))
+    throw invalidArgument(`A token lasts more than 0 and at most ${MOST_DAYS} days.`);
+}

@@ -1,0 +1,112 @@
+import { GateError } from '../../base/errors';
+import { nameOf, normalizePath } from '../../base/paths';
+import type { Gate } from '../../gate/gate';
+import type { Access } from '../../policy/access';
+import { vaultPolicy } from '../../policy/vault-policy';
+import { addAgent, editAgent, findAgent, freeAgentId } from '../../settings/agents';
+import { parseSettings } from '../../settings/parse';
+import type { SettingsFile } from '../../settings/settings-file';
+import type { Stored, StoredAgent } from '../../settings/stored';
+import type { ExposedAttachment, FolderNode, Page, PageRequest, Preview, PreviewNode, Subject, Warning } from '../api';
+import { pageOf } from '../paging';
+import { exposedAttachments } from './attachments';
+import { Survey } from './survey';
+import { buildTree, type Folder, type Tree } from './tree';
+import { dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
+
+const KEPT_ANSWERS = 64;
+
+interface Draft {
+  /** Equal for two drafts with the same rights. */
+  key: string;
+  access: Access;
+  stored: Stored;
+  agent?: StoredAgent;
+}
+
+/** The vault as an agent would see it. Each answer is worked out once for a state of the index. */
+export class Previews {
+  private readonly answers = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly file: SettingsFile,
+  ) {
+    gate.onChange((what) => what === 'index' && this.answers.clear());
+  }
+
+  async folders(path: string): Promise<FolderNode[]> {
+    return folderIn(await this.tree(), path).folders.map(({ path, folders, total }) => {
+      return { path, name: nameOf(path), hasFolders: folders.length > 0, files: total };
+    });
+  }
+
+  async preview(subject: Subject): Promise<Preview> {
+    const draft = this.draft(subject);
+    const survey = await this.survey(draft);
+    const warnings: Warning[] = [];
+    for (const [whose, acl] of [
+      ["the agent's", draft.agent?.acl],
+      ["the vault's", draft.stored.acl],
+    ] as const) {
+      const tree = await this.tree();
+      const key = JSON.stringify([whose, acl]);
+      warnings.push(...(await this.once(key, () => patternWarnings(whose, acl ?? {}, tree))));
+    }
+    warnings.push(...dropBoxWarning(survey.dropBox), ...skippedWarnings(this.gate.catalogue.skipped(), draft.access));
+    return { counts: survey.countsIn(''), warnings };
+  }
+
+  async folder(subject: Subject, path: string, request: PageRequest): Promise<Page<PreviewNode>> {
+    const survey = await this.survey(this.draft(subject));
+    const { folders, files } = folderIn(await this.tree(), path);
+    const { items, total } = pageOf([...folders, ...files], request);
+    return { items: items.map((item) => survey.nodeOf(item)), total };
+  }
+
+  async exposedAttachments(subject?: Subject): Promise<ExposedAttachment[]> {
+    const { access } = this.draft(subject);
+    const [vault, view] = [await this.gate.reader(), await this.gate.reader(access)];
+    return this.once(`attachments ${access.viewKey}`, () => exposedAttachments(vault, view));
+  }
+
+  /** The settings as they would be with the subject saved. Without a subject, the rights are the vault's own. */
+  draft(subject?: Subject): Draft {
+    const stored = this.file.stored();
+    let agent: StoredAgent | undefined;
+    if (subject) {
+      agent =
+        subject.agent === undefined ? addAgent(stored, freeAgentId(stored, 'new')) : findAgent(stored, subject.agent);
+      editAgent(agent, { ...subject.edit, name: undefined });
+    }
+    const text = JSON.stringify({ acl: stored.acl, agents: agent && [agent], auth: { required: false } });
+    const access = vaultPolicy(parseSettings(text)).access(agent?.id);
+    if (!access) throw new GateError('internal', 'These settings give the agent no rights to show.');
+    return { key: text, access, stored, agent };
+  }
+
+  private async tree(): Promise<Tree> {
+    const { catalogue } = this.gate;
+    await catalogue.current();
+    return this.once('tree', () => buildTree(catalogue.folders(), [...catalogue.files()]));
+  }
+
+  private async survey({ key, access }: Draft): Promise<Survey> {
+    const reader = await this.gate.reader(access);
+    return this.once(key, async () => Survey.take(await this.tree(), access, reader));
+  }
+
+  private once<Answer>(key: string, work: () => Promise<Answer>): Promise<Answer> {
+    const answer = (this.answers.get(key) as Promise<Answer> | undefined) ?? work();
+    this.answers.delete(key);
+    this.answers.set(key, answer);
+    const [oldest] = this.answers.keys();
+    if (oldest !== undefined && this.answers.size > KEPT_ANSWERS) this.answers.delete(oldest);
+    return answer;
+  }
+}
+
+/** A folder that has just gone is empty, as the tree on screen may be a moment behind. */
+function folderIn(tree: Tree, path: string): Folder {
+  return tree.get(normalizePath(path)) ?? { path, folders: [], files: [], total: 0 };
+}

@@ -1,0 +1,78 @@
+import { Pacer } from '../../base/pace';
+import { nameOf } from '../../base/paths';
+import type { Entry } from '../../index/entry';
+import type { Reader } from '../../index/reader';
+import type { Access } from '../../policy/access';
+import type { FileOperation } from '../../policy/rights';
+import type { Counts, Level, PreviewNode } from '../api';
+import { blanketDenial, levelOf } from './explain';
+import type { Folder, Tree } from './tree';
+
+const LEVELS = ['hidden', 'read', 'write', 'delete'] as const;
+
+/** What one agent may do with each file. Visibility comes from the very reader that answers the agent's `list`. */
+export class Survey {
+  /** A file that the agent may not read, in a place where it may write. */
+  dropBox?: string;
+  private readonly counts = new Map<string, Counts>();
+  private readonly possible: Record<FileOperation, boolean>;
+  private readonly named: Set<string>;
+
+  private constructor(
+    private readonly access: Access,
+    private readonly reader: Reader,
+  ) {
+    const possible = (operation: FileOperation) => blanketDenial(access, operation) === undefined;
+    this.possible = { read: possible('read'), write: possible('write'), delete: possible('delete') };
+    this.named = new Set(access.namedFolders);
+  }
+
+  static async take(tree: Tree, access: Access, reader: Reader): Promise<Survey> {
+    const survey = new Survey(access, reader);
+    const pacer = new Pacer();
+    for (const folder of [...tree.values()].reverse()) {
+      const counts = noFiles();
+      for (const file of folder.files) {
+        const level = survey.levelOf(file);
+        counts[level]++;
+        if (level === 'hidden' && survey.isDropBox(file.path)) survey.dropBox = file.path;
+        if (pacer.due()) await pacer.pause();
+      }
+      for (const child of folder.folders)
+        for (const level of LEVELS) counts[level] += survey.countsIn(child.path)[level];
+      survey.counts.set(folder.path, counts);
+    }
+    return survey;
+  }
+
+  countsIn(folder: string): Counts {
+    return this.counts.get(folder) ?? noFiles();
+  }
+
+  nodeOf(item: Folder | Entry): PreviewNode {
+    const { path } = item;
+    if (!('folders' in item)) return { path, name: nameOf(path), type: 'file', level: this.levelOf(item) };
+    const counts = this.countsIn(path);
+    const highest = LEVELS.findLast((level) => level !== 'hidden' && counts[level] > 0);
+    const listed = this.possible.read && this.named.has(path);
+    const level = highest ?? levelOf((operation) => (operation === 'read' ? listed : this.may(operation, path)));
+    return { path, name: nameOf(path), type: 'folder', level, counts };
+  }
+
+  private levelOf({ path }: Entry): Level {
+    const visible = this.possible.read && this.reader.get(path) !== undefined;
+    return levelOf((operation) => (operation === 'read' ? visible : this.may(operation, path)));
+  }
+
+  private may(operation: FileOperation, path: string): boolean {
+    return this.possible[operation] && this.access.allows(operation, path);
+  }
+
+  private isDropBox(path: string): boolean {
+    return this.dropBox === undefined && this.may('write', path) && !this.access.allows('read', path);
+  }
+}
+
+function noFiles(): Counts {
+  return { hidden: 0, read: 0, write: 0, delete: 0 };
+}

@@ -1,0 +1,80 @@
+import { GateError } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { Pacer } from '../base/pace';
+import { isList, ObjectValue, type Value } from './values';
+
+/** What the dearer operations cost, in steps. */
+export const COST = { row: 30, call: 4, link: 20, date: 200, fault: 300, regex: 10_000, dateFormat: 50_000 } as const;
+
+const CHARACTERS_PER_STEP = 4;
+const STEPS_BETWEEN_CLOCK_READS = 4000;
+
+/**
+ * Bounds a query's time and memory: whatever makes a value pays for its size first. Steps are counted, not timed, and
+ * only on visible data, so a refusal depends neither on the machine nor on a hidden file.
+ */
+export class Budget {
+  private readonly pacer = new Pacer();
+  private readonly total: number;
+  private spent = 0;
+  private rowEnd: number = LIMITS.rowSteps;
+  private nextClockRead = 0;
+
+  constructor(visibleFiles: number) {
+    this.total = LIMITS.querySteps + LIMITS.queryStepsPerFile * visibleFiles;
+  }
+
+  /** Begins work that cannot pause: one row, or one summary. */
+  startRow(): void {
+    this.rowEnd = this.spent + LIMITS.rowSteps;
+    this.spend(COST.row);
+  }
+
+  spend(steps: number): void {
+    this.spent += steps;
+    if (!(this.spent <= this.rowEnd && this.spent <= this.total)) {
+      const what = this.spent > this.total ? 'The query' : 'One row of the query';
+      throw new GateError('too_large', `${what} needs too much work. Filter first, or use simpler expressions.`);
+    }
+  }
+
+  /** For work that is rarely as bad as it could be: the row must afford the worst case, the query an eighth of it. */
+  risk(worstSteps: number): void {
+    this.rowEnd -= (worstSteps * 7) / 8;
+    this.spend(worstSteps / 8);
+  }
+
+  spendText(characters: number): void {
+    this.spend(characters / CHARACTERS_PER_STEP);
+  }
+
+  /** Pays for every part of a new list or object, so that one that repeats its parts cannot grow for free. */
+  weigh<T extends Value>(value: T, depth = 0): T {
+    if (depth > LIMITS.nesting) throw new GateError('too_large', `Values nest at most ${LIMITS.nesting} deep.`);
+    this.spend(1);
+    if (typeof value === 'string') this.spendText(value.length);
+    else if (isList(value)) for (const item of value) this.weigh(item, depth + 1);
+    else if (value instanceof ObjectValue) for (const item of value.fields.values()) this.weigh(item, depth + 1);
+    return value;
+  }
+
+  /** Visits each item as a row, pausing between rows when due. */
+  async each<Item>(items: readonly Item[], visit: (item: Item) => void): Promise<void> {
+    for (let at = 0; at < items.length; at++) {
+      this.startRow();
+      visit(items[at] as Item);
+      if (this.due()) await this.pause();
+    }
+  }
+
+  /** As `Pacer.due`, but cheap enough to ask for every row. */
+  due(): boolean {
+    if (this.spent < this.nextClockRead) return false;
+    this.nextClockRead = this.spent + STEPS_BETWEEN_CLOCK_READS;
+    return this.pacer.due();
+  }
+
+  pause(): Promise<void> {
+    return this.pacer.pause();
+  }
+}

@@ -1,0 +1,41 @@
+import type { Entry } from '../index/entry';
+import type { Reader } from '../index/reader';
+import { Budget } from './budget';
+import { LinkGraph } from './link-graph';
+import { Properties } from './properties';
+
+/** All that a query can know. It sees files through `reader` alone. */
+export interface Environment {
+  reader: Reader;
+  now: number;
+  /** The vault's declared property types, by name. */
+  propertyTypes: Readonly<Record<string, string>>;
+}
+
+/** The visible files during one query. Nothing in it outlives the query. */
+export class Vault {
+  readonly files: readonly Entry[];
+  readonly now: number;
+  readonly budget: Budget;
+  readonly properties: Properties;
+  readonly graph: LinkGraph;
+  /** The formats that dates have been given so far. */
+  readonly dateFormats = new Set<string>();
+
+  constructor(
+    { reader, now, propertyTypes }: Environment,
+    /** The file that `this` stands for. */
+    readonly self: Entry | undefined,
+  ) {
+    this.now = now;
+    this.files = reader.files();
+    this.budget = new Budget(this.files.length);
+    this.properties = new Properties(propertyTypes, this.budget);
+    this.graph = new LinkGraph(reader, this.budget);
+  }
+
+  /** Where links that an expression spells out are resolved from. */
+  get origin(): string {
+    return this.self?.path ?? '';
+  }
+}

@@ -1,0 +1,143 @@
+import { GateError, invalidArgument } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import type { Entry } from '../index/entry';
+import { EMPTY_NOTE } from '../markdown/parse';
+import { COST } from './budget';
+import { constant, type Code, type Scope } from './code';
+import { Compiler, VALUES } from './compile';
+import type { Vault } from './context';
+import { Fault, quote } from './fault';
+import { splitOnce } from './link-text';
+import type { Plan, Term } from './plan';
+import { isTruthy, type List, type Value } from './values';
+
+const LISTED_WARNINGS = 5;
+const NO_FILE: Entry = { id: -1, path: '', size: 0, mtime: 0, ctime: 0, text: '', note: EMPTY_NOTE };
+
+export type Test = (entry: Entry) => boolean;
+export type Getter = (entry: Entry) => Value;
+
+/** Makes functions of a file from a plan's parts. Where an expression fails on a file, that is noted, not thrown. */
+export class Evaluator {
+  private readonly compiler: Compiler;
+  private readonly scope: Scope = { entry: NO_FILE, value: null, index: 0, acc: null, values: null };
+  private readonly getters = new Map<string, Getter>();
+  private readonly faults = new Map<string, { message: string; paths: Set<string> }>();
+  private conditions = 0;
+
+  constructor(
+    private readonly vault: Vault,
+    plan: Plan,
+  ) {
+    this.compiler = new Compiler(vault, plan.formulas);
+  }
+
+  /** A file for which a condition fails is left out, even under `not`, unless another branch of an `or` admits it. */
+  filter(filters: unknown[]): Test {
+    const test = this.group('and', filters, 0);
+    return (entry) => test(entry) === true;
+  }
+
+  getter({ text, kind }: Term): Getter {
+    let getter = this.getters.get(`${kind} ${text}`);
+    if (!getter) {
+      const code = kind === 'expression' ? this.compiler.expression(text) : this.property(text);
+      getter = (entry) => this.run(code, text, entry) ?? null;
+      this.getters.set(`${kind} ${text}`, getter);
+    }
+    return getter;
+  }
+
+  summary(source: string): (values: List) => Value {
+    const code = this.compiler.expression(source, VALUES);
+    return (values) => {
+      this.scope.values = values;
+      return this.run(code, source, this.vault.self ?? NO_FILE) ?? null;
+    };
+  }
+
+  warnings(): string[] {
+    const warnings = Array.from(this.faults, ([source, { message, paths }]) => {
+      return `${quote(source)} has no value${inFiles(paths)}: ${message}.`;
+    }).slice(0, LISTED_WARNINGS);
+    const { invalid } = this.vault.properties;
+    if (invalid.size > 0) warnings.push(`The properties are invalid YAML, and count as missing,${inFiles(invalid)}.`);
+    return warnings;
+  }
+
+  /** Obsidian leaves the names of deleted formulas behind in views, so those are empty columns and not errors. */
+  private property(id: string): Code {
+    const { references } = this.compiler;
+    const [prefix, name] = splitOnce(id, '.');
+    if (prefix === 'formula' && name !== undefined && !references.hasFormula(name)) {
+      this.faults.set(id, { message: 'the base has no such formula', paths: new Set() });
+      return constant(null);
+    }
+    const code = name === undefined ? undefined : references.prefixed(prefix, name);
+    return code ? references.noted(name, code) : references.property(id);
+  }
+
+  /** Gives `undefined` when an expression failed and the rest does not decide. */
+  private condition(filter: unknown, depth: number): (entry: Entry) => boolean | undefined {
+    if (depth > LIMITS.nesting || ++this.conditions > LIMITS.baseCharacters) {
+      throw new GateError('too_large', `Filters nest at most ${LIMITS.nesting} deep, and must not repeat without end.`);
+    }
+    if (typeof filter === 'string' || typeof filter === 'boolean') {
+      const source = String(filter);
+      const code = this.compiler.expression(source);
+      return (entry) => {
+        const value = this.run(code, source, entry);
+        return value === undefined ? undefined : isTruthy(value);
+      };
+    }
+    const [only, ...others] = filter instanceof Map ? (filter as Map<unknown, unknown>) : [];
+    const [key, list] = only ?? [];
+    if (others.length > 0 || (key !== 'and' && key !== 'or' && key !== 'not')) {
+      throw invalidArgument(
+        'A filter is an expression in text, or one of "and", "or" and "not" with a list of filters.',
+      );
+    }
+    return this.group(key, Array.isArray(list) ? list : [list], depth + 1);
+  }
+
+  private group(key: 'and' | 'or' | 'not', filters: unknown[], depth: number): (entry: Entry) => boolean | undefined {
+    const parts = filters.filter((each) => !isBlank(each)).map((each) => this.condition(each, depth));
+    const decisive = key !== 'and';
+    return (entry) => {
+      let failed = false;
+      this.vault.budget.spend(parts.length);
+      for (const part of parts) {
+        const result = part(entry);
+        if (result === decisive) return key === 'or';
+        failed ||= result === undefined;
+      }
+      return failed ? undefined : key !== 'or' || parts.length === 0;
+    };
+  }
+
+  private run(code: Code, source: string, entry: Entry): Value | undefined {
+    this.vault.budget.spend(code.size);
+    this.scope.entry = entry;
+    try {
+      return code.run(this.scope);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      this.vault.budget.spend(COST.fault);
+      const noted = this.faults.get(source) ?? { message: error.message, paths: new Set() };
+      if (entry !== NO_FILE) noted.paths.add(entry.path);
+      this.faults.set(source, noted);
+      return undefined;
+    }
+  }
+}
+
+function isBlank(filter: unknown): boolean {
+  if (filter instanceof Map) return filter.size === 0;
+  return filter === undefined || filter === null || (typeof filter === 'string' && filter.trim() === '');
+}
+
+function inFiles(paths: ReadonlySet<string>): string {
+  const [first] = paths;
+  if (first === undefined) return '';
+  return ` in ${JSON.stringify(first)}${paths.size > 1 ? ` and ${paths.size - 1} more` : ''}`;
+}

@@ -1,0 +1,26 @@
+import type { IncomingMessage } from 'node:http';
+import { GateError } from '../../base/errors';
+
+const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
+
+/** Whether `text` is a plain HTTP address on this computer, with no user name or fragment. */
+export function isLoopbackUrl(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, host, username, password } = new URL(text);
+  return protocol === 'http:' && LOOPBACK_HOST.test(host) && !username && !password && !text.includes('#');
+}
+
+/**
+ * Keeps web pages out. The Host check defeats DNS rebinding, and takes any port so that a tunnel works. A page on
+ * another local port is as foreign as any other. Browsers send no Origin with images and links, but do say where
+ * those came from.
+ */
+export function checkSource({ headers }: IncomingMessage): void {
+  const host = LOOPBACK_HOST.exec(headers.host ?? '');
+  if (!host) throw new GateError('forbidden', 'The Host header must be 127.0.0.1 or localhost.');
+  const { origin, 'sec-fetch-site': site } = headers;
+  const source = origin?.startsWith('http://') ? LOOPBACK_HOST.exec(origin.slice('http://'.length)) : null;
+  if ((origin !== undefined && (!source || source[1] !== host[1])) || site === 'cross-site' || site === 'same-site') {
+    throw new GateError('forbidden', 'Requests from a web page of another Origin are refused.');
+  }
+}

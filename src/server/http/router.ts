@@ -1,0 +1,80 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { GateError } from '../../base/errors';
+import type { Gate } from '../../gate/gate';
+import { afiManifest, serveList, serveRead, serveSearch, serveStat } from '../afi/door';
+import { serveMcp } from '../mcp/door';
+import type { McpEndpoint } from '../mcp/endpoint';
+import { isOAuthPath, type OAuthDoor } from '../oauth/door';
+import type { Connections } from './connections';
+import { expectMethod, sendError, sendJson, type Exchange, type Visit } from './exchange';
+import { checkSource } from './loopback';
+import { serveEvents, serveMetrics } from './monitoring';
+
+interface Door {
+  method: 'GET' | 'POST';
+  serve: (visit: Visit) => Promise<void>;
+}
+
+/** Leads a request to its vault and door. Source and token are checked before any of the body is read. */
+export class Router {
+  private readonly doors: Map<string, Door>;
+
+  constructor(
+    private readonly gates: readonly Gate[],
+    private readonly connections: Connections,
+    private readonly oauth: OAuthDoor,
+    endpoint: McpEndpoint,
+  ) {
+    this.doors = new Map<string, Door>([
+      ['/mcp', { method: 'POST', serve: (visit) => serveMcp(endpoint, visit) }],
+      ['/afi/stat', { method: 'GET', serve: serveStat }],
+      ['/afi/list', { method: 'GET', serve: serveList }],
+      ['/afi/read', { method: 'GET', serve: serveRead }],
+      ['/afi/search', { method: 'POST', serve: serveSearch }],
+      ['/metrics', { method: 'GET', serve: serveMetrics }],
+      ['/events', { method: 'GET', serve: serveEvents }],
+    ]);
+  }
+
+  /** Never rejects. */
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [, address = '', query = ''] = /^([^?]*)\??(.*)$/s.exec(request.url ?? '') ?? [];
+    const exchange = { request, response, query };
+    try {
+      checkSource(request);
+      if (isOAuthPath(address)) await this.oauth.serve(address, exchange);
+      else await this.enter(address, exchange);
+    } catch (error) {
+      sendError(response, error);
+    }
+  }
+
+  private async enter(address: string, exchange: Exchange): Promise<void> {
+    const { request, response, query } = exchange;
+    const [, prefix = '', id, path = ''] = /^(\/vaults\/([^/]+))?(.*?)\/?$/s.exec(address) ?? [];
+    const gate = id === undefined ? this.gates[0] : this.gates.find((each) => encodeURIComponent(each.id) === id);
+    if (!gate) throw new GateError('not_found', 'No vault with this id is served here.');
+    if (path === '/.afi/manifest.json') {
+      expectMethod(exchange, 'GET');
+      return sendJson(response, 200, afiManifest(gate));
+    }
+    const door = this.doors.get(path);
+    if (!door && path.startsWith('/afi/'))
+      throw new GateError('unsupported', 'AFI here is stat, list, read and search.');
+    if (!door) throw new GateError('not_found', `Nothing is served at this address. MCP clients use ${prefix}/mcp.`);
+
+    // A header of another scheme is a bad token, never the absence of one.
+    const token = request.headers.authorization?.replace(/^Bearer +/i, '');
+    let caller;
+    try {
+      caller = await gate.authenticate(token);
+    } catch (error) {
+      if (!(error instanceof GateError) || error.code !== 'unauthorized') throw error;
+      return this.oauth.challenge(exchange, error, gate === this.gates[0] ? `${prefix}/mcp` : undefined);
+    }
+    expectMethod(exchange, door.method);
+    const lease = this.connections.lease(request.socket, `${gate.id}/${caller.agent}`);
+    response.on('close', () => lease.release());
+    await door.serve({ request, response, query, gate, caller, token, lease });
+  }
+}

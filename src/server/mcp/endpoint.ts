@@ -1,0 +1,82 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import {
+  InitializeRequestSchema,
+  JSONRPCNotificationSchema,
+  JSONRPCRequestSchema,
+  type JSONRPCMessage,
+} from '@modelcontextprotocol/sdk/types.js';
+import type * as z from 'zod';
+import type { Caller, Gate } from '../../gate/gate';
+import { CAPABILITIES, INSTRUCTIONS, SERVER_INFO } from './identity';
+import { errorReply, idOf, INVALID_PARAMS, INVALID_REQUEST, memberOf, type Reply, type RequestId } from './json-rpc';
+import { describeIssue, runMethod } from './methods';
+import { AjvJsonSchemaValidator } from './no-schemas';
+
+interface Exchange {
+  gate: Gate;
+  caller: Caller;
+  /** The id as the caller chose it. */
+  id: RequestId;
+  resolve: (reply: Reply) => void;
+}
+
+/**
+ * One long-lived SDK server behind a transport that keeps no session. Each request gets an id of our own on its way
+ * in, so callers that choose the same id never meet. Notifications and replies stop here: the server asks nothing
+ * of clients, and a cancellation passed on could hit another caller's request.
+ */
+export class McpEndpoint implements Transport {
+  onmessage?: Transport['onmessage'];
+  private readonly exchanges = new Map<RequestId | null, Exchange>();
+  private lastId = 0;
+
+  static async open(): Promise<McpEndpoint> {
+    const endpoint = new McpEndpoint();
+    const server = new Server(SERVER_INFO, {
+      capabilities: CAPABILITIES,
+      instructions: INSTRUCTIONS,
+      jsonSchemaValidator: new AjvJsonSchemaValidator(),
+    });
+    server.fallbackRequestHandler = ({ id, method, params }) => {
+      const { gate, caller } = endpoint.exchanges.get(id) as Exchange;
+      return runMethod(gate, caller, method, params ?? {});
+    };
+    await server.connect(endpoint);
+    return endpoint;
+  }
+
+  /** Never rejects. Gives nothing for a notification or a reply. */
+  answer(gate: Gate, caller: Caller, message: unknown): Promise<Reply | undefined> {
+    const request = JSONRPCRequestSchema.safeParse(message);
+    if (!request.success) return Promise.resolve(refusalOf(message, request.error));
+    const { id, method } = request.data;
+    const fault = method === 'initialize' && InitializeRequestSchema.safeParse(message).error;
+    if (fault) return Promise.resolve(errorReply(id, INVALID_PARAMS, describeIssue(fault)));
+    return new Promise((resolve) => {
+      this.exchanges.set(++this.lastId, { gate, caller, id, resolve });
+      this.onmessage?.({ ...request.data, id: this.lastId });
+    });
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    const exchange = this.exchanges.get(idOf(message));
+    this.exchanges.delete(idOf(message));
+    exchange?.resolve({ ...message, id: exchange.id });
+    return Promise.resolve();
+  }
+
+  async start(): Promise<void> {}
+
+  async close(): Promise<void> {}
+}
+
+function refusalOf(message: unknown, fault: z.ZodError): Reply | undefined {
+  if (Array.isArray(message)) {
+    return errorReply(null, INVALID_REQUEST, 'JSON-RPC batches are not served. Send each message by itself.');
+  }
+  const isReply =
+    memberOf(message, 'method') === undefined && (memberOf(message, 'result') ?? memberOf(message, 'error'));
+  if (isReply || JSONRPCNotificationSchema.safeParse(message).success) return undefined;
+  return errorReply(idOf(message), INVALID_REQUEST, `This is not a JSON-RPC 2.0 request. ${describeIssue(fault)}`);
+}

@@ -1,0 +1,63 @@
+import { isWithin } from '../base/paths';
+import { Pattern, type Sense } from '../policy/pattern';
+import { renamePattern } from '../policy/pattern-edit';
+import { covers } from '../policy/scopes';
+import type { Acl } from './edits';
+import { isDeny, PATH_LISTS, type Stored } from './stored';
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+export interface RetargetOptions {
+  /** Picks from a config file's `vaults`. */
+  vaultId?: string;
+  /** Copies what denies to the new place, and changes nothing else. */
+  deniesOnly: boolean;
+  isFile: boolean;
+  /** Whether what hides the old name must stay, as well as being copied. */
+  keepsOldDenies(): boolean;
+}
+
+/** Points the patterns that name `from` at `to`, in the vault's rules and in every agent's. */
+export function retargetRules(stored: Stored, move: Move, manner: RetargetOptions): void {
+  const vault = stored.vaults?.find(({ id }) => id === manner.vaultId);
+  for (const { acl } of [stored, vault ?? {}, ...(stored.agents ?? [])] as { acl?: Acl }[]) {
+    if (acl) retargetAcl(acl, move, manner);
+  }
+  if (stored.promptsFolder && !manner.deniesOnly && isWithin(stored.promptsFolder, move.from)) {
+    stored.promptsFolder = movedPath(stored.promptsFolder, move);
+  }
+}
+
+/** Where a path at or below `from` is after the move. */
+export function movedPath(path: string, { from, to }: Move): string {
+  return to + path.slice(from.length);
+}
+
+function retargetAcl(acl: Acl, { from, to }: Move, manner: RetargetOptions): void {
+  const follow = (text: string, sense: Sense, hides = sense === 'deny'): string[] => {
+    if (manner.deniesOnly && sense === 'allow') return [text];
+    // Nothing lies below a file, so a pattern that only leads towards it has nothing to follow.
+    if (manner.isFile && !new Pattern(text, sense).matches(from)) return [text];
+    const followed = renamePattern(text, sense, from, to);
+    const stillNeeded = !followed.includes(text) && hides && (manner.deniesOnly || manner.keepsOldDenies());
+    return stillNeeded ? [text, ...followed] : followed;
+  };
+  for (const field of PATH_LISTS) {
+    const list = acl[field];
+    const followed = list?.flatMap((entry) =>
+      isDeny(entry) ? follow(entry.slice(1), 'deny').map((text) => `!${text}`) : follow(entry, 'allow'),
+    );
+    if (followed?.some((entry, index) => entry !== list?.[index])) acl[field] = [...new Set(followed)];
+  }
+  acl.rules &&= acl.rules
+    .flatMap(({ glob, scopes }) =>
+      follow(glob, scopes.length === 0 ? 'deny' : 'allow', !covers(scopes, 'read:notes')).map((glob) => ({
+        glob,
+        scopes,
+      })),
+    )
+    .filter((rule, index, rules) => JSON.stringify(rule) !== JSON.stringify(rules[index + 1]));
+}
