@@ -1,3 +1,4 @@
+import { lookup } from 'mrmime';
 import { GateError } from './errors';
 import { LIMITS } from './limits';
 import { toNfc } from './unicode';
@@ -92,4 +93,16 @@ export function linkKey(pathOrTarget: string): string {
 export function isNote(path: string): boolean {
   const extension = extensionOf(path);
   return extension === 'md' || extension === 'canvas';
+}
+
+const OBSIDIAN_TYPES = new Map([
+  ['canvas', 'application/json'],
+  ['base', 'text/yaml'],
+]);
+
+export function contentTypeOf(path: string): string {
+  const extension = extensionOf(path);
+  // mrmime's table is a plain object, so a file named `a.constructor` finds a function in it.
+  const type: unknown = OBSIDIAN_TYPES.get(extension) ?? lookup(extension);
+  return typeof type === 'string' ? type : 'application/octet-stream';
 }

@@ -3,7 +3,7 @@ import { choose, missing, quote } from './choose';
 import { bodyStartOf } from './frontmatter';
 import { lineAt, requireLines, trimmedEnd } from './lines';
 import type { Span } from './note';
-import { opensItem } from './note-builder';
+import { opensItem } from './parse';
 
 /** Spans a block's content, without its id. In a list item that is the text after the marker. */
 export interface NamedBlock extends Span {

@@ -4,7 +4,7 @@ import { runAtOnce } from '../base/pace';
 import { toNfc } from '../base/unicode';
 import { countBreaks, textStart } from './lines';
 import type { Note } from './note';
-import { EMPTY_NOTE, NoteBuilder } from './note-builder';
+import { EMPTY_NOTE, NoteBuilder } from './parse';
 
 const optionalText = z.string().optional();
 const box = z.object({ id: z.string(), x: z.number(), y: z.number(), width: z.number(), height: z.number() });

@@ -4,7 +4,6 @@ import { chooseBlock, namedBlocks } from './block-ids';
 import { choose, quote, shorten } from './choose';
 import { findText } from './find-text';
 import { bodyStartOf, keepingProperties } from './frontmatter';
-import { findSection } from './headings';
 import {
   lineAt,
   lineBreakAt,
@@ -19,8 +18,8 @@ import {
 } from './lines';
 import { matchEnd } from './link-syntax';
 import type { Note, Span } from './note';
-import { TASK_BOX } from './note-builder';
-import { parseNote } from './parse';
+import { parseNote, TASK_BOX } from './parse';
+import { findSection } from './sections';
 
 const LIST_MARKER = /(?:[-*+]|\d{1,9}[.)])[ \t]+/y;
 

@@ -6,10 +6,10 @@ const CRLF_OR_CLUSTER = /\r\n|[^\r\n]?[\p{M}\u1160-\u11FF]{1,30}|[\u0340-\u{10FF
 
 /** Every place where `wanted` occurs, overlaps included. LF matches CRLF and NFC matches NFD, either way round. */
 export function findText(text: string, wanted: string): Span[] {
-  const { plain, changes } = flatten(text);
+  const { plain, respellings } = flatten(text);
   const pattern = flatten(wanted).plain;
-  const startInText = offsetMapper(changes);
-  const endInText = offsetMapper(changes);
+  const startInText = offsetMapper(respellings);
+  const endInText = offsetMapper(respellings);
   const spans: Span[] = [];
   for (const at of occurrences(plain, pattern)) {
     const start = startInText(at);
@@ -20,12 +20,12 @@ export function findText(text: string, wanted: string): Span[] {
 }
 
 /** A span of the flattened text that is spelled otherwise in the note; `shift` holds for the offsets after it. */
-interface Change extends Span {
+interface Respelling extends Span {
   shift: number;
 }
 
-function flatten(text: string): { plain: string; changes: Change[] } {
-  const changes: Change[] = [];
+function flatten(text: string): { plain: string; respellings: Respelling[] } {
+  const respellings: Respelling[] = [];
   let shift = 0;
   const composed = !/\p{M}{30}/u.test(text) && text.normalize('NFC') === text;
   const plain = text.replace(composed ? CRLF : CRLF_OR_CLUSTER, (written, at: number) => {
@@ -33,18 +33,18 @@ function flatten(text: string): { plain: string; changes: Change[] } {
     if (flat === written) return flat;
     const start = at - shift;
     shift += written.length - flat.length;
-    changes.push({ start, end: start + flat.length, shift });
+    respellings.push({ start, end: start + flat.length, shift });
     return flat;
   });
-  return { plain, changes };
+  return { plain, respellings };
 }
 
 /** Maps rising offsets back to the note. One inside a changed span has no place there. */
-function offsetMapper(changes: Change[]): (offset: number) => number | undefined {
+function offsetMapper(respellings: Respelling[]): (offset: number) => number | undefined {
   let next = 0;
   return (offset) => {
-    while ((changes[next]?.end ?? Infinity) <= offset) next++;
-    return (changes[next]?.start ?? Infinity) < offset ? undefined : offset + (changes[next - 1]?.shift ?? 0);
+    while ((respellings[next]?.end ?? Infinity) <= offset) next++;
+    return (respellings[next]?.start ?? Infinity) < offset ? undefined : offset + (respellings[next - 1]?.shift ?? 0);
   };
 }
 

@@ -1,11 +1,30 @@
 import { runAtOnce, type Steps } from '../base/pace';
+import { foldCase } from '../base/paths';
+import { toNfc } from '../base/unicode';
+import { type Block, isProse, walkBlocksInSteps } from './blocks';
 import { findFrontmatter, listedUnder, readProperties } from './frontmatter';
-import { BARE_CR, countBreaks, endsLinesInCr, lineAt, textStart } from './lines';
-import type { Note } from './note';
-import { EMPTY_NOTE, NoteBuilder } from './note-builder';
-import { propertyTags } from './tags';
+import { scanInline } from './inline';
+import { BARE_CR, countBreaks, endsLinesInCr, lineAt, lineEnd, textStart, trimmedEnd } from './lines';
+import { matchEnd } from './link-syntax';
+import type { Heading, Link, Note, Task } from './note';
+import { propertyTags, tagAt } from './tags';
 
-export { EMPTY_NOTE };
+const NONE: readonly never[] = Object.freeze([]);
+
+export const EMPTY_NOTE: Note = Object.freeze({
+  properties: Object.freeze({}),
+  bodyStart: 0,
+  aliases: NONE,
+  tags: NONE,
+  headings: NONE,
+  links: NONE,
+  tasks: NONE,
+});
+
+export const TASK_BOX = /\[[^\r\n]\](?:[ \t]|(?=\r?\n|$))/uy;
+const ATX_MARKS = /#{1,6}(?![^ \t\r\n])/y;
+
+type Address = Pick<Link, 'target' | 'subpath' | 'embed'>;
 
 /** Never throws, and takes time in proportion to the text. */
 export function parseNote(text: string): Note {
@@ -38,4 +57,100 @@ export function* parseNoteInSteps(text: string): Steps<Note> {
   const aliases = listedUnder(values, /^aliases$/i).map((alias) => alias.trim());
   const note = builder.build(values, frontmatter.bodyStart, aliases.filter(Boolean));
   return error === undefined ? note : { ...note, propertiesError: error };
+}
+
+/** Gathers the structure of a note, or of all the cards of a canvas. */
+export class NoteBuilder {
+  readonly headings: Heading[] = [];
+  readonly links: Link[] = [];
+  private readonly tasks: Task[] = [];
+  private readonly tags = new Map<string, string>();
+
+  addTag(written: string): void {
+    const tag = toNfc(written);
+    const key = foldCase(tag);
+    if (!this.tags.has(key)) this.tags.set(key, tag);
+  }
+
+  addLink({ target, subpath, embed }: Address, start: number, end: number, line: number, property?: string): void {
+    const link: Link = { start, end, target, embed, line };
+    if (subpath) link.subpath = subpath;
+    if (property !== undefined) link.property = property;
+    this.links.push(link);
+  }
+
+  /** Adds the Markdown in `text` from offset `from`, which is on `firstLine`. `shift` is added to every offset. */
+  addMarkdown(text: string, from: number, firstLine: number, shift = 0): Steps {
+    return walkBlocksInSteps(text, from, (block) => {
+      if (!isProse(block)) return;
+      const line = firstLine + block.line;
+      const part = text.slice(block.start, block.end);
+      const start = block.start + shift;
+      if (block.type === 'heading' && !block.parent) this.addHeading(part, start, line);
+      if (opensItem(block)) this.addTask(part, start, line);
+      this.addInline(part, start, line);
+    });
+  }
+
+  build(properties = EMPTY_NOTE.properties, bodyStart = 0, aliases: string[] = []): Note {
+    return {
+      properties,
+      bodyStart,
+      aliases: compact(aliases),
+      tags: compact([...this.tags.values()]),
+      headings: compact(this.headings),
+      links: compact(this.links),
+      tasks: compact(this.tasks),
+    };
+  }
+
+  private addHeading(part: string, start: number, line: number): void {
+    const underline = part.lastIndexOf('\n');
+    const end = start + part.length;
+    if (underline >= 0) {
+      const text = part.slice(0, underline).trim().replace(/\s+/g, ' ');
+      this.headings.push({ start, end, level: part.includes('=', underline) ? 1 : 2, text, line });
+      return;
+    }
+    const level = matchEnd(ATX_MARKS, part, 0);
+    const last = trimmedEnd(part, level, part.length);
+    let closing = last;
+    while (closing > level && part[closing - 1] === '#') closing--;
+    const text = part.slice(level, /[ \t]/.test(part.charAt(closing - 1)) ? closing : last).trim();
+    this.headings.push({ start, end, level, text, line });
+  }
+
+  private addTask(part: string, start: number, line: number): void {
+    const afterBox = matchEnd(TASK_BOX, part, 0);
+    if (afterBox < 0) return;
+    const status = part.slice(1, part.indexOf(']', 2));
+    this.tasks.push({ start: start + afterBox, end: start + lineEnd(part, afterBox), status, line });
+  }
+
+  private addInline(part: string, start: number, firstLine: number): void {
+    let line = firstLine;
+    let counted = 0;
+    scanInline(part, {
+      link: (link) => {
+        // A link is reported after any image in its text, so the count may step back.
+        line += link.start < counted ? -countBreaks(part, link.start, counted) : countBreaks(part, counted, link.start);
+        counted = link.start;
+        this.addLink(link, start + link.start, start + link.end, line);
+      },
+      hash: (at) => {
+        const tag = tagAt(part, at);
+        if (tag) this.addTag(tag);
+      },
+    });
+  }
+}
+
+/** Whether the block is the text right after a list marker. */
+export function opensItem({ parent, line }: Block): boolean {
+  return parent?.type === 'item' && parent.line === line;
+}
+
+/** Copies an array to drop its spare capacity, which would stay in memory for as long as the index does. */
+function compact<T>(items: T[]): readonly T[] {
+  return items.length === 0 ? NONE : items.slice();
 }

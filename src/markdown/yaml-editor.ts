@@ -10,7 +10,7 @@ import {
   withLineBreaks,
 } from './lines';
 import { matchEnd } from './link-syntax';
-import { afterName, inline, listItem, type Place, takesLines } from './yaml-write';
+import { afterName, inline, listItem, type YamlStyle, takesLines } from './yaml-write';
 
 export type Property = Pair<ParsedNode, ParsedNode | null>;
 
@@ -25,7 +25,7 @@ export class YamlEditor {
   private readonly splices: Splice[] = [];
   private readonly removed = new Set<Property>();
   private readonly created: [string, unknown][] = [];
-  private readonly place: Place;
+  private readonly style: YamlStyle;
   private readonly indent: string;
   /** That of the note's first list, so that new ones look alike. */
   private readonly listIndent: string;
@@ -36,7 +36,7 @@ export class YamlEditor {
     private readonly lineBreak: string,
   ) {
     const first = map?.items[0]?.key;
-    this.place = !map?.flow ? 'block' : isScalar(first) && first.type === 'QUOTE_DOUBLE' ? 'json' : 'flow';
+    this.style = !map?.flow ? 'block' : isScalar(first) && first.type === 'QUOTE_DOUBLE' ? 'json' : 'flow';
     this.indent = first ? this.indentAt(first.range[0]) : '';
     const list = map?.items.find(({ value }) => isSeq(value) && !value.flow)?.value;
     this.listIndent = list ? this.indentAt(list.range[0]) : `${this.indent}  `;
@@ -56,15 +56,15 @@ export class YamlEditor {
     const node = property.value;
     const colon = matchEnd(COLON, source, property.key.range[1]);
     const end = this.endOf(property);
-    if (!node || colon < 0) return this.put(end, end, `: ${inline(value, this.place)}`);
+    if (!node || colon < 0) return this.put(end, end, `: ${inline(value, this.style)}`);
 
     const flow = isCollection(node) && node.flow === true;
     const onOwnLines = (isCollection(node) && !flow) || (isScalar(node) && node.type?.startsWith('BLOCK'));
     const keepsBrackets = flow && takesLines(old);
     const anchor = node.anchor ? ` &${node.anchor}` : '';
-    const fits = this.place !== 'block' || (!onOwnLines && value !== null && (keepsBrackets || !takesLines(value)));
+    const fits = this.style !== 'block' || (!onOwnLines && value !== null && (keepsBrackets || !takesLines(value)));
     if (fits) {
-      const written = inline(value, this.place, isScalar(node) ? node.type : undefined);
+      const written = inline(value, this.style, isScalar(node) ? node.type : undefined);
       if (node.tag || node.range[0] >= end) this.put(colon, end, `${anchor} ${written}`);
       else this.put(node.range[0], end, written);
       return;
@@ -82,11 +82,11 @@ export class YamlEditor {
 
   append(list: YAMLSeq.Parsed, items: unknown[]): void {
     if (list.flow) {
-      const place = this.place === 'json' ? 'json' : 'flow';
+      const style = this.style === 'json' ? 'json' : 'flow';
       return this.extendFlow(
         list,
         list.items.at(-1),
-        items.map((item) => inline(item, place)),
+        items.map((item) => inline(item, style)),
       );
     }
     const indent = this.indentAt(list.range[0]);
@@ -128,9 +128,9 @@ export class YamlEditor {
   }
 
   private finishFlow(map: YAMLMap.Parsed): void {
-    const { source, place } = this;
+    const { source, style } = this;
     const lastKept = map.items.findLast((property) => !this.removed.has(property));
-    const pairs = this.created.map(([name, value]) => `${inline(name, place)}: ${inline(value, place)}`);
+    const pairs = this.created.map(([name, value]) => `${inline(name, style)}: ${inline(value, style)}`);
     this.extendFlow(map, lastKept, pairs);
     for (const property of map.items) {
       const end = this.endOf(property);

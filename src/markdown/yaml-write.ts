@@ -5,15 +5,15 @@ const ISO_DATE = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\uFEFF\uFDD0-\uFDEF\uFFFE\uFFFF]/gu;
 
 /** Where a value goes: after `name:` or `-`, within brackets, or in properties that are written as JSON. */
-export type Place = 'block' | 'flow' | 'json';
+export type YamlStyle = 'block' | 'flow' | 'json';
 
 export function isCollection(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
 }
 
 /** Spells a JSON value on one line, so that YAML 1.1 and 1.2 both read it back. Text keeps `quoting` if it can. */
-export function inline(value: unknown, place: Place, quoting?: Scalar['type']): string {
-  const inner = place === 'json' ? place : 'flow';
+export function inline(value: unknown, style: YamlStyle, quoting?: Scalar['type']): string {
+  const inner = style === 'json' ? style : 'flow';
   if (Array.isArray(value)) return `[${value.map((item) => inline(item, inner)).join(', ')}]`;
   if (isCollection(value)) {
     const pairs = Object.entries(value).map(([key, item]) => `${inline(key, inner)}: ${inline(item, inner)}`);
@@ -21,19 +21,19 @@ export function inline(value: unknown, place: Place, quoting?: Scalar['type']): 
   }
   if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) return value.toExponential();
   if (typeof value !== 'string') return JSON.stringify(value);
-  if (place !== 'json' && quoting !== 'QUOTE_DOUBLE' && value.search(UNPRINTABLE) < 0) {
+  if (style !== 'json' && quoting !== 'QUOTE_DOUBLE' && value.search(UNPRINTABLE) < 0) {
     if (quoting === 'QUOTE_SINGLE') return `'${value.replaceAll("'", "''")}'`;
-    if (isPlain(value, place)) return value;
+    if (isPlain(value, style)) return value;
   }
   return JSON.stringify(value).replace(UNPRINTABLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function isPlain(value: string, place: Place): boolean {
+function isPlain(value: string, style: YamlStyle): boolean {
   if (ISO_DATE.test(value)) return true;
   if (value === '<<' || value === '=' || /^(?:---|\.\.\.)/.test(value)) return false;
   const options = { compat: 'yaml-1.1', lineWidth: 0, flowCollectionPadding: false } as const;
-  const written = stringify([value], { ...options, collectionStyle: place === 'block' ? 'block' : 'flow' });
-  return written === (place === 'block' ? `- ${value}\n` : `[${value}]\n`);
+  const written = stringify([value], { ...options, collectionStyle: style === 'block' ? 'block' : 'flow' });
+  return written === (style === 'block' ? `- ${value}\n` : `[${value}]\n`);
 }
 
 /** Whether a value is written on lines of its own under its name. */

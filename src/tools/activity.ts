@@ -14,7 +14,7 @@ export const activity = defineTool({
     const calls = (await view.past.calls()).filter(
       ({ agent, path = '' }) => (args.agent ?? agent) === agent && isWithin(path, folder),
     );
-    // The log grows as it is read, so the cursor counts from its start. The deciding rule is for the owner alone.
+    // The cursor counts from the oldest entry, so that new calls do not shift later pages.
     const skipped = args.cursor ? Math.max(0, calls.length - offsetOf(args.cursor)) : 0;
     const { rows, next_cursor } = page(
       calls,

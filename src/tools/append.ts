@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { extensionOf, invalidPath, isNote } from '../base/paths';
 import { appendText } from '../markdown/edit';
-import { occurrenceArgument, pathArgument } from './arguments';
+import { occurrenceArgument, pathArgument, shortText } from './arguments';
 import { changeArguments, defineChange, naming } from './change-tool';
 
 export const append = defineChange({
@@ -9,10 +9,11 @@ export const append = defineChange({
   description:
     'Add lines to a note, or under one of its headings. Creates a missing note; @daily starts from its template.',
   scopes: ['write:notes'],
+  annotations: { destructiveHint: false, openWorldHint: false },
   input: z.object({
     path: pathArgument,
     content: z.string(),
-    heading: z.string().optional().describe('"Notes" or "Log > Notes"'),
+    heading: shortText.optional().describe('"Notes" or "Log > Notes"'),
     occurrence: occurrenceArgument,
     position: z.enum(['end', 'start']).optional(),
     ...changeArguments,

@@ -24,9 +24,6 @@ export function jsonObject(description: string): z.ZodType<Record<string, unknow
     .meta({ type: 'string', description });
 }
 
-/** Arguments that name or seek something, and are taken apart without a pause. */
-const SHORT = new Set(['heading', 'block', 'status', 'query', 'property', 'modified_since', 'due_before']);
-
 const schemas = new WeakMap<z.ZodObject, JsonSchema>();
 
 /** The schema that clients are shown: flat, and without the keywords that only cost tokens. */
@@ -37,7 +34,7 @@ export function schemaOf(input: z.ZodObject): JsonSchema {
       io: 'input',
       unrepresentable: 'any',
       override: ({ jsonSchema }) => {
-        for (const keyword of ['minimum', 'maximum', 'minLength', 'minItems', 'additionalProperties'])
+        for (const keyword of ['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'additionalProperties'])
           delete jsonSchema[keyword];
       },
     }) as JsonSchema;
@@ -62,13 +59,14 @@ export function parseArguments<Input extends z.ZodObject>(input: Input, sent: un
     if (value !== null)
       args[name] = typeof value === 'string' && type !== 'string' ? (fromJson(value) ?? value) : value;
     checkValue(name, args[name], 0);
-    if (SHORT.has(name) && typeof value === 'string' && value.length > LIMITS.queryLength)
-      throw new GateError('too_large', `${name} holds at most ${LIMITS.queryLength} characters.`);
   }
   const missing = required.find((name) => args[name] === undefined);
   if (missing) throw invalidArgument(`The argument ${missing} is required.`);
   const parsed = input.safeParse(args);
   if (parsed.success) return parsed.data;
+  const long = parsed.error.issues.find((issue) => issue.code === 'too_big' && issue.origin === 'string');
+  if (long?.code === 'too_big')
+    throw new GateError('too_large', `${long.path.join('.')} holds at most ${long.maximum} characters.`);
   const faults = parsed.error.issues.slice(0, 5).map((issue) => `${issue.path.join('.')}: ${issue.message}`);
   throw invalidArgument(`Bad argument. ${faults.join('; ')}.`);
 }
@@ -86,7 +84,7 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** To the door this text was one string, so its depth and values are measured here. */
+/** Parses JSON sent inside a string, under the limits of a request. Undefined if it is not JSON. */
 export function fromJson(text: string): unknown {
   const measured = new JsonMessage();
   measured.push(Buffer.from(text));
@@ -101,14 +99,15 @@ export function fromJson(text: string): unknown {
   return value;
 }
 
+/** For a name or a query, which is parsed without a pause. */
+export const shortText = z.string().max(LIMITS.queryLength, { abort: true });
 export const pathArgument = z.string();
 export const folderArgument = z.string().optional().describe('Only within this folder');
 export const occurrenceArgument = z.int().min(1).optional().describe('Which of several matches, from 1');
 
 /** A moment given as an ISO 8601 date or time; one without a zone is local. */
 export function timeArgument(description: string): z.ZodType<number, string> {
-  return z
-    .string()
+  return shortText
     .transform((text, context) => {
       const time = moment(text, moment.ISO_8601, 'en', true);
       if (!time.isValid()) context.addIssue({ code: 'custom', message: 'expected a date such as 2031-03-04' });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { replaceBlock, replaceSection, replaceText } from '../markdown/edit';
-import { occurrenceArgument, pathArgument } from './arguments';
+import { occurrenceArgument, pathArgument, shortText } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';
 
 export const edit = defineChange({
@@ -13,8 +13,8 @@ export const edit = defineChange({
     path: pathArgument,
     old_text: z.string().optional(),
     all: z.boolean().optional(),
-    heading: z.string().optional().describe('The heading line itself stays'),
-    block: z.string().optional(),
+    heading: shortText.optional().describe('The heading line itself stays'),
+    block: shortText.optional(),
     new_text: z.string(),
     occurrence: occurrenceArgument,
     ...changeArguments,

@@ -3,7 +3,7 @@ import { invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { comparePaths } from '../base/paths';
 import type { Note } from '../markdown/note';
-import { folderArgument } from './arguments';
+import { folderArgument, shortText } from './arguments';
 import { clip, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
@@ -20,7 +20,7 @@ export const facets = defineTool({
   scopes: ['read:notes'],
   input: z.object({
     kind: z.enum(['tags', 'properties']).optional(),
-    property: z.string().optional().describe('Count the values of this property'),
+    property: shortText.optional().describe('Count the values of this property'),
     path: folderArgument,
     ...pagingArguments,
   }),

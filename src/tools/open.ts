@@ -6,6 +6,7 @@ export const open = defineTool({
   name: 'open',
   description: 'Show a file to the owner in Obsidian.',
   scopes: ['execute:open'],
+  annotations: { destructiveHint: false, openWorldHint: false },
   input: z.object({ path: pathArgument }),
   async run(view, args) {
     const path = view.path(args.path);

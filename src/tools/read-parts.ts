@@ -3,15 +3,15 @@ import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
+import { findBlock } from '../markdown/block-ids';
 import { lineAt, lineSpan } from '../markdown/lines';
 import type { Link, Span } from '../markdown/note';
-import { findBlock, findSection } from '../markdown/sections';
+import { findSection } from '../markdown/sections';
 import type { View } from '../view/view';
-import type { ReadArguments } from './read';
 
 const EMBED_DEPTH = 4;
 
-type Selection = Pick<ReadArguments, 'heading' | 'block' | 'occurrence' | 'start_line' | 'end_line'>;
+type Selection = { heading?: string; block?: string; occurrence?: number; start_line?: number; end_line?: number };
 
 /** The part of a file's text that the arguments select, and the line on which it starts unless it is the whole. */
 export function partOf(file: OpenFile, text: string, selection: Selection): { span: Span; line?: number } {
@@ -56,7 +56,7 @@ export async function expandEmbeds(view: View, top: OpenFile, topText: string, t
     try {
       const file = view.open(path);
       const { text, note } = file.entry;
-      // Reading the note is the cost, however little of it is shown.
+      // The whole note counts against the limit, even when only a section of it is shown.
       room -= text.length + 100;
       const selection = subpath.startsWith('^') ? { block: subpath.slice(1) } : { heading: subpath };
       const span = subpath

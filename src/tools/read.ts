@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { extensionOf } from '../base/paths';
+import { extensionOf, contentTypeOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
 import type { View } from '../view/view';
-import { contentTypeOf } from './afi/content-type';
-import { occurrenceArgument, pathArgument } from './arguments';
+import { occurrenceArgument, pathArgument, shortText } from './arguments';
 import { naming } from './change-tool';
 import { offsetOf } from './paging';
 import { expandEmbeds, partOf } from './read-parts';
@@ -18,8 +17,8 @@ const BASE64_PAGE_BYTES = (LIMITS.pageCharacters * 3) / 4;
 
 const input = z.object({
   path: pathArgument.describe('Or @active, @daily, @daily/2031-03-04'),
-  heading: z.string().optional().describe('Only this section: "Notes" or "Log > Notes"'),
-  block: z.string().optional().describe('Only this ^block id'),
+  heading: shortText.optional().describe('Only this section: "Notes" or "Log > Notes"'),
+  block: shortText.optional().describe('Only this ^block id'),
   occurrence: occurrenceArgument,
   start_line: z.int().min(1).optional(),
   end_line: z.int().min(1).optional(),
@@ -28,7 +27,7 @@ const input = z.object({
   cursor: z.string().optional(),
 });
 
-export type ReadArguments = z.output<typeof input>;
+type ReadArguments = z.output<typeof input>;
 
 export const read = defineTool({
   name: 'read',

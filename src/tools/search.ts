@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shortText } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
@@ -12,12 +13,10 @@ export const search = defineTool({
     'Plain words or a question work; partial or near matches come with a notice.',
   scopes: ['read:notes'],
   input: z.object({
-    query: z
-      .string()
-      .describe(
-        'Obsidian syntax: "phrase", OR, -not, (a b), /regex/, file:, path:, tag:, content:, line:, block:, ' +
-          'section:, task:, task-todo:, task-done:, match-case:, [property:value], [n:>5]',
-      ),
+    query: shortText.describe(
+      'Obsidian syntax: "phrase", OR, -not, (a b), /regex/, file:, path:, tag:, content:, line:, block:, ' +
+        'section:, task:, task-todo:, task-done:, match-case:, [property:value], [n:>5]',
+    ),
     path: z.string().optional().describe('Folder to search in'),
     ...pagingArguments,
   }),

@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { Pacer } from '../base/pace';
 import { toNfc } from '../base/unicode';
 import type { Entry } from '../index/entry';
-import { BARE_CR } from '../markdown/lines';
+import { BARE_CR, endsLinesInCr } from '../markdown/lines';
 import type { Task } from '../markdown/note';
-import { folderArgument, timeArgument } from './arguments';
+import { folderArgument, timeArgument, shortText } from './arguments';
 import { clip, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
@@ -24,12 +24,11 @@ export const tasks = defineTool({
   scopes: ['read:notes'],
   input: z.object({
     path: folderArgument.describe('A folder or note'),
-    status: z
-      .string()
+    status: shortText
       .refine((status) => STATUS_WORDS.has(status) || [...status].length === 1, 'expected todo, done or one character')
       .optional()
       .describe('todo, done, or the character in the box'),
-    query: z.string().optional().describe('Words that the task holds'),
+    query: shortText.optional().describe('Words that the task holds'),
     due_before: timeArgument('YYYY-MM-DD; reads 📅 and due:: dates').optional(),
     ...pagingArguments,
   }),
@@ -45,7 +44,7 @@ export const tasks = defineTool({
     const found: { file: Entry; task: Task }[] = [];
     for (const file of await view.filesIn(view.path(args.path ?? ''))) {
       all += file.note.tasks.length;
-      if (file.note.propertiesError === BARE_CR) unread ??= file;
+      if (file.note.propertiesError && endsLinesInCr(file.text)) unread ??= file;
       for (const task of file.note.tasks) {
         if (pacer.due()) await pacer.pause();
         if (!hasStatus(task.status)) continue;

@@ -22,7 +22,11 @@ export interface ToolResult {
 /** An operation that MCP clients list and call. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject> extends Operation<Input, ToolResult> {
   description: string;
+  annotations: Record<string, boolean>;
 }
+
+/** A tool as its file states it, where `annotations` may be left to the default of its kind. */
+export type Declared<T> = Omit<T, 'annotations'> & Partial<Pick<Tool, 'annotations'>>;
 
 export function defineOperation<Input extends z.ZodObject, Result>(
   operation: Operation<Input, Result>,
@@ -30,6 +34,6 @@ export function defineOperation<Input extends z.ZodObject, Result>(
   return operation;
 }
 
-export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> {
-  return tool;
+export function defineTool<Input extends z.ZodObject>(tool: Declared<Tool<Input>>): Tool<Input> {
+  return { annotations: { readOnlyHint: true, openWorldHint: false }, ...tool };
 }

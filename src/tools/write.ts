@@ -50,7 +50,7 @@ export const write = defineChange({
 
 function fromBase64(text: string): Buffer {
   const bytes = Buffer.from(text, 'base64');
-  // The decoder skips what it does not know, so the only proof is the way back.
+  // Node skips invalid characters, so the bytes are encoded again and compared.
   if (bytes.toString('base64').replaceAll('=', '') === text.replace(/[\s=]/g, '')) return bytes;
   throw invalidArgument('content is not valid base64.');
 }

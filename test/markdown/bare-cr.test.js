@@ -1,7 +1,7 @@
 import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { findBlock } from '../../src/markdown/sections';
+import { findBlock } from '../../src/markdown/block-ids';
 import { carriesTag } from '../../src/markdown/tags';
 import { refusal } from './refusal';
 

@@ -1,5 +1,6 @@
 import { parseNote } from '../../src/markdown/parse';
-import { blocksOf, codeBlocks, findBlock, findSection } from '../../src/markdown/sections';
+import { findBlock } from '../../src/markdown/block-ids';
+import { blocksOf, codeBlocks, findSection } from '../../src/markdown/sections';
 import { refusal } from './refusal';
 
 const cut = (text, { start, end }) => text.slice(start, end);

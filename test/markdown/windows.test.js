@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { isProse, walkBlocks, walkBlocksInSteps } from '../../src/markdown/blocks';
-import { opensItem } from '../../src/markdown/note-builder';
+import { opensItem } from '../../src/markdown/parse';
 
 const line = fc.constantFrom(
   ...[

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { LIMITS } from '../../base/limits';
 import { Pacer } from '../../base/pace';
+import { contentTypeOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import { compileGlob } from '../../search/glob';
 import { page, pagingArguments } from '../paging';
 import { defineOperation } from '../tool';
-import { contentTypeOf } from './content-type';
 
 export interface AfiEntry {
   path: string;

@@ -2,14 +2,14 @@ import * as z from 'zod';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { runPaced, type Steps } from '../../base/pace';
-import { comparePaths, extensionOf } from '../../base/paths';
+import { comparePaths, extensionOf, contentTypeOf } from '../../base/paths';
 import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
 import { compileRegex, type Regex } from '../../search/regex';
 import type { View } from '../../view/view';
+import { shortText } from '../arguments';
 import { pagingArguments } from '../paging';
 import { defineOperation } from '../tool';
-import { contentTypeOf } from './content-type';
 
 const DEFAULT_MATCHES = 100;
 const SHOWN_CHARACTERS = 500;
@@ -26,7 +26,7 @@ interface Found {
   next_cursor?: string;
 }
 
-interface Place {
+interface Position {
   path: string;
   line: number;
 }
@@ -38,7 +38,7 @@ export const afiSearch = defineOperation({
   name: 'afi_search',
   scopes: ['read:notes'],
   input: z.object({
-    query: z.string().min(1),
+    query: shortText.min(1),
     flags: z.string().optional(),
     path: z.string().optional(),
     ...pagingArguments,
@@ -46,13 +46,13 @@ export const afiSearch = defineOperation({
   async run(view, args): Promise<Found> {
     const finder = finderFor(args.query, args.flags);
     const limit = Math.min(args.limit ?? DEFAULT_MATCHES, LIMITS.pageEntries);
-    const from = placeOf(args.cursor);
+    const from = positionOf(args.cursor);
     const files = await view.filesIn(view.path(args.path ?? ''));
     return runPaced(scan(view, files, finder, from, limit));
   },
 });
 
-function* scan(view: View, files: Entry[], finder: Finder, from: Place, limit: number): Steps<Found> {
+function* scan(view: View, files: Entry[], finder: Finder, from: Position, limit: number): Steps<Found> {
   const matches: Match[] = [];
   for (const entry of files) {
     if (comparePaths(entry.path, from.path) < 0) continue;
@@ -112,7 +112,7 @@ function cursorAt(path: string, line: number): string {
   return Buffer.from(`${line}:${path}`).toString('base64url');
 }
 
-function placeOf(cursor: string | undefined): Place {
+function positionOf(cursor: string | undefined): Position {
   if (!cursor) return { path: '', line: 1 };
   const [, line, path] = /^(\d{1,9}):(.+)$/s.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
   if (!path) throw invalidArgument('cursor must be the next_cursor of an earlier reply.');

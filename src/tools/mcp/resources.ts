@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { Pacer } from '../../base/pace';
-import { foldCase } from '../../base/paths';
-import { contentTypeOf } from '../afi/content-type';
+import { foldCase, contentTypeOf } from '../../base/paths';
 import { page } from '../paging';
 import { defineOperation } from '../tool';
 
