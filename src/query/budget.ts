@@ -4,13 +4,21 @@ import { Pacer } from '../base/pace';
 import { isList, ObjectValue, type Value } from './values';
 
 /** What the dearer operations cost, in steps. */
-export const COST = { row: 30, call: 4, link: 20, date: 200, fault: 300, regex: 10_000, dateFormat: 50_000 } as const;
+export const COST = {
+  row: 30,
+  call: 4,
+  link: 20,
+  date: 200,
+  rowError: 300,
+  regex: 10_000,
+  dateFormat: 50_000,
+} as const;
 
 const CHARACTERS_PER_STEP = 4;
 const STEPS_BETWEEN_CLOCK_READS = 4000;
 
 /**
- * Bounds a query's time and memory: whatever makes a value pays for its size first. Steps are counted, not timed, and
+ * Bounds a query's time and memory: whatever makes a value is charged for its size first. Steps are counted, not timed, and
  * only on visible data, so a refusal depends neither on the machine nor on a hidden file.
  */
 export class Budget {
@@ -38,8 +46,8 @@ export class Budget {
     }
   }
 
-  /** For work that is rarely as bad as it could be: the row must afford the worst case, the query an eighth of it. */
-  risk(worstSteps: number): void {
+  /** For work that seldom reaches its worst case: charges all of it to the row, and an eighth to the query. */
+  spendWorstCase(worstSteps: number): void {
     this.rowEnd -= (worstSteps * 7) / 8;
     this.spend(worstSteps / 8);
   }
@@ -48,7 +56,7 @@ export class Budget {
     this.spend(characters / CHARACTERS_PER_STEP);
   }
 
-  /** Pays for every part of a new list or object, so that one that repeats its parts cannot grow for free. */
+  /** Charges for every part of a new list or object, a repeated part each time, and gives the value back. */
   weigh<T extends Value>(value: T, depth = 0): T {
     if (depth > LIMITS.nesting) throw new GateError('too_large', `Values nest at most ${LIMITS.nesting} deep.`);
     this.spend(1);

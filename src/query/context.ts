@@ -13,7 +13,7 @@ export interface Environment {
 }
 
 /** The visible files during one query. Nothing in it outlives the query. */
-export class Vault {
+export class QueryContext {
   readonly files: readonly Entry[];
   readonly now: number;
   readonly budget: Budget;

@@ -1,5 +1,5 @@
 import moment from 'moment';
-import { Fault, quote } from './fault';
+import { RowError, quote } from './errors';
 import { DateValue, Duration } from './values';
 
 const DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
@@ -47,7 +47,7 @@ export function parseDuration(text: string): Duration | undefined {
 
 export function requireDuration(text: string): Duration {
   const duration = parseDuration(text);
-  if (!duration) throw new Fault(`${quote(text)} is not a duration such as "3d" or "2 weeks"`);
+  if (!duration) throw new RowError(`${quote(text)} is not a duration such as "3d" or "2 weeks"`);
   return duration;
 }
 
@@ -77,7 +77,7 @@ export function shift(date: DateValue, duration: Duration, sign: 1 | -1): DateVa
     lengthOf(new Duration(duration.months - months, duration.days - days, duration.milliseconds)),
   );
   const shifted = moment(date.time).add({ months: sign * months, days: sign * days, milliseconds: sign * rest });
-  if (Number.isNaN(shifted.valueOf())) throw new Fault('the date is out of range');
+  if (Number.isNaN(shifted.valueOf())) throw new RowError('the date is out of range');
   return new DateValue(shifted.valueOf(), date.hasTime || rest !== 0);
 }
 

@@ -5,7 +5,6 @@ import type { Note } from '../markdown/note';
 import { COST, type Budget } from './budget';
 import { parseDate } from './dates';
 import { isWikilink, parseLink } from './link-text';
-import { PropertyColumn } from './property-column';
 import { finite, isList, LinkValue, ObjectValue, TagValue, type Value } from './values';
 
 /** A property's name, folded once rather than for every row. */
@@ -48,10 +47,6 @@ function stored({ note }: Entry, name: PropertyName): unknown {
   return note.propertiesError === undefined ? null : INVALID;
 }
 
-function columnOf(name: PropertyName): PropertyColumn {
-  return PropertyColumn.of(name.written, (entry) => stored(entry, name));
-}
-
 /** Turns the properties of notes into typed values, for one query. */
 export class Properties {
   /** The notes that were asked for a property while their YAML is invalid. */
@@ -71,10 +66,10 @@ export class Properties {
     return this.typed(stored(entry, name), entry, name);
   }
 
-  /** Like `get`, for a name that every row is asked for. Only a query's first few names get a column's memory. */
+  /** Like `get`, for a name that every row is asked for. To bound memory, only a query's first few names get a column. */
   getter(name: PropertyName): (entry: Entry) => Value {
     if (++this.getters > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
-    const column = columnOf(name);
+    const column = PropertyColumn.of(name);
     return (entry) => this.typed(column.get(entry), entry, name);
   }
 
@@ -128,4 +123,43 @@ function asTags(value: Value): Value {
   if (value === null) return null;
   const items = isList(value) ? value : typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : [value];
   return items.map((item) => (typeof item === 'string' ? new TagValue(item.replace(/^#/, '')) : item));
+}
+
+const KEPT_COLUMNS = 32;
+const kept = new Map<string, WeakRef<PropertyColumn>>();
+
+/**
+ * One property's stored values side by side, by entry id. In a large vault, reaching into each note for a property
+ * costs several misses of the processor's cache; this costs none. A slot is used only for the entry object that filled
+ * it, so it is never stale, and a caller gets values only of entries that it can see.
+ */
+class PropertyColumn {
+  private readonly entries: (Entry | undefined)[] = [];
+  private readonly values: unknown[] = [];
+
+  private constructor(private readonly name: PropertyName) {}
+
+  /** Later queries share the column, unless the garbage collector has taken it. */
+  static of(name: PropertyName): PropertyColumn {
+    let column = kept.get(name.written)?.deref();
+    if (!column) {
+      if (kept.size >= KEPT_COLUMNS) kept.clear();
+      kept.set(name.written, new WeakRef((column = new PropertyColumn(name))));
+    }
+    return column;
+  }
+
+  get(entry: Entry): unknown {
+    const { id } = entry;
+    if (id < 0) return stored(entry, this.name);
+    if (this.entries[id] !== entry) {
+      while (this.entries.length <= id) {
+        this.entries.push(undefined);
+        this.values.push(undefined);
+      }
+      this.entries[id] = entry;
+      this.values[id] = stored(entry, this.name);
+    }
+    return this.values[id];
+  }
 }

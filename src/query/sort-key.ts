@@ -1,7 +1,7 @@
 import type { Budget } from './budget';
 import { lengthOf } from './dates';
 import { shownName } from './link-text';
-import { toText } from './render';
+import { toText } from './output';
 import { isEmpty, isList, type Value } from './values';
 
 /** Made once for each value, so that comparing is a plain `<`. `null` stands for an empty value. */

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { GLOBAL_NAMES, METHOD_NAMES } from '../../src/query/functions';
+import { GLOBAL_NAMES, METHOD_NAMES } from '../../src/query/bases/functions';
 import { GateError } from '../../src/base/errors';
 import { note, refusal, vaultOf } from './support';
 

@@ -1,6 +1,6 @@
-import { parseBase, planOf } from '../../src/query/base-file';
-import { EVERY_FILE, refine } from '../../src/query/plan';
-import { runQuery } from '../../src/query/run';
+import { parseBase, planOf } from '../../src/query/bases/base-file';
+import { EVERY_FILE, refine } from '../../src/query/bases/plan';
+import { runQuery } from '../../src/query/bases/run';
 import { Tables } from '../../src/index/tables';
 import { VisibleIndex } from '../../src/index/visible-index';
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { closest, distance } from 'fastest-levenshtein';
-import { invalidArgument, type GateError } from '../base/errors';
-import { COST } from './budget';
+import { invalidArgument, type GateError } from '../../base/errors';
+import { COST } from '../budget';
+import type { QueryContext } from '../context';
+import { RowError, quote } from '../errors';
+import { isList, isTruthy, kindOf, type List, type Value } from '../values';
 import { ACCUMULATOR, combine, constant, ITEM, leaf, needsOf, ROW, THIS, type Code, type Scope } from './code';
-import type { Vault } from './context';
-import { Fault, quote } from './fault';
 import { findGlobal, findMethod, GLOBAL_NAMES, METHOD_NAMES } from './functions';
-import { isList, isTruthy, kindOf, type List, type Value } from './values';
 
 const NOTHING = constant(null);
 
@@ -18,7 +18,7 @@ export const ITERATORS: ReadonlyMap<string, number> = new Map([
 ]);
 
 /** `seed` holds the clock and the call's place in the query. */
-export function compileGlobal(name: string, args: Code[], vault: Vault, seed: string): Code {
+export function compileGlobal(name: string, args: Code[], query: QueryContext, seed: string): Code {
   if (name === 'if') {
     checkArity(name, args, 2, 3);
     const [test = NOTHING, yes = NOTHING, no = NOTHING] = args;
@@ -26,24 +26,24 @@ export function compileGlobal(name: string, args: Code[], vault: Vault, seed: st
   }
   if (name === 'random') {
     checkArity(name, args, 0, 0);
-    return leaf((scope) => random(`${seed} ${scope.entry.path} ${scope.index}`, vault), ROW | ITEM);
+    return leaf((scope) => random(`${seed} ${scope.entry.path} ${scope.index}`, query), ROW | ITEM);
   }
   const definition = findGlobal(name);
   if (!definition) throw unknownFunction(name, ['if', 'random', ...GLOBAL_NAMES], findMethod(name) && `value.${name}`);
   const [fewest, most, run] = definition;
   checkArity(name, args, fewest, most);
   const values = compileArguments(args);
-  return combine(args, (scope) => run(null, values(scope), vault));
+  return combine(args, (scope) => run(null, values(scope), query));
 }
 
-export function compileMethod(name: string, receiver: Code, args: Code[], vault: Vault): Code {
-  if (ITERATORS.has(name)) return compileIteration(name, receiver, args, vault);
+export function compileMethod(name: string, receiver: Code, args: Code[], query: QueryContext): Code {
+  if (ITERATORS.has(name)) return compileIteration(name, receiver, args, query);
   const definition = findMethod(name);
   if (!definition) throw unknownFunction(name, [...ITERATORS.keys(), ...METHOD_NAMES]);
   const [fewest, most, run] = definition;
   checkArity(name, args, fewest, most);
   const values = compileArguments(args);
-  return combine([receiver, ...args], (scope) => run(receiver.run(scope), values(scope), vault));
+  return combine([receiver, ...args], (scope) => run(receiver.run(scope), values(scope), query));
 }
 
 function compileArguments(args: Code[]): (scope: Scope) => List {
@@ -53,14 +53,14 @@ function compileArguments(args: Code[]): (scope: Scope) => List {
   return (scope) => (same ??= evaluate(scope));
 }
 
-function compileIteration(name: string, receiver: Code, args: Code[], vault: Vault): Code {
+function compileIteration(name: string, receiver: Code, args: Code[], query: QueryContext): Code {
   checkArity(name, args, 1, name === 'reduce' ? 2 : 1);
   const [body = NOTHING, start = NOTHING] = args;
   const run = (scope: Scope): Value => {
     const list = receiver.run(scope);
     if (list === null) return null;
-    if (!isList(list)) throw new Fault(`type ${kindOf(list)} has no function ${name}(); wrap the value in list()`);
-    vault.budget.spend(list.length * body.size);
+    if (!isList(list)) throw new RowError(`type ${kindOf(list)} has no function ${name}(); wrap the value in list()`);
+    query.budget.spend(list.length * body.size);
     const inner = { ...scope };
     const apply = (value: Value, index: number) => {
       inner.value = value;
@@ -68,7 +68,7 @@ function compileIteration(name: string, receiver: Code, args: Code[], vault: Vau
       return body.run(inner);
     };
     if (name === 'filter') return list.filter((value, index) => isTruthy(apply(value, index)));
-    if (name === 'map') return vault.budget.weigh(list.map(apply));
+    if (name === 'map') return query.budget.weigh(list.map(apply));
     inner.acc = start.run(scope);
     list.forEach((value, index) => (inner.acc = apply(value, index)));
     return inner.acc;
@@ -77,8 +77,8 @@ function compileIteration(name: string, receiver: Code, args: Code[], vault: Vau
 }
 
 /** A hash rather than a sequence, so that a row's number does not depend on which other rows were evaluated. */
-function random(seed: string, vault: Vault): number {
-  vault.budget.spend(COST.date);
+function random(seed: string, query: QueryContext): number {
+  query.budget.spend(COST.date);
   return createHash('sha256').update(seed).digest().readUIntBE(0, 6) / 2 ** 48;
 }
 

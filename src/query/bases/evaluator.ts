@@ -1,15 +1,15 @@
-import { GateError, invalidArgument } from '../base/errors';
-import { LIMITS } from '../base/limits';
-import type { Entry } from '../index/entry';
-import { EMPTY_NOTE } from '../markdown/parse';
-import { COST } from './budget';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import type { Entry } from '../../index/entry';
+import { EMPTY_NOTE } from '../../markdown/parse';
+import { COST } from '../budget';
+import type { QueryContext } from '../context';
+import { RowError, quote } from '../errors';
+import { splitOnce } from '../link-text';
+import { isTruthy, type List, type Value } from '../values';
 import { constant, type Code, type Scope } from './code';
 import { Compiler, VALUES } from './compile';
-import type { Vault } from './context';
-import { Fault, quote } from './fault';
-import { splitOnce } from './link-text';
 import type { Plan, Term } from './plan';
-import { isTruthy, type List, type Value } from './values';
 
 const LISTED_WARNINGS = 5;
 const NO_FILE: Entry = { id: -1, path: '', size: 0, mtime: 0, ctime: 0, text: '', note: EMPTY_NOTE };
@@ -17,19 +17,19 @@ const NO_FILE: Entry = { id: -1, path: '', size: 0, mtime: 0, ctime: 0, text: ''
 export type Test = (entry: Entry) => boolean;
 export type Getter = (entry: Entry) => Value;
 
-/** Makes functions of a file from a plan's parts. Where an expression fails on a file, that is noted, not thrown. */
+/** Makes functions of a file from a plan's parts. An expression that fails on a file becomes a warning. */
 export class Evaluator {
   private readonly compiler: Compiler;
   private readonly scope: Scope = { entry: NO_FILE, value: null, index: 0, acc: null, values: null };
   private readonly getters = new Map<string, Getter>();
-  private readonly faults = new Map<string, { message: string; paths: Set<string> }>();
+  private readonly failures = new Map<string, { message: string; paths: Set<string> }>();
   private conditions = 0;
 
   constructor(
-    private readonly vault: Vault,
+    private readonly query: QueryContext,
     plan: Plan,
   ) {
-    this.compiler = new Compiler(vault, plan.formulas);
+    this.compiler = new Compiler(query, plan.formulas);
   }
 
   /** A file for which a condition fails is left out, even under `not`, unless another branch of an `or` admits it. */
@@ -52,15 +52,15 @@ export class Evaluator {
     const code = this.compiler.expression(source, VALUES);
     return (values) => {
       this.scope.values = values;
-      return this.run(code, source, this.vault.self ?? NO_FILE) ?? null;
+      return this.run(code, source, this.query.self ?? NO_FILE) ?? null;
     };
   }
 
   warnings(): string[] {
-    const warnings = Array.from(this.faults, ([source, { message, paths }]) => {
+    const warnings = Array.from(this.failures, ([source, { message, paths }]) => {
       return `${quote(source)} has no value${inFiles(paths)}: ${message}.`;
     }).slice(0, LISTED_WARNINGS);
-    const { invalid } = this.vault.properties;
+    const { invalid } = this.query.properties;
     if (invalid.size > 0) warnings.push(`The properties are invalid YAML, and count as missing,${inFiles(invalid)}.`);
     return warnings;
   }
@@ -70,11 +70,11 @@ export class Evaluator {
     const { references } = this.compiler;
     const [prefix, name] = splitOnce(id, '.');
     if (prefix === 'formula' && name !== undefined && !references.hasFormula(name)) {
-      this.faults.set(id, { message: 'the base has no such formula', paths: new Set() });
+      this.failures.set(id, { message: 'the base has no such formula', paths: new Set() });
       return constant(null);
     }
     const code = name === undefined ? undefined : references.prefixed(prefix, name);
-    return code ? references.noted(name, code) : references.property(id);
+    return code ? references.watchBacklinks(name, code) : references.property(id);
   }
 
   /** Gives `undefined` when an expression failed and the rest does not decide. */
@@ -105,7 +105,7 @@ export class Evaluator {
     const decisive = key !== 'and';
     return (entry) => {
       let failed = false;
-      this.vault.budget.spend(parts.length);
+      this.query.budget.spend(parts.length);
       for (const part of parts) {
         const result = part(entry);
         if (result === decisive) return key === 'or';
@@ -116,16 +116,16 @@ export class Evaluator {
   }
 
   private run(code: Code, source: string, entry: Entry): Value | undefined {
-    this.vault.budget.spend(code.size);
+    this.query.budget.spend(code.size);
     this.scope.entry = entry;
     try {
       return code.run(this.scope);
     } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      this.vault.budget.spend(COST.fault);
-      const noted = this.faults.get(source) ?? { message: error.message, paths: new Set() };
+      if (!(error instanceof RowError)) throw error;
+      this.query.budget.spend(COST.rowError);
+      const noted = this.failures.get(source) ?? { message: error.message, paths: new Set() };
       if (entry !== NO_FILE) noted.paths.add(entry.path);
-      this.faults.set(source, noted);
+      this.failures.set(source, noted);
       return undefined;
     }
   }

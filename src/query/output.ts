@@ -6,7 +6,7 @@ import { Duration, isList, ObjectValue, type Value } from './values';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
-/** What `toString()` gives. The text is paid for. */
+/** What `toString()` gives. Charges for the text. */
 export function toText(value: Value, budget: Budget): string {
   const text = spell(value, budget);
   budget.spendText(text.length + 4);

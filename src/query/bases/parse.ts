@@ -1,9 +1,9 @@
 import objectPlugin, { type ObjectExpression } from '@jsep-plugin/object';
 import regexPlugin from '@jsep-plugin/regex';
 import jsep from 'jsep';
-import { GateError, invalidArgument, messageOf } from '../base/errors';
-import { LIMITS } from '../base/limits';
-import { quote } from './fault';
+import { GateError, invalidArgument, messageOf } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import { quote } from '../errors';
 
 export type Syntax = jsep.CoreExpression | ObjectExpression;
 

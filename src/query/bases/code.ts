@@ -1,10 +1,10 @@
-import { GateError, invalidArgument } from '../base/errors';
-import { LIMITS } from '../base/limits';
-import type { Entry } from '../index/entry';
-import { Fault } from './fault';
-import type { Value } from './values';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import type { Entry } from '../../index/entry';
+import { RowError } from '../errors';
+import type { Value } from '../values';
 
-/** What a result can depend on, as bits. */
+/** What an expression's value can depend on, as bits. */
 export const ROW = 1;
 export const THIS = 2;
 /** `value` and `index` of the nearest `filter`, `map` or `reduce`. */
@@ -26,9 +26,11 @@ export type Run = (scope: Scope) => Value;
 /** A compiled expression. */
 export interface Code {
   run: Run;
+  /** The bits of `ROW`, `THIS`, `ITEM` and `ACCUMULATOR` that the value depends on. */
   needs: number;
-  /** Steps for one run, beside what its functions pay themselves. */
+  /** Steps for one run, without those that its functions charge themselves. */
   size: number;
+  /** The depth of the expression's tree. */
   height: number;
 }
 
@@ -60,20 +62,20 @@ export function checkDepth(depth: number): void {
   );
 }
 
-/** A fault in what the query itself spells out, such as `date("soon")`, is no file's: it fails the query. */
+/** Runs at most once. An error in a `literal` expression, such as `date("soon")`, fails the query instead of a row. */
 function once(run: Run, literal: boolean): Run {
-  let result: Value | Fault | undefined;
+  let result: Value | RowError | undefined;
   return (scope) => {
     if (result === undefined) {
       try {
         result = run(scope);
       } catch (error) {
-        if (!(error instanceof Fault)) throw error;
+        if (!(error instanceof RowError)) throw error;
         if (literal) throw invalidArgument(`Cannot evaluate the query: ${error.message}.`);
         result = error;
       }
     }
-    if (result instanceof Fault) throw result;
+    if (result instanceof RowError) throw result;
     return result;
   };
 }

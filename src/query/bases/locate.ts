@@ -1,18 +1,18 @@
-import { GateError, invalidArgument, notFound } from '../base/errors';
-import { Pacer } from '../base/pace';
-import { extensionOf } from '../base/paths';
-import type { Entry } from '../index/entry';
-import type { Reader } from '../index/reader';
-import { codeBlocks } from '../markdown/sections';
+import { GateError, invalidArgument, notFound } from '../../base/errors';
+import { Pacer } from '../../base/pace';
+import { extensionOf } from '../../base/paths';
+import type { Entry } from '../../index/entry';
+import type { Reader } from '../../index/reader';
+import { codeBlocks } from '../../markdown/sections';
+import { quote } from '../errors';
+import { splitOnce } from '../link-text';
 import { findName, noSuchView, parseBase, planOf, viewNames, type Base } from './base-file';
-import { quote } from './fault';
-import { splitOnce } from './link-text';
 import type { Plan } from './plan';
 
 const LISTED_VIEWS = 50;
 
-/** A view, found. */
-export interface Located {
+/** A view of a base, and the names of the others in its file. */
+export interface LocatedView {
   plan: Plan;
   /** What to pass as `view` for this one, and for each of its kind in the same file. */
   view?: string;
@@ -35,7 +35,7 @@ export async function locateView(
   name: string | undefined,
   reader: Reader,
   read: (path: string) => string,
-): Promise<Located> {
+): Promise<LocatedView> {
   const loadFile = ({ path }: Entry) => parseBase(read(path), path);
   if (extensionOf(entry.path) === 'base') {
     const base = loadFile(entry);
@@ -52,9 +52,8 @@ export async function locateView(
     if (!file) throw notFound(target);
     return loadFile(file);
   });
-  const labels = embedded.map(({ label }) => label);
-  const views = labels.slice(0, LISTED_VIEWS);
-  const located = (found: Embedded, view?: string): Located => ({
+  const views = embedded.slice(0, LISTED_VIEWS).map(({ label }) => label);
+  const located = (found: Embedded, view?: string): LocatedView => ({
     plan: planOf(found.load(), view ?? found.view),
     view: view === undefined ? found.label : `${splitOnce(found.label, '#')[0]}#${view}`,
     views,
@@ -64,23 +63,11 @@ export async function locateView(
     throw invalidArgument(`${quote(entry.path)} holds no base. Pass a .base file, or a note that embeds one.`);
   if (!name) return located(first);
 
-  const exact =
-    embedded[findName(labels, name)] ??
-    embedded[
-      findName(
-        embedded.map(({ view }) => view ?? ''),
-        name,
-      )
-    ];
+  const find = (wanted: string, nameOf: (each: Embedded) => string) => embedded[findName(embedded.map(nameOf), wanted)];
+  const exact = find(name, ({ label }) => label) ?? find(name, ({ view }) => view ?? '');
   if (exact) return located(exact);
   const [baseName, viewName] = splitOnce(name, '#');
-  const named =
-    embedded[
-      findName(
-        labels.map((label) => splitOnce(label, '#')[0]),
-        baseName,
-      )
-    ];
+  const named = find(baseName, ({ label }) => splitOnce(label, '#')[0]);
   if (named) return located(named, viewName);
   const pacer = new Pacer();
   for (const each of embedded.slice(0, LISTED_VIEWS)) {

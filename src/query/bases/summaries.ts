@@ -1,12 +1,12 @@
-import { invalidArgument } from '../base/errors';
-import type { Entry } from '../index/entry';
+import { invalidArgument } from '../../base/errors';
+import type { Entry } from '../../index/entry';
+import type { Budget } from '../budget';
+import { quote } from '../errors';
+import { toJson, type Json } from '../output';
+import type { Value } from '../values';
 import { findName } from './base-file';
-import type { Budget } from './budget';
 import type { Evaluator } from './evaluator';
-import { quote } from './fault';
 import type { Plan } from './plan';
-import { toJson, type Json } from './render';
-import type { Value } from './values';
 
 const DATES = 'values.filter(value.isType("date"))';
 

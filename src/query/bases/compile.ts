@@ -1,20 +1,19 @@
 import type { ObjectExpression } from '@jsep-plugin/object';
 import type jsep from 'jsep';
-import { GateError, invalidArgument } from '../base/errors';
-import { LIMITS } from '../base/limits';
-import { compileRegex } from '../search/regex';
-import { COST } from './budget';
+import { GateError, invalidArgument } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
+import { compileRegex } from '../../search/regex';
+import { COST } from '../budget';
+import type { QueryContext } from '../context';
+import { quote } from '../errors';
+import { finite, isTruthy, ObjectValue, RegexValue } from '../values';
 import { ACCUMULATOR, checkDepth, combine, constant, ITEM, leaf, ROW, type Code } from './code';
 import { compileGlobal, compileMethod, ITERATORS } from './compile-call';
-import type { Vault } from './context';
-import { quote } from './fault';
-import { member } from './fields';
 import { OPERATORS } from './operators';
 import { parseExpression, type Syntax } from './parse';
-import { References } from './references';
-import { finite, isTruthy, ObjectValue, RegexValue } from './values';
+import { member, References } from './references';
 
-/** Beside `ITEM` and `ACCUMULATOR`, a variable that can be in reach: the `values` of a summary. */
+/** Beside `ITEM` and `ACCUMULATOR`, the bit for one more variable: the `values` of a summary. */
 export const VALUES = 16;
 
 /** Turns expressions into closures. Every name of a function is checked here, before any row is read. */
@@ -25,10 +24,10 @@ export class Compiler {
   private calls = 0;
 
   constructor(
-    private readonly vault: Vault,
+    private readonly query: QueryContext,
     formulas: ReadonlyMap<string, string>,
   ) {
-    this.references = new References(vault, formulas, (source) => this.expression(source));
+    this.references = new References(query, formulas, (source) => this.expression(source));
   }
 
   expression(source: string, variables = 0): Code {
@@ -51,13 +50,16 @@ export class Compiler {
   private translate(syntax: Syntax, variables: number): Code {
     switch (syntax.type) {
       case 'Literal':
-        return literal(syntax, this.vault);
+        return literal(syntax, this.query);
       case 'Identifier':
         return this.identifier(syntax.name, variables);
       case 'ThisExpression':
         return this.references.onThis(this.references.file());
       case 'MemberExpression':
-        return this.references.noted(keyName(syntax), this.reference(syntax) ?? this.member(syntax, variables));
+        return this.references.watchBacklinks(
+          keyName(syntax),
+          this.reference(syntax) ?? this.member(syntax, variables),
+        );
       case 'CallExpression':
         return this.call(syntax, variables);
       case 'UnaryExpression':
@@ -66,7 +68,7 @@ export class Compiler {
         return this.binary(syntax.operator, this.node(syntax.left, variables), this.node(syntax.right, variables));
       case 'ArrayExpression': {
         const items = syntax.elements.map((item) => this.node(item, variables));
-        return combine(items, (scope) => this.vault.budget.weigh(items.map((item) => item.run(scope))));
+        return combine(items, (scope) => this.query.budget.weigh(items.map((item) => item.run(scope))));
       }
       case 'ObjectExpression':
         return this.object(syntax, variables);
@@ -90,7 +92,7 @@ export class Compiler {
     const name = keyName(syntax);
     const owner = this.node(syntax.object, variables);
     const key = name === undefined ? this.node(syntax.property, variables) : constant(name);
-    return combine([owner, key], (scope) => member(owner.run(scope), key.run(scope), this.vault));
+    return combine([owner, key], (scope) => member(owner.run(scope), key.run(scope), this.query));
   }
 
   /** `note.x`, `file.x` and `formula.x`; the same after `this.`; and `this.x`. */
@@ -109,7 +111,7 @@ export class Compiler {
     const callee = syntax.callee as Syntax;
     if (callee.type === 'Identifier') {
       const args = syntax.arguments.map((arg) => this.node(arg, variables));
-      return compileGlobal(callee.name, args, this.vault, `${this.vault.now} ${this.characters} ${this.calls++}`);
+      return compileGlobal(callee.name, args, this.query, `${this.query.now} ${this.characters} ${this.calls++}`);
     }
     const name = callee.type === 'MemberExpression' ? keyName(callee) : undefined;
     if (callee.type !== 'MemberExpression' || name === undefined) {
@@ -117,7 +119,7 @@ export class Compiler {
     }
     const inBody = variables | (ITERATORS.get(name) ?? 0);
     const args = syntax.arguments.map((arg, at) => this.node(arg, at === 0 ? inBody : variables));
-    return compileMethod(name, this.node(callee.object, variables), args, this.vault);
+    return compileMethod(name, this.node(callee.object, variables), args, this.query);
   }
 
   private unary(operator: string, operand: Code): Code {
@@ -135,8 +137,8 @@ export class Compiler {
     }
     const apply = OPERATORS.get(operator);
     if (!apply) throw unknownOperator(operator);
-    const { vault } = this;
-    return combine([left, right], (scope) => apply(left.run(scope), right.run(scope), vault));
+    const { query } = this;
+    return combine([left, right], (scope) => apply(left.run(scope), right.run(scope), query));
   }
 
   private object({ properties }: ObjectExpression, variables: number): Code {
@@ -147,12 +149,12 @@ export class Compiler {
     });
     return combine(
       fields.map(([, code]) => code),
-      (scope) => this.vault.budget.weigh(new ObjectValue(new Map(fields.map(([key, code]) => [key, code.run(scope)])))),
+      (scope) => this.query.budget.weigh(new ObjectValue(new Map(fields.map(([key, code]) => [key, code.run(scope)])))),
     );
   }
 }
 
-function literal({ value }: jsep.Literal, { budget }: Vault): Code {
+function literal({ value }: jsep.Literal, { budget }: QueryContext): Code {
   if (typeof value === 'number') return constant(finite(value));
   if (typeof value !== 'object' || value === null) return constant(value);
   const regex = compileRegex(value.source, value.flags);

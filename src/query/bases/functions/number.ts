@@ -1,15 +1,34 @@
+import type { QueryContext } from '../../context';
+import { RowError } from '../../errors';
+import { DateValue, Duration, finite, type List, type Value } from '../../values';
 import { order } from '../compare';
-import type { Vault } from '../context';
-import { DateValue, Duration, finite, type List, type Value } from '../values';
-import { number, type Definition, type Definitions } from './signature';
+import { number, optionalNumber, type Definition, type Definitions } from './signature';
+
+export const NUMBER_FUNCTIONS: Definitions<number> = {
+  abs: [0, 0, (value) => Math.abs(value)],
+  ceil: [0, 0, (value) => Math.ceil(value)],
+  floor: [0, 0, (value) => Math.floor(value)],
+  round: [0, 1, (value, [digits]) => round(value, 10 ** places(digits))],
+  toFixed: [0, 1, (value, [digits]) => value.toFixed(places(digits))],
+};
+
+function round(value: number, factor: number): number {
+  return finite(Math.round(value * factor) / factor) ?? value;
+}
+
+function places(digits: Value | undefined): number {
+  const count = Math.trunc(optionalNumber(digits) ?? 0);
+  if (count < 0 || count > 100) throw new RowError('the number of decimal places must be from 0 to 100');
+  return count;
+}
 
 /** The largest (1) or smallest (-1) number; failing any, the latest or earliest date. Other values do not count. */
-export function extreme(values: List, sign: 1 | -1, vault: Vault): Value {
-  vault.budget.spend(values.length * 3);
+export function extreme(values: List, sign: 1 | -1, query: QueryContext): Value {
+  query.budget.spend(values.length * 3);
   const numbers = values.filter(isAmount);
   let best: Value = null;
   for (const value of numbers.length > 0 ? numbers : values.filter(isDate)) {
-    if (best === null || sign * order(value, best, vault) > 0) best = value;
+    if (best === null || sign * order(value, best, query) > 0) best = value;
   }
   return best;
 }
@@ -23,8 +42,8 @@ function isDate(value: Value): boolean {
 }
 
 function statistic(compute: (numbers: Float64Array) => number): Definition<List> {
-  const run = (list: List, _: List, vault: Vault) => {
-    vault.budget.spend(list.length * 8);
+  const run = (list: List, _: List, query: QueryContext) => {
+    query.budget.spend(list.length * 8);
     return finite(compute(new Float64Array(list.filter(isAmount).map((item) => number(item)))));
   };
   return [0, 0, run];
@@ -48,6 +67,6 @@ export const STATISTICS: Definitions<List> = {
   mean: statistic(mean),
   median: statistic(median),
   stddev: statistic(standardDeviation),
-  min: [0, 0, (list, _, vault) => extreme(list, -1, vault)],
-  max: [0, 0, (list, _, vault) => extreme(list, 1, vault)],
+  min: [0, 0, (list, _, query) => extreme(list, -1, query)],
+  max: [0, 0, (list, _, query) => extreme(list, 1, query)],
 };

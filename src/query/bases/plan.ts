@@ -1,5 +1,5 @@
-import { GateError } from '../base/errors';
-import { LIMITS } from '../base/limits';
+import { GateError } from '../../base/errors';
+import { LIMITS } from '../../base/limits';
 
 /** What a column, sort key or summary reads: a property as a base names it (`note.due date`), or an expression. */
 export interface Term {
@@ -63,8 +63,8 @@ function expression(text: string): Term {
 /** `rating`, `rating ASC`, `rating DESC`, or `-rating`. */
 function ordering(written: string): Ordering {
   const text = written.trim();
-  const direction = /\s(asc|desc)$/i.exec(text);
-  if (direction) return { term: expression(text.slice(0, direction.index)), descending: direction[0].length > 4 };
+  const [, term = '', direction] = /^(.*)\s(asc|desc)$/is.exec(text) ?? [];
+  if (direction) return { term: expression(term), descending: direction.toUpperCase() === 'DESC' };
   const descending = /^-[\p{L}\p{N}_.]+$/u.test(text);
   return { term: expression(descending ? text.slice(1) : text), descending };
 }

@@ -1,8 +1,7 @@
-import { equals } from '../compare';
-import type { Vault } from '../context';
-import { lengthOf } from '../dates';
-import { Fault } from '../fault';
-import { toText } from '../render';
+import type { QueryContext } from '../../context';
+import { lengthOf } from '../../dates';
+import { RowError } from '../../errors';
+import { toText } from '../../output';
 import {
   Duration,
   isEmpty,
@@ -14,7 +13,8 @@ import {
   type Kind,
   type List,
   type Value,
-} from '../values';
+} from '../../values';
+import { equals } from '../compare';
 import { DATE_FUNCTIONS } from './date';
 import { FILE_FUNCTIONS, LINK_FUNCTIONS } from './file';
 import { GLOBAL_FUNCTIONS } from './global';
@@ -26,13 +26,13 @@ import { REGEX_FUNCTIONS, TEXT_FUNCTIONS, textContains } from './text';
 const ANY_FUNCTIONS: Definitions<Value> = {
   isEmpty: [0, 0, isEmpty],
   isTruthy: [0, 0, isTruthy],
-  isType: [1, 1, (value, [type], vault) => isType(value, text(type, vault).toLowerCase())],
-  toString: [0, 0, (value: Value, _: List, vault: Vault) => toText(value, vault.budget)] as const,
+  isType: [1, 1, (value, [type], query) => isType(value, text(type, query).toLowerCase())],
+  toString: [0, 0, (value: Value, _: List, query: QueryContext) => toText(value, query.budget)] as const,
 };
 
 /** A property may hold one link where others hold a list of them; asking it for a link means the same. */
-const LINK_CONTAINMENT = containment<LinkValue>((link, wanted, vault) =>
-  isReference(wanted) ? equals(link, wanted, vault) : textContains(toText(link, vault.budget), wanted, vault),
+const LINK_CONTAINMENT = containment<LinkValue>((link, wanted, query) =>
+  isReference(wanted) ? equals(link, wanted, query) : textContains(toText(link, query.budget), wanted, query),
 );
 
 const BY_KIND: Partial<Record<Kind, Definitions<never>>> = {
@@ -74,17 +74,17 @@ export function findMethod(name: string): Definition<Value> | undefined {
   const [first] = overloads.values();
   if (!first) return undefined;
 
-  const run = (receiver: Value, args: List, vault: Vault): Value => {
+  const run = (receiver: Value, args: List, query: QueryContext): Value => {
     if (receiver === null) return null;
     const kind = kindOf(receiver);
-    if (typeof receiver === 'string') vault.budget.spendText(receiver.length);
+    if (typeof receiver === 'string') query.budget.spendText(receiver.length);
     const own = overloads.get(kind);
-    if (own) return own[2](receiver as never, args, vault);
-    if (receiver instanceof Duration && overloads.has('number')) return run(lengthOf(receiver), args, vault);
+    if (own) return own[2](receiver as never, args, query);
+    if (receiver instanceof Duration && overloads.has('number')) return run(lengthOf(receiver), args, query);
     if ((kind === 'link' || kind === 'tag') && overloads.has('string')) {
-      return run(toText(receiver, vault.budget), args, vault);
+      return run(toText(receiver, query.budget), args, query);
     }
-    throw new Fault(`type ${kind} has no function ${name}()`);
+    throw new RowError(`type ${kind} has no function ${name}()`);
   };
   return [first[0], first[1], run];
 }

@@ -1,0 +1,54 @@
+import type { QueryContext } from '../../context';
+import { toText } from '../../output';
+import { compareKeys, sortKey } from '../../sort-key';
+import { isList, type List, type ObjectValue, type Value } from '../../values';
+import { keyOf, listContains } from '../compare';
+import { STATISTICS } from './number';
+import { containment, number, optionalNumber, text, type Definitions } from './signature';
+
+/** `filter`, `map` and `reduce` are not here: they are compiled, as they run their argument once for each item. */
+export const LIST_FUNCTIONS: Definitions<List> = {
+  ...containment(listContains),
+  ...STATISTICS,
+  flat: [0, 0, (list, _, query) => flatten(query.budget.weigh(list))],
+  join: [1, 1, join],
+  reverse: [0, 0, (list, _, query) => charged(list.toReversed(), query)],
+  slice: [1, 2, (list, [start, end], query) => charged(list.slice(number(start), optionalNumber(end)), query)],
+  sort: [0, 0, sort],
+  unique: [0, 0, unique],
+};
+
+export const OBJECT_FUNCTIONS: Definitions<ObjectValue> = {
+  keys: [0, 0, ({ fields }, _, query) => charged([...fields.keys()], query)],
+  values: [0, 0, ({ fields }, _, query) => charged([...fields.values()], query)],
+};
+
+function charged(list: List, query: QueryContext): List {
+  query.budget.spend(list.length);
+  return list;
+}
+
+function flatten(list: List, into: Value[] = []): List {
+  for (const item of list) {
+    if (isList(item)) flatten(item, into);
+    else into.push(item);
+  }
+  return into;
+}
+
+function join(list: List, [separator]: List, query: QueryContext): string {
+  const between = text(separator, query);
+  query.budget.spendText(between.length * list.length);
+  return list.map((item) => toText(item, query.budget)).join(between);
+}
+
+function sort(list: List, _: List, { budget }: QueryContext): List {
+  budget.spend(2 * list.length * Math.log2(list.length + 1));
+  const keyed = list.map((item) => ({ item, key: sortKey(item, budget) }));
+  return keyed.sort((a, b) => compareKeys(a.key, b.key)).map(({ item }) => item);
+}
+
+function unique(list: List, _: List, query: QueryContext): List {
+  const seen = new Set<string>();
+  return list.filter((item) => seen.size < seen.add(keyOf(item, query)).size);
+}
