@@ -4,3 +4,11 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
   if (list) list.push(value);
   else lists.set(key, [value]);
 }
+
+/** `array` if it holds `length` items, else a longer copy. */
+export function withRoom<List extends Int32Array | Uint16Array | Float64Array>(array: List, length: number): List {
+  if (length <= array.length) return array;
+  const longer = new (array.constructor as new (length: number) => List)(Math.max(length, array.length * 2));
+  longer.set(array);
+  return longer;
+}

@@ -1,6 +1,6 @@
+import { expandBraces, type Glob, GLOBSTAR, isWild, QUOTE } from '../base/glob';
 import { isWithin, parentOf } from '../base/paths';
-import { type Glob, parseEntry, Pattern, type Sense } from './pattern';
-import { expandBraces, GLOBSTAR, isWild, namesOf, QUOTE } from './pattern-syntax';
+import { namesOf, parseEntry, Pattern, type Sense } from './pattern';
 
 /** The pattern that matches this normalised path, what lies below it, and nothing else. Prefix `!` to deny. */
 export function literalPattern(path: string): string {

@@ -1,64 +1,10 @@
+import { invalidArgument } from '../base/errors';
+import { checkChoiceCount, expandBraces, Glob, GLOBSTAR, isolateGlobstars, isWild, QUOTE, unquote } from '../base/glob';
+import { LIMITS } from '../base/limits';
 import { foldCase, isWithin } from '../base/paths';
-import { compileName, type NameTest } from './pattern-name';
-import {
-  checkChoiceCount,
-  cleanPattern,
-  expandBraces,
-  GLOBSTAR,
-  isolateGlobstars,
-  isWild,
-  namesOf,
-  QUOTE,
-  unquote,
-} from './pattern-syntax';
 
-/** Doubt narrows, so one spelling matches less as an allow than as a deny. */
+/** Where a pattern can be read in two ways, an allow takes the narrower and a deny the wider. */
 export type Sense = 'allow' | 'deny';
-
-/** One brace-free reading of a pattern, as a row of names. */
-export class Glob {
-  /** The leading names that hold no wildcard, as a path. */
-  readonly base: string;
-  /** Whether it stands for `base`, all below it, and nothing else. */
-  readonly literal: boolean;
-  private readonly tests: (NameTest | typeof GLOBSTAR)[];
-
-  /** A glob that covers what lies below its matches ends in `**`. */
-  constructor(
-    readonly names: readonly string[],
-    sense: Sense,
-  ) {
-    const wild = names.findIndex(isWild);
-    this.base = names.slice(0, wild).map(unquote).join('/');
-    this.literal = names.slice(wild).every((name) => name === GLOBSTAR);
-    this.tests = names.map((name) => (name === GLOBSTAR ? name : compileName(name, sense === 'deny')));
-  }
-
-  matches(path: string): boolean {
-    return this.positionsAfter(path).includes(this.names.length);
-  }
-
-  /** How many of the glob's names can be used up by `path`, ascending. Following all at once needs no backtracking. */
-  positionsAfter(path: string): number[] {
-    let positions = this.reach([], 0);
-    for (const name of path ? path.split('/') : []) {
-      const next: number[] = [];
-      for (const position of positions) {
-        const test = this.tests[position];
-        if (test === GLOBSTAR) this.reach(next, position);
-        else if (test?.(name)) this.reach(next, position + 1);
-      }
-      positions = next;
-    }
-    return positions;
-  }
-
-  private reach(positions: number[], position: number): number[] {
-    if (position <= (positions.at(-1) ?? -1)) return positions;
-    positions.push(position);
-    return this.tests[position] === GLOBSTAR ? this.reach(positions, position + 1) : positions;
-  }
-}
 
 /** A compiled pattern, without the `!` of its list entry. Throws `invalid_argument` when it is malformed. */
 export class Pattern {
@@ -86,7 +32,7 @@ export class Pattern {
       return isolateGlobstars(anyDepth ? `**/${choice}` : choice);
     });
     checkChoiceCount(readings.length);
-    this.globs = readings.map((reading) => new Glob(withEnding(reading, sense), sense));
+    this.globs = readings.map((reading) => new Glob(withEnding(reading, sense), sense === 'deny'));
     this.base = this.globs.map(({ base }) => base).reduce(commonFolder);
     this.literal = this.globs.every(({ literal, base }) => literal && base === this.base) ? this.base : undefined;
     this.spelling = names.map(unquote).join('/');
@@ -103,6 +49,25 @@ export class Pattern {
   spell(path: string): string {
     return this.sense === 'deny' ? foldCase(path) : path;
   }
+}
+
+/** A pattern in NFC with forward slashes. Throws `invalid_argument` for one that could never mean what it says. */
+function cleanPattern(pattern: string): string {
+  if (pattern.trim() === '') throw invalidArgument('a pattern cannot be empty; "**" is the whole vault');
+  if (pattern.length > LIMITS.patternLength) {
+    throw invalidArgument(`a pattern holds at most ${LIMITS.patternLength} characters`);
+  }
+  if (pattern.includes('\0') || !pattern.isWellFormed()) {
+    throw invalidArgument('a pattern cannot hold a NUL character or half of a surrogate pair');
+  }
+  return pattern.normalize('NFC').replaceAll('\\', '/');
+}
+
+/** The names between the slashes. */
+export function namesOf(glob: string): string[] {
+  const names = glob.split('/').filter((name) => name !== '' && name !== '.');
+  if (names.includes('..')) throw invalidArgument('a pattern cannot hold ".."; give it from the vault root');
+  return names;
 }
 
 /** A match covers all below it, but an allow that ends in `*` means files only, or with a slash after it folders only. */

@@ -1,4 +1,5 @@
-import type { Budget } from './budget';
+import { Ranking } from '../base/ranking';
+import { COST, type Budget } from './budget';
 import { lengthOf } from './dates';
 import { shownName } from './link-text';
 import { toText } from './output';
@@ -48,4 +49,34 @@ export function compareKeys(a: SortKey, b: SortKey, descending = false): number 
   if (a === null || b === null) return a === null ? 1 : -1;
   const before = typeof a === typeof b ? a < b : typeof a === 'number';
   return before === descending ? 1 : -1;
+}
+
+export interface KeyColumn {
+  /** By item. */
+  keys: SortKey[];
+  descending: boolean;
+}
+
+/** Gives the items `0` to `count - 1` in the order of their keys, ties by number: at least as many as are wanted. */
+export function sorter(
+  count: number,
+  columns: readonly KeyColumn[],
+  budget: Budget,
+): (wanted: number) => Promise<number[]> {
+  const ranking = new Ranking(count, (a, b) => {
+    for (const { keys, descending } of columns) {
+      const order = compareKeys(keys[a] ?? null, keys[b] ?? null, descending);
+      if (order !== 0) return order < 0;
+    }
+    return a < b;
+  });
+  return async (wanted) => {
+    while (!ranking.has(wanted)) {
+      budget.startRow();
+      budget.spend(COST.call * columns.length);
+      ranking.step();
+      if (budget.due()) await budget.pause();
+    }
+    return ranking.ranked;
+  };
 }

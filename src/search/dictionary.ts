@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
+import { withRoom } from '../base/lists';
 import type { Steps } from '../base/pace';
-import { withRoom } from './arrays';
-import { allowedTypos, countTypos } from './typos';
+import { allowedTypos, countTypos } from './near';
 import { LONGEST_TERM } from './words';
 
 /** The fields of a term's record. */
@@ -37,7 +37,7 @@ export class Dictionary {
     return this.table[cell] || this.add(cell, hash, codes, start, end);
   }
 
-  /** Grows a half-full table in steps. Called between texts, it spares `intern` doing so at once, but for small tables. */
+  /** Doubles a half-full table, with pauses. Call it between texts: `intern` would double a full one without pausing. */
   *makeRoom(): Steps {
     if (this.size * 2 <= this.table.length) return;
     const table = new Int32Array(this.table.length * 2);
@@ -89,7 +89,7 @@ export class Dictionary {
     return found;
   }
 
-  /** One slip adds at most one letter, drops at most one, and changes the length by at most one. */
+  /** One typo adds at most one letter, drops at most one, and changes the length by at most one. */
   private alike(letters: number, length: number, from: number): number[] {
     const terms: number[] = [];
     const allowed = allowedTypos(length);

@@ -12,10 +12,10 @@ const NO = 0;
 const MAYBE = 1;
 const YES = 2;
 
-/** What a longer word, and a word one or two slips away, count for beside the word itself. */
+/** What a longer word, and a word one or two typos away, count for beside the word itself. */
 const PREFIX_WEIGHT = 0.3;
 const TYPO_WEIGHTS = [0.6, 0.35];
-/** The commonest respellings of a word that are tried, for each number of slips. */
+/** The commonest respellings of a word that are tried, for each number of typos. */
 const RESPELLINGS = 8;
 
 export interface Hit extends Found {
@@ -54,7 +54,7 @@ export class Lookup {
     for (const term of terms) {
       const found = new Uint8Array(visible.length);
       const needle = new Needle(term, false);
-      const known = yield* this.findTerm(term, needle.open, 1, found, 1);
+      const known = yield* this.findTerm(term, needle.isPrefix, 1, found, 1);
       if (known > 0) this.frequencies.set(needle, known);
       if (isInWord(term, 0) && /\D/.test(term)) yield* this.findRespellings(term, found, known);
       for (let slot = 0; slot < held.length; slot++) held[slot] = (held[slot] ?? 0) + (found[slot] ?? 0);
@@ -114,27 +114,27 @@ export class Lookup {
     let rarest = Infinity;
     for (const [position, term] of needle.terms.entries()) {
       const found = new Uint8Array(this.scorer.visible.length);
-      const open = needle.open && position === needle.terms.length - 1;
-      rarest = Math.min(rarest, yield* this.findTerm(term, open, excluded ? 0 : 1, found, mark));
+      const isPrefix = needle.isPrefix && position === needle.terms.length - 1;
+      rarest = Math.min(rarest, yield* this.findTerm(term, isPrefix, excluded ? 0 : 1, found, mark));
       verdicts = combine('and', found, verdicts);
       yield;
     }
-    if (verdicts && needle.joints.length > 0) ruleOutByJoints(verdicts, needle, this.scorer.store);
+    if (verdicts && needle.fingerprints.length > 0) applyPhraseFilters(verdicts, needle, this.scorer.store);
     if (!excluded) this.frequencies.set(needle, rarest);
     return verdicts ?? this.unknown();
   }
 
-  private *findTerm(term: string, open: boolean, weight: number, found: Uint8Array, mark: number): Steps<number> {
+  private *findTerm(term: string, isPrefix: boolean, weight: number, found: Uint8Array, mark: number): Steps<number> {
     const { dictionary } = this.scorer.store;
     if (weight > 0) this.termsRanked++;
     const whole = yield* this.scorer.add([dictionary.find(term)], weight, found, mark);
-    if (!open) return whole;
+    if (!isPrefix) return whole;
     return yield* this.scorer.add(dictionary.extending(term), weight * PREFIX_WEIGHT, found, mark, whole);
   }
 
   private *findRespellings(word: string, found: Uint8Array, known: number): Steps {
     const { dictionary } = this.scorer.store;
-    // The dictionary holds hidden files' words too. They go before anything is ordered or capped.
+    // The dictionary holds hidden files' words too. Those are dropped before anything is ordered or capped.
     const visible = [];
     for (const { term, typos } of yield* dictionary.near(word)) {
       const frequency = this.scorer.frequency(term);
@@ -154,9 +154,9 @@ export class Lookup {
   }
 }
 
-function ruleOutByJoints(verdicts: Uint8Array, needle: Needle, { joints }: Store): void {
+function applyPhraseFilters(verdicts: Uint8Array, needle: Needle, { filters }: Store): void {
   for (let slot = 0; slot < verdicts.length; slot++) {
-    if (verdicts[slot] === MAYBE && !joints[slot]?.mayHold(needle.joints)) verdicts[slot] = NO;
+    if (verdicts[slot] === MAYBE && !filters[slot]?.mayHold(needle.fingerprints)) verdicts[slot] = NO;
   }
 }
 

@@ -1,6 +1,6 @@
+import { distance } from 'fastest-levenshtein';
 import { comparePaths, nameOf, stemOf } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { allowedTypos, countTypos } from './typos';
 
 const SUGGESTIONS = 3;
 /** Names that merely contain one another rank below any typo. */
@@ -21,9 +21,9 @@ export function nearPaths(path: string, files: readonly Entry[]): string[] {
   for (const file of files) {
     const other = stemOf(file.path).toLowerCase();
     // "Release 1.2" has no extension, though it looks so.
-    const distance = other === name ? 0 : nameDistance(stem, other);
-    if (distance === undefined || file.path === path) continue;
-    const suggestion = { path: file.path, distance, shared: sharedStart(asked, file.path.toLowerCase()) };
+    const apart = other === name ? 0 : nameDistance(stem, other);
+    if (apart === undefined || file.path === path) continue;
+    const suggestion = { path: file.path, distance: apart, shared: sharedStart(asked, file.path.toLowerCase()) };
     const last = best[SUGGESTIONS - 1];
     if (last && compare(last, suggestion) < 0) continue;
     best[Math.min(best.length, SUGGESTIONS - 1)] = suggestion;
@@ -51,4 +51,18 @@ function sharedStart(a: string, b: string): number {
   let length = 0;
   while (length < a.length && a[length] === b[length]) length++;
   return length;
+}
+
+/** How many typos a word of this length may hold and still be recognised. */
+export function allowedTypos(length: number): number {
+  return length < 3 ? 0 : length < 8 ? 1 : 2;
+}
+
+/** The edit distance, except that two swapped neighbours, and nothing else, are one typo. */
+export function countTypos(a: string, b: string): number {
+  const edits = distance(a, b);
+  if (edits !== 2 || a.length !== b.length) return edits;
+  let at = 0;
+  while (a[at] === b[at]) at++;
+  return a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2) ? 1 : 2;
 }

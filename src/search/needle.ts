@@ -1,6 +1,6 @@
 import type { Steps } from '../base/pace';
 import { ANY_CASE, SAME_CASE, type Folding } from './fold';
-import { jointsOf } from './phrase-filter';
+import { fingerprintsOf } from './phrase-filter';
 import { isInWord, LONGEST_TERM, termsOf } from './words';
 
 /** Characters compared between two chances to pause. */
@@ -12,9 +12,9 @@ export class Needle {
   readonly text: string;
   /** What the index holds for every text that contains it. */
   readonly terms: readonly string[];
-  readonly joints: readonly number[];
-  /** Whether the last term also stands for longer words. One letter does not. */
-  readonly open: boolean;
+  readonly fingerprints: readonly number[];
+  /** Whether its last word also matches longer words that begin so. A single letter does not. */
+  readonly isPrefix: boolean;
   /** Whether the index alone can tell that a file contains it. */
   readonly isOneTerm: boolean;
   /** Whether it was typed with no quotes and no demand on letter case. */
@@ -29,8 +29,8 @@ export class Needle {
     this.folding = matchCase ? SAME_CASE : ANY_CASE;
     const text = (this.text = this.folding.text(source));
     this.terms = termsOf(matchCase ? ANY_CASE.text(source) : text);
-    this.joints = jointsOf(source);
-    this.open = !quoted && isInWord(text, text.length - 1) && isInWord(text, text.length - 2);
+    this.fingerprints = fingerprintsOf(source);
+    this.isPrefix = !quoted && isInWord(text, text.length - 1) && isInWord(text, text.length - 2);
     this.plain = !quoted && !matchCase;
     this.isOneTerm = !matchCase && this.terms[0] === text && text.length < LONGEST_TERM;
   }
@@ -39,7 +39,7 @@ export class Needle {
   *search(folded: string, from = 0): Steps<number> {
     const { text } = this;
     const startsWord = isInWord(text, 0);
-    const endsWord = !this.open && isInWord(text, text.length - 1);
+    const endsWord = !this.isPrefix && isInWord(text, text.length - 1);
     let work = 0;
     for (let at = folded.indexOf(text, from); at >= 0; at = folded.indexOf(text, at + 1)) {
       if (!(startsWord && isInWord(folded, at - 1)) && !(endsWord && isInWord(folded, at + text.length))) return at;

@@ -1,34 +1,34 @@
 import { ANY_CASE } from './fold';
 import { readTerms } from './words';
 
-/** A joint is the few characters around the end of a term, so it says what comes next. */
+/** A fingerprint is a hash of this many characters before and after the end of a term, so it tells what follows it. */
 const BEFORE = 2;
 const AFTER = 4;
 
-/** A hash of the joint at `end`, which must lie wholly within the text. */
-function jointAt(codes: Uint16Array, end: number): number {
+/** The characters around `end` must all lie within the text. */
+function fingerprintAt(codes: Uint16Array, end: number): number {
   let hash = 0;
   for (let at = end - BEFORE; at < end + AFTER; at++) hash = Math.imul(hash ^ (codes[at] as number), 0x9e3779b1);
   return hash >>> 2;
 }
 
-/** The joints that every text containing `source` has. */
-export function jointsOf(source: string): number[] {
-  const joints: number[] = [];
+/** The fingerprints that every text containing `source` has. */
+export function fingerprintsOf(source: string): number[] {
+  const fingerprints: number[] = [];
   const folded = ANY_CASE.codes(source);
   readTerms(folded, 0, folded.length, {
     term(codes, _start, end) {
-      if (end >= BEFORE && end + AFTER <= folded.length) joints.push(jointAt(codes, end));
+      if (end >= BEFORE && end + AFTER <= folded.length) fingerprints.push(fingerprintAt(codes, end));
     },
   });
-  return joints;
+  return fingerprints;
 }
 
 /**
- * A Bloom filter of one file's joints, a bit or two for each character. It spares reading most files that have
+ * A Bloom filter of one file's fingerprints, a bit or two for each character. It spares reading most files that have
  * a phrase's words but not the phrase, for far less memory than their positions would take.
  */
-export class Joints {
+export class PhraseFilter {
   private readonly bits: Int32Array;
 
   constructor(characters: number) {
@@ -37,20 +37,22 @@ export class Joints {
 
   add(codes: Uint16Array, end: number, length: number): void {
     if (end < BEFORE || end + AFTER > length) return;
-    const joint = jointAt(codes, end);
-    const cell = this.cellOf(joint);
-    this.bits[cell] = (this.bits[cell] as number) | bitsOf(joint);
+    const fingerprint = fingerprintAt(codes, end);
+    const cell = this.cellOf(fingerprint);
+    this.bits[cell] = (this.bits[cell] as number) | bitsOf(fingerprint);
   }
 
-  mayHold(joints: readonly number[]): boolean {
-    return joints.every((joint) => (~(this.bits[this.cellOf(joint)] as number) & bitsOf(joint)) === 0);
+  mayHold(fingerprints: readonly number[]): boolean {
+    return fingerprints.every(
+      (fingerprint) => (~(this.bits[this.cellOf(fingerprint)] as number) & bitsOf(fingerprint)) === 0,
+    );
   }
 
-  private cellOf(joint: number): number {
-    return (joint ^ (joint >> 9)) & (this.bits.length - 1);
+  private cellOf(fingerprint: number): number {
+    return (fingerprint ^ (fingerprint >> 9)) & (this.bits.length - 1);
   }
 }
 
-function bitsOf(joint: number): number {
-  return (1 << (joint >> 25)) | (1 << (joint >> 20));
+function bitsOf(fingerprint: number): number {
+  return (1 << (fingerprint >> 25)) | (1 << (fingerprint >> 20));
 }

@@ -1,4 +1,4 @@
-import { withRoom } from './arrays';
+import { withRoom } from '../base/lists';
 
 /**
  * A posting says, in 31 bits, how one file holds one term: the file's slot; the number of words in its shortest name

@@ -1,5 +1,5 @@
+import { withRoom } from '../base/lists';
 import type { Steps } from '../base/pace';
-import { withRoom } from './arrays';
 import { countOf, merge, nameLengthOf, slotOf } from './postings';
 import type { Store } from './store';
 
@@ -74,7 +74,8 @@ export class Scorer {
 
   /**
    * Treats `terms` as one: sets `found` to `mark` for each visible file that holds any, and adds to its score.
-   * `known` files were found by closer spellings: they make this one commoner, and gain only by their names.
+   * `known` is the number of files that closer spellings found. They count as holding this term too, and score again only
+   * if it is in one of their names.
    * Returns the number of files found by now.
    */
   *add(terms: readonly number[], weight: number, found: Uint8Array, mark: number, known = 0): Steps<number> {

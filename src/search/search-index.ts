@@ -1,8 +1,7 @@
 import { GateError, messageOf } from '../base/errors';
-import { runPaced, type Steps } from '../base/pace';
+import { JobQueue, runPaced, type Steps } from '../base/pace';
 import { isNote, isWithin } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { JobQueue } from './job-queue';
 import { Lookup, type Hit } from './lookup';
 import { Matcher } from './matcher';
 import { nameBonus } from './names';
@@ -41,7 +40,7 @@ export class SearchIndex {
     void this.queue.run(this.change(undefined, entry));
   }
 
-  /** What is held in memory, including what removed files left behind. */
+  /** What is held in memory. Removed files count until the next compaction. */
   get size(): { slots: number; terms: number; postings: number } {
     const { entries, dictionary, postings } = this.store;
     return { slots: entries.length, terms: dictionary.size - 1, postings: postings.size };
@@ -53,7 +52,7 @@ export class SearchIndex {
     const patterns = soughtPatterns(query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
     const find = async (look: (lookup: Lookup) => Steps<Hit[]>) => {
-      // Ids are reused, so the mask is copied now, while it fits the queue's end.
+      // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
       const { lookup, hits } = await this.queue.run(this.lookUp(corpus.mask.slice(), queryLength, look));
       return { lookup, found: await runPaced(confirm(hits, query, source, queryLength, folder)) };
     };
@@ -87,7 +86,7 @@ export class SearchIndex {
   }
 }
 
-/** Reads the files that the index was unsure of. Entries never change, so the index is free to meanwhile. */
+/** Reads the files that the index was unsure of. It needs only their entries, so the index may change meanwhile. */
 function* confirm(hits: Hit[], query: Query, source: string, queryLength: number, folder: string): Steps<Found[]> {
   const found: Found[] = [];
   const notesOnly = onlyExcludes(query);

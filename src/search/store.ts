@@ -3,7 +3,7 @@ import type { Entry } from '../index/entry';
 import { Dictionary } from './dictionary';
 import { ANY_CASE, SHORT_TEXT } from './fold';
 import { nameLength, namesOf } from './names';
-import { Joints } from './phrase-filter';
+import { PhraseFilter } from './phrase-filter';
 import { countOf, nameLengthOf, postingOf, Postings, slotOf } from './postings';
 import { readTerms, type TermSink } from './words';
 
@@ -21,11 +21,11 @@ const STEP_WORK = 20_000;
 export class Store {
   readonly dictionary = new Dictionary();
   readonly postings = new Postings();
-  /** By slot: the file, its id (-1 once removed), its number of terms and its joints. */
+  /** By slot: the file, its id (-1 once removed), its number of terms and its phrase filter. */
   readonly entries: (Entry | undefined)[] = [];
   readonly ids: number[] = [];
   readonly lengths: number[] = [];
-  readonly joints: (Joints | undefined)[] = [];
+  readonly filters: (PhraseFilter | undefined)[] = [];
   /** By slot: its number of postings, plus one for the slot itself. */
   private readonly costs: number[] = [];
   private readonly slots = new Map<number, number>();
@@ -36,8 +36,8 @@ export class Store {
     const { text, note, path } = entry;
     const slot = this.entries.length;
     const postingsBefore = this.postings.size;
-    const joints = new Joints(text.length + path.length);
-    const recorder = new Recorder(this.dictionary, this.postings, joints);
+    const filter = new PhraseFilter(text.length + path.length);
+    const recorder = new Recorder(this.dictionary, this.postings, filter);
     yield* recorder.read(text, postingOf(slot, 0, 1));
     const length = recorder.terms;
     const headings = note.headings.map(({ start, end }) => text.slice(start, end));
@@ -47,14 +47,14 @@ export class Store {
       yield* recorder.read(name, postingOf(slot, nameLength(name), 0));
       if (position % 64 === 63) yield;
     }
-    this.occupy(entry, length, joints, this.postings.size - postingsBefore + 1);
+    this.occupy(entry, length, filter, this.postings.size - postingsBefore + 1);
   }
 
   remove({ id }: Entry): void {
     const slot = this.slots.get(id);
     if (slot === undefined) return;
     this.slots.delete(id);
-    this.entries[slot] = this.joints[slot] = undefined;
+    this.entries[slot] = this.filters[slot] = undefined;
     this.ids[slot] = -1;
     this.waste += this.costs[slot] ?? 0;
   }
@@ -71,7 +71,7 @@ export class Store {
     const store = new Store();
     const moved = new Int32Array(this.entries.length).fill(-1);
     for (const [slot, entry] of this.entries.entries()) {
-      if (entry) moved[slot] = store.occupy(entry, this.lengths[slot] ?? 0, this.joints[slot], this.costs[slot] ?? 0);
+      if (entry) moved[slot] = store.occupy(entry, this.lengths[slot] ?? 0, this.filters[slot], this.costs[slot] ?? 0);
       if (slot % 1024 === 0) yield;
     }
     const postings = new Int32Array(this.entries.length);
@@ -94,11 +94,11 @@ export class Store {
     return store;
   }
 
-  private occupy(entry: Entry, length: number, joints: Joints | undefined, cost: number): number {
+  private occupy(entry: Entry, length: number, filter: PhraseFilter | undefined, cost: number): number {
     const slot = this.entries.push(entry) - 1;
     this.ids.push(entry.id);
     this.lengths.push(length);
-    this.joints.push(joints);
+    this.filters.push(filter);
     this.costs.push(cost);
     this.slots.set(entry.id, slot);
     return slot;
@@ -114,7 +114,7 @@ class Recorder implements TermSink {
   constructor(
     private readonly dictionary: Dictionary,
     private readonly postings: Postings,
-    private readonly joints: Joints,
+    private readonly filter: PhraseFilter,
   ) {}
 
   *read(text: string, posting: number): Steps {
@@ -133,7 +133,7 @@ class Recorder implements TermSink {
 
   term(codes: Uint16Array, start: number, end: number): void {
     this.postings.add(this.dictionary.intern(codes, start, end), this.posting);
-    this.joints.add(codes, end, this.length);
+    this.filter.add(codes, end, this.length);
     this.terms++;
   }
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { compileGlob } from '../base/glob';
 import { Pacer } from '../base/pace';
 import { nameOf } from '../base/paths';
 import type { Child } from '../index/visible-index';
-import { compileGlob } from '../search/glob';
 import { isoTime, timeArgument } from './arguments';
 import { page, pagingArguments } from './paging';
 import { defineTool } from './tool';

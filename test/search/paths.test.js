@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { compileGlob } from '../../src/search/glob';
+import { compileGlob } from '../../src/base/glob';
 import { nearPaths } from '../../src/search/near';
 
 describe('globs', () => {

@@ -2,8 +2,7 @@ import { LIMITS } from '../../base/limits';
 import type { Entry } from '../../index/entry';
 import { QueryContext, type Environment } from '../context';
 import { toJson, type Json } from '../output';
-import { Ranking, type KeyColumn } from '../ranking';
-import { sortKey, type SortKey } from '../sort-key';
+import { sorter, sortKey, type KeyColumn, type SortKey } from '../sort-key';
 import { isEmpty, type Value } from '../values';
 import { equals, keyOf } from './compare';
 import { Evaluator, type Getter, type Test } from './evaluator';
@@ -117,10 +116,10 @@ function compileSelection(plan: Plan, evaluator: Evaluator, query: QueryContext)
     const columns = sort.map((each) => ({ ...each, keys: [] }));
     const matches = await scan(test, columns, query);
     const length = Math.min(matches.length, plan.limit ?? Infinity);
-    const ranking = columns.length > 0 ? new Ranking(matches.length, columns, query.budget) : undefined;
+    const first = columns.length > 0 ? sorter(matches.length, columns, query.budget) : undefined;
     const slice = async (start: number, end: number) => {
       const stop = Math.min(end, length);
-      return ranking ? pick(matches, (await ranking.first(stop)).slice(start, stop)) : matches.slice(start, stop);
+      return first ? pick(matches, (await first(stop)).slice(start, stop)) : matches.slice(start, stop);
     };
     if (!groupValue) return { length, slice };
 
@@ -169,7 +168,7 @@ async function group(
     keys.push(key);
   });
   const descending = !groupOrder && groupBy?.descending === true;
-  return pick(groups, await new Ranking(groups.length, [{ keys, descending }], budget).first(groups.length));
+  return pick(groups, await sorter(groups.length, [{ keys, descending }], budget)(groups.length));
 }
 
 function isListed(value: Value, listed: unknown, query: QueryContext): boolean {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { compileGlob } from '../../base/glob';
 import { LIMITS } from '../../base/limits';
 import { Pacer } from '../../base/pace';
 import { contentTypeOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
-import { compileGlob } from '../../search/glob';
 import { page, pagingArguments } from '../paging';
 import { defineOperation } from '../tool';
 
