@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { FileSystemAdapter, Notice, Plugin } from 'obsidian';
-import { forwardFileEvents } from './obsidian/file-events';
-import { afterLastStop, recordStop } from './obsidian/handover';
+import { forwardFileEvents } from './obsidian/files';
 import { obsidianHost } from './obsidian/host';
+import { afterLastStop, recordStop } from './obsidian/lifetime';
 import { registerUi } from './obsidian/ui/register';
 import { VaultService } from './owner/service';
 

@@ -1,9 +1,9 @@
 import { Disk } from '../disk/disk';
 import { explainPath } from '../owner/preview/explain';
 import { print, warn } from './output';
-import { accessOf, pickVault, type Source } from './source';
+import { accessOf, pickVault, type SettingsSource } from './settings-source';
 
-export function explain(source: Source, options: { agent?: string; vault?: string }, path: string): void {
+export function explain(source: SettingsSource, options: { agent?: string; vault?: string }, path: string): void {
   const vault = pickVault(source, options.vault);
   const disk = new Disk(vault.root);
   const explanation = explainPath(accessOf(vault, options.agent), disk, path);

@@ -1,13 +1,13 @@
 import type { Host } from '../base/host';
 import { pdfPages } from '../base/pdf';
 import { Gate } from '../gate/gate';
-import type { VaultSpec } from './source';
+import type { ConfiguredVault } from './settings-source';
 
-export function openGate({ id, name, root, stateDir, configDir, policy }: VaultSpec): Gate {
+export function openGate({ id, name, root, stateDir, configDir, policy }: ConfiguredVault): Gate {
   return new Gate({ id, name, root, stateDir, policy, host: { configDir, pdfText } });
 }
 
-export async function withGate(vault: VaultSpec, work: (gate: Gate) => void | Promise<void>): Promise<void> {
+export async function withGate(vault: ConfiguredVault, work: (gate: Gate) => void | Promise<void>): Promise<void> {
   const gate = openGate(vault);
   try {
     await work(gate);

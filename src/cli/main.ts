@@ -4,7 +4,7 @@ import { description, version } from '../../package.json';
 import { messageOf, systemCode } from '../base/errors';
 import { parseDuration, parsePort, parseTime } from './arguments';
 import { warn } from './output';
-import type { Source } from './source';
+import type { SettingsSource } from './settings-source';
 
 const USAGE_EXIT = 2;
 
@@ -17,7 +17,7 @@ const program = new Command('vault-gate')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 
-type Run<Options> = (source: Source, options: Options, ...operands: string[]) => void | Promise<void>;
+type Run<Options> = (source: SettingsSource, options: Options, ...operands: string[]) => void | Promise<void>;
 
 /**
  * A command on a vault folder or a config file, followed by `operands` (optional ones in brackets).
@@ -39,7 +39,7 @@ function vaultCommand<Options>(name: string, operands: string[], summary: string
       const missing = operands.slice(given.length).find((operand) => !operand.startsWith('['));
       if (missing) command.error(`error: missing ${missing}`);
       if (given.length > operands.length) command.error(`error: unexpected argument '${given[operands.length]}'`);
-      const { configSource, pluginSource } = await import('./source');
+      const { configSource, pluginSource } = await import('./settings-source');
       const source = options.config === undefined ? pluginSource(target, options.configDir) : configSource(target);
       const run = await load();
       await run(source, options, ...given);
@@ -56,7 +56,7 @@ vaultCommand('serve', [], 'serve over HTTP on 127.0.0.1', async () => (await imp
   parsePort,
 );
 
-vaultCommand('stdio', [], 'serve MCP on standard input and output', async () => (await import('./stdio')).stdio)
+vaultCommand('stdio', [], 'serve MCP on standard input and output', async () => (await import('./serve')).stdio)
   .addOption(vaultOption())
   .addOption(agentOption("use this agent's rights (default: every scope, under the vault's rules)"));
 

@@ -3,9 +3,13 @@ import type { Gate } from '../gate/gate';
 import { answerPause, pausesOf } from '../owner/pauses';
 import { withGate } from './gates';
 import { commandLine, print } from './output';
-import { pickVault, type Source, type VaultSpec } from './source';
+import { pickVault, type SettingsSource, type ConfiguredVault } from './settings-source';
 
-export function resume(source: Source, options: { vault?: string; movedTo?: string }, path?: string): Promise<void> {
+export function resume(
+  source: SettingsSource,
+  options: { vault?: string; movedTo?: string },
+  path?: string,
+): Promise<void> {
   if (path === undefined && options.movedTo !== undefined) throw invalidArgument('--moved-to needs the old PATH too.');
   const vault = pickVault(source, options.vault);
   return withGate(vault, async (gate) => {
@@ -16,7 +20,7 @@ export function resume(source: Source, options: { vault?: string; movedTo?: stri
 }
 
 /** For each vanished path: who is paused, and how to go on. */
-export function pauseMessages(gate: Gate, vault: VaultSpec): string[] {
+export function pauseMessages(gate: Gate, vault: ConfiguredVault): string[] {
   // With its leading slash, a name that starts with a dash is not taken for an option.
   const operand = (path: string) => (path.startsWith('-') ? `/${path}` : path);
   return pausesOf(gate, vault.policy()).map(({ path, agents, foundAt }) => {

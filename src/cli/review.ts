@@ -4,7 +4,7 @@ import type { ChangeRef, FileDiff, Proposal, Review, Touch } from '../journal/ch
 import { OWNER_AGENT, STDIO_AGENT } from '../policy/schema';
 import { withGate } from './gates';
 import { counted, print, warn } from './output';
-import { accessOf, pickVault, type Source } from './source';
+import { accessOf, pickVault, type SettingsSource } from './settings-source';
 
 interface Options {
   vault?: string;
@@ -12,7 +12,7 @@ interface Options {
   since?: number;
 }
 
-export function history(source: Source, options: Options, name?: string): Promise<void> {
+export function history(source: SettingsSource, options: Options, name?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
     if (name !== undefined) return printDiffs(await review.diff(parseChange(name)));
     const changes = await changesOf(review, source, options);
@@ -24,7 +24,7 @@ export function history(source: Source, options: Options, name?: string): Promis
   });
 }
 
-export function undo(source: Source, options: Options, name?: string): Promise<void> {
+export function undo(source: SettingsSource, options: Options, name?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
     const { agent, since } = options;
     if (agent === undefined || since === undefined) {
@@ -39,7 +39,7 @@ export function undo(source: Source, options: Options, name?: string): Promise<v
   });
 }
 
-export function proposals(source: Source, options: Options, id?: string): Promise<void> {
+export function proposals(source: SettingsSource, options: Options, id?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
     if (id !== undefined) return printDiffs(await review.proposalDiff(id));
     if (review.proposals().length === 0) warn('No proposals are waiting.');
@@ -47,12 +47,12 @@ export function proposals(source: Source, options: Options, id?: string): Promis
   });
 }
 
-export async function accept(source: Source, options: Options, id: string): Promise<void> {
+export async function accept(source: SettingsSource, options: Options, id: string): Promise<void> {
   await reviewing(source, options, (review) => review.accept(id));
   print(`Accepted ${id}.`);
 }
 
-export async function reject(source: Source, options: Options, id: string): Promise<void> {
+export async function reject(source: SettingsSource, options: Options, id: string): Promise<void> {
   await reviewing(source, options, (review) => review.reject(id));
   print(`Rejected ${id}.`);
 }
@@ -62,12 +62,12 @@ export function summaryOf({ agent, kind, tool, files, action }: Proposal): strin
   return `${agent}  ${kind === 'repair' ? 'link repair' : tool}  ${subject}`;
 }
 
-function reviewing(source: Source, options: Options, work: (review: Review) => Promise<void>): Promise<void> {
+function reviewing(source: SettingsSource, options: Options, work: (review: Review) => Promise<void>): Promise<void> {
   return withGate(pickVault(source, options.vault), (gate) => work(gate.review));
 }
 
 /** All changes, or those of `agent`. A mistyped agent must not look like one that changed nothing. */
-async function changesOf(review: Review, source: Source, { agent, vault }: Options) {
+async function changesOf(review: Review, source: SettingsSource, { agent, vault }: Options) {
   const changes = (await review.changes()).filter((change) => change.agent === (agent ?? change.agent));
   if (changes.length === 0 && agent !== STDIO_AGENT && agent !== OWNER_AGENT) accessOf(pickVault(source, vault), agent);
   return changes;

@@ -1,70 +1,90 @@
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../base/errors';
 import type { Gate } from '../gate/gate';
-import { startServer } from '../server/http/server';
-import { listenAndKeepPort } from '../settings/plugin-settings';
-import { openGate } from './gates';
-import { print } from './output';
-import { keepOwnerInformed, newsOf, stopRequests } from './running';
-import type { Source, VaultSpec } from './source';
+import { serveStdio } from '../server/mcp/stdio';
+import { openGate, withGate } from './gates';
+import { commandLine, print, warn } from './output';
+import { pauseMessages } from './resume';
+import { summaryOf } from './review';
+import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
-export async function serve(source: Source, options: { port?: number }): Promise<void> {
+const POLL_MS = 250;
+
+/** Each gate reads its own rules. This follows changes of the port and of the list of vaults. */
+export async function serve(source: SettingsSource, options: { port?: number }): Promise<void> {
   const stop = stopRequests();
-  const site = new Site(source, options.port);
+  // Loaded only here, as each stdio client starts a process that has no use for HTTP.
+  const runner = new (await import('../server/runner')).ServerRunner();
+  let lastPort = 0;
+  const follow = async (): Promise<ConfiguredVault[]> => {
+    const vaults = source.vaults();
+    const wanted = (options.port ?? source.file.settings().port) || lastPort;
+    await runner.setGates(vaults, openGate);
+    const picking = wanted === 0 && options.port === undefined && source.keepsPort;
+    const port = await (picking ? runner.listenAndKeepPort(source.file) : runner.listen(wanted));
+    if (port !== lastPort) print(`listening on http://127.0.0.1:${port}`);
+    lastPort = port;
+    return vaults;
+  };
   try {
-    await site.follow();
-    await keepOwnerInformed(stop.signal, async () => {
-      await site.follow();
-      return site.news();
-    });
+    await follow();
+    await keepOwnerInformed(stop.signal, async () =>
+      (await follow()).flatMap((vault, index) => newsOf(runner.gates[index] as Gate, vault)),
+    );
   } finally {
-    await site.close();
+    await runner.close();
   }
 }
 
-/** One server with a gate for each vault. Gates read their own rules; this follows changes of port and vaults. */
-class Site {
-  private readonly open = new Map<string, { gate: Gate; vault: VaultSpec }>();
-  private server?: Awaited<ReturnType<typeof startServer>>;
-  private layout?: string;
-  private lastPort?: number;
-
-  constructor(
-    private readonly source: Source,
-    private readonly chosenPort: number | undefined,
-  ) {}
-
-  async follow(): Promise<void> {
-    const vaults = this.source.vaults();
-    const keys = vaults.map(({ key }) => key);
-    const port = this.chosenPort ?? this.source.file.settings().port ?? 0;
-    if (this.server && [0, this.server.port].includes(port) && this.layout === keys.join()) return;
-    await this.close(keys);
-    const gates = vaults.map((vault) => this.gateFor(vault));
-    const listen = (port: number) => startServer({ gates, port });
-    const picking = port === 0 && this.lastPort === undefined && this.chosenPort === undefined && this.source.keepsPort;
-    this.server = await (picking ? listenAndKeepPort(this.source.file, listen) : listen(port || (this.lastPort ?? 0)));
-    this.layout = keys.join();
-    if (this.server.port !== this.lastPort) print(`listening on http://127.0.0.1:${this.server.port}`);
-    this.lastPort = this.server.port;
-  }
-
-  news(): string[] {
-    return [...this.open.values()].flatMap(({ gate, vault }) => newsOf(gate, vault));
-  }
-
-  /** Stops listening, and closes every gate but those in `keep`. */
-  async close(keep: string[] = []): Promise<void> {
-    await this.server?.close();
-    this.server = undefined;
-    for (const [key, { gate }] of this.open) {
-      if (keep.includes(key)) continue;
-      this.open.delete(key);
-      await gate.close();
+export function stdio(source: SettingsSource, options: { vault?: string; agent?: string }): Promise<void> {
+  const vault = pickVault(source, options.vault);
+  accessOf(vault, options.agent);
+  return withGate(vault, async (gate) => {
+    const stop = stopRequests();
+    const informing = keepOwnerInformed(stop.signal, () => {
+      if (pickVault(source, vault.id).key !== vault.key) throw new Error('The vault or its state moved. Start again.');
+      return newsOf(gate, vault);
+    });
+    try {
+      await Promise.race([serveStdio(gate, gate.localCaller(options.agent)), informing]);
+    } finally {
+      stop.abort();
+      process.stdin.destroy();
     }
-  }
+  });
+}
 
-  private gateFor(vault: VaultSpec): Gate {
-    const gate = this.open.get(vault.key)?.gate ?? openGate(vault);
-    this.open.set(vault.key, { gate, vault });
-    return gate;
+/** Aborts at the first request to stop. A second one ends the process at once. */
+function stopRequests(): AbortController {
+  const controller = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => controller.abort());
+  return controller;
+}
+
+/** Calls `poll` until `stop` aborts. Each message or failure goes to standard error once, for as long as it lasts. */
+async function keepOwnerInformed(stop: AbortSignal, poll: () => string[] | Promise<string[]>): Promise<void> {
+  let told = new Set<string>();
+  while (!stop.aborted) {
+    let messages: string[];
+    try {
+      messages = await poll();
+    } catch (error) {
+      messages = [`Serving nothing until this is mended: ${messageOf(error)}`];
+    }
+    for (const message of messages) if (!told.has(message)) warn(message);
+    told = new Set(messages);
+    await setTimeout(POLL_MS, undefined, { signal: stop }).catch(() => undefined);
   }
+}
+
+/** What waits for the owner in one vault. */
+function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
+  const proposals = gate.review.proposals().map((proposal) => {
+    const command = (name: string) => commandLine(name, ...vault.words, proposal.id);
+    return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;
+  });
+  const notices = gate.review.notices().map(({ path, keptAs }) => {
+    return `Recovered: ${JSON.stringify(path)} had changed since a crash and was left alone. Its earlier text is in ${keptAs}`;
+  });
+  return [...pauseMessages(gate, vault), ...proposals, ...notices];
 }

@@ -1,17 +1,18 @@
-import { invalidArgument } from '../base/errors';
-import { ANONYMOUS_AGENT } from '../policy/schema';
+import { issueToken } from '../owner/agent-admin';
 import { TokenStore } from '../state/tokens';
 import { counted, print } from './output';
-import { accessOf, pickVault, type Source, type VaultSpec } from './source';
+import { accessOf, pickVault, type SettingsSource, type ConfiguredVault } from './settings-source';
 
-export async function token(source: Source, options: { agent: string; vault?: string; ttl: number }): Promise<void> {
+export async function token(
+  source: SettingsSource,
+  options: { agent: string; vault?: string; ttl: number },
+): Promise<void> {
   const vault = pickVault(source, options.vault);
-  if (options.agent === ANONYMOUS_AGENT) throw invalidArgument('The anonymous agent is for callers with no token.');
-  const { agent, scopes } = accessOf(vault, options.agent);
-  print((await withTokens(vault, (tokens) => tokens.issue(agent, scopes, options.ttl))).token);
+  const scopesNow = () => accessOf(vault, options.agent).scopes;
+  print((await withTokens(vault, (tokens) => issueToken(tokens, options.agent, options.ttl, scopesNow))).token);
 }
 
-export async function revoke(source: Source, options: { agent: string; vault?: string }): Promise<void> {
+export async function revoke(source: SettingsSource, options: { agent: string; vault?: string }): Promise<void> {
   const vaults = options.vault === undefined ? source.vaults() : [pickVault(source, options.vault)];
   let revoked = 0;
   for (const vault of vaults) revoked += await withTokens(vault, (tokens) => tokens.revokeAgent(options.agent));
@@ -20,7 +21,7 @@ export async function revoke(source: Source, options: { agent: string; vault?: s
   print(`Revoked ${counted(revoked, 'token')} of ${options.agent}.`);
 }
 
-async function withTokens<Result>(vault: VaultSpec, work: (tokens: TokenStore) => Result | Promise<Result>) {
+async function withTokens<Result>(vault: ConfiguredVault, work: (tokens: TokenStore) => Result | Promise<Result>) {
   const tokens = new TokenStore(vault.stateDir, vault.id, Date.now);
   try {
     return await work(tokens);

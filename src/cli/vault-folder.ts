@@ -17,14 +17,16 @@ export function pluginFolder(root: string, configDir: string): string {
   return join(root, configDir, 'plugins', PLUGIN_ID);
 }
 
+export function isInstalled(root: string, configDir: string): boolean {
+  return fs.existsSync(pluginFolder(root, configDir));
+}
+
 /** The configuration folders that a vault has, with the default one first. */
 export function configDirsOf(root: string): string[] {
   const isConfigDir = (name: string) =>
     name.startsWith('.') &&
     name !== '.trash' &&
-    (name === DEFAULT_CONFIG_DIR ||
-      fs.existsSync(join(root, name, 'app.json')) ||
-      fs.existsSync(pluginFolder(root, name)));
+    (name === DEFAULT_CONFIG_DIR || fs.existsSync(join(root, name, 'app.json')) || isInstalled(root, name));
   const names = fs.readdirSync(root).filter(isConfigDir).sort();
   return names.length === 0 || names.includes(DEFAULT_CONFIG_DIR)
     ? [...new Set([DEFAULT_CONFIG_DIR, ...names])]
@@ -38,7 +40,7 @@ export function pluginConfigDir(root: string, chosen?: string): string {
     throw invalidArgument('--config-dir takes the name of a folder in the vault, which starts with a dot.');
   }
   const all = configDirsOf(root);
-  const installed = all.filter((name) => fs.existsSync(pluginFolder(root, name)));
+  const installed = all.filter((name) => isInstalled(root, name));
   const [only, other] =
     installed.length > 0 ? installed : all.includes(DEFAULT_CONFIG_DIR) ? [DEFAULT_CONFIG_DIR] : all;
   if (only !== undefined && other === undefined) return only;

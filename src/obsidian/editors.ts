@@ -1,7 +1,7 @@
 import { type App, type FileSystemAdapter, TextFileView, type TFile, type WorkspaceLeaf } from 'obsidian';
 import { type ListedFiles, NOTICE_MS } from './files';
 import { isSaving, isUnsaved, reconcile } from './internals';
-import { until } from './wait';
+import { until } from './lifetime';
 
 interface Editor {
   view: TextFileView;

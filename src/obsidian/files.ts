@@ -1,9 +1,10 @@
-import { lstatSync } from 'node:fs';
-import { type FileSystemAdapter, normalizePath, type TAbstractFile, TFile, type Vault } from 'obsidian';
+import { FileSystemAdapter, normalizePath, type Plugin, type TAbstractFile, TFile, type Vault } from 'obsidian';
+import { Pacer } from '../base/pace';
 import { parentOf } from '../base/paths';
-import { diskPath } from './disk-path';
+import { lstat } from '../disk/disk';
+import type { VaultService } from '../owner/service';
 import { reconcile } from './internals';
-import { until } from './wait';
+import { until } from './lifetime';
 
 /** How long Obsidian's file list is given to notice a change on disk. */
 export const NOTICE_MS = 2000;
@@ -57,14 +58,52 @@ export class ListedFiles {
     if (!listed()) await reconcile(this.adapter, listedPath);
     await until(() => listed() !== null, ms, this.lifetime);
     const file = listed();
-    return file && this.pathOf(file) === path && !this.hasTwin(file) ? file : undefined;
+    return file && this.pathOf(file) === path && !hasNfcTwin(this.adapter.getFullPath(file.path)) ? file : undefined;
   }
+}
 
-  /** Linux lets the NFC and NFD spellings of one name be two files, and ours is the NFC one. */
-  private hasTwin(file: TAbstractFile): boolean {
-    const onDisk = this.adapter.getFullPath(file.path);
-    if (onDisk === onDisk.normalize('NFC')) return false;
-    const [listed, composed] = [onDisk, onDisk.normalize('NFC')].map((at) => lstatSync(at, { throwIfNoEntry: false }));
-    return composed !== undefined && composed.ino !== listed?.ino;
+/**
+ * Our spelling of a path that Obsidian gave. Obsidian shows a no-break space, which the name of every macOS screenshot
+ * holds, as a plain space, and a rule spelled that way would match nothing.
+ */
+export function diskPath({ adapter }: Vault, listedPath: string): string {
+  if (!(adapter instanceof FileSystemAdapter) || listedPath === '/') return listedPath;
+  const segments = adapter.getFullPath(listedPath).split(/[\\/]/);
+  return segments.slice(-listedPath.split('/').length).join('/').normalize('NFC');
+}
+
+/**
+ * Passes Obsidian's file events on, in our spelling. By the time of an event Obsidian has forgotten how the old path
+ * was spelled on disk, so the few paths that it spells differently are remembered here.
+ */
+export async function forwardFileEvents(plugin: Plugin, service: VaultService): Promise<void> {
+  const { vault } = plugin.app;
+  const spellings = new Map<string, string>();
+  const arrived = ({ path }: TAbstractFile): string => {
+    const ours = diskPath(vault, path);
+    if (ours !== path) spellings.set(path, ours);
+    return ours;
+  };
+  const left = (path: string): string => {
+    const ours = spellings.get(path) ?? diskPath(vault, path);
+    spellings.delete(path);
+    return ours;
+  };
+  plugin.registerEvent(vault.on('create', (file) => service.fileChanged(arrived(file))));
+  plugin.registerEvent(vault.on('modify', (file) => service.fileChanged(arrived(file))));
+  plugin.registerEvent(vault.on('delete', (file) => service.fileChanged(left(file.path))));
+  plugin.registerEvent(vault.on('rename', (file, oldPath) => service.fileRenamed(left(oldPath), arrived(file))));
+
+  const pacer = new Pacer();
+  for (const file of vault.getAllLoadedFiles()) {
+    if (file.path.includes(' ')) arrived(file);
+    if (pacer.due()) await pacer.pause();
   }
+}
+
+/** Linux lets the NFC and NFD spellings of one name be two files. Only the NFC one is served. */
+function hasNfcTwin(onDisk: string): boolean {
+  const composed = onDisk.normalize('NFC');
+  const twin = composed === onDisk ? undefined : lstat(composed);
+  return twin !== undefined && twin.ino !== lstat(onDisk)?.ino;
 }

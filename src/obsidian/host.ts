@@ -1,11 +1,28 @@
-import type { App, FileSystemAdapter } from 'obsidian';
+import { type App, type FileSystemAdapter, loadPdfJs } from 'obsidian';
 import { GateError } from '../base/errors';
 import type { Host } from '../base/host';
+import { type PdfDocument, pdfPages } from '../base/pdf';
 import { Editors } from './editors';
 import { ListedFiles } from './files';
 import { findCommand, runCommand } from './internals';
-import { pdfText } from './pdf';
 import { TemplatePlugins } from './templates';
+
+interface PdfJs {
+  getDocument(options: object): { promise: Promise<PdfDocument>; destroy(): Promise<void> };
+}
+
+/** Where Obsidian keeps the character maps that Chinese, Japanese and Korean fonts need. */
+const CHARACTER_MAPS = { cMapUrl: '/lib/pdfjs/cmaps/', cMapPacked: true };
+
+const pdfText: Host['pdfText'] = async (bytes, first, enough) => {
+  const pdfJs = (await loadPdfJs()) as PdfJs;
+  const task = pdfJs.getDocument({ data: bytes, isEvalSupported: false, verbosity: 0, ...CHARACTER_MAPS });
+  try {
+    return await pdfPages(await task.promise, first, enough);
+  } finally {
+    await task.destroy();
+  }
+};
 
 /** Obsidian, as the core sees it. Every wait in it ends when `lifetime` does. */
 export function obsidianHost(app: App, adapter: FileSystemAdapter, lifetime: AbortSignal): Host {

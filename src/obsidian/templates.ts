@@ -1,7 +1,7 @@
 import { type App, type FileSystemAdapter, normalizePath } from 'obsidian';
 import type { ListedFiles } from './files';
 import { templaterIsRewriting, templaterRewritesNewNotes } from './internals';
-import { until } from './wait';
+import { until } from './lifetime';
 
 /** Templater starts 300 ms after Obsidian has listed a new note. */
 const START_MS = { withCommands: 2000, without: 800 };

@@ -3,13 +3,23 @@ import { clientSetups } from '../clients/setup';
 import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT } from '../policy/schema';
 import { addAgent, editAgent, findAgent, freeAgentId } from '../settings/agents';
+import { endpointOf } from '../settings/plugin-settings';
 import type { SettingsFile } from '../settings/settings-file';
+import type { TokenStore } from '../state/tokens';
 import type { AgentEdit, Connection, Subject } from './api';
 import { noLongerWaiting, type Pairings } from './pairings';
-import { endpointOf } from './serving';
 import { DAY_MS } from './snapshot';
 
 const MOST_DAYS = 36_500;
+
+/**
+ * Issues every token, for the plugin and the command line. `scopesOf` gives the most that the token may ever hold, and
+ * throws if there is no such agent. On each call, those scopes are cut down to the ones that the agent has then.
+ */
+export function issueToken(tokens: TokenStore, agent: string, ttlMs: number, scopesOf: () => readonly string[]) {
+  if (agent === ANONYMOUS_AGENT) throw invalidArgument('The anonymous agent is for callers with no token.');
+  return tokens.issue(agent, scopesOf(), ttlMs);
+}
 
 /** A vault's agents and their tokens. */
 export class AgentAdmin {
@@ -50,10 +60,11 @@ export class AgentAdmin {
 
   async issue(id: string, days: number): Promise<Connection> {
     checkDays(days);
-    if (id === ANONYMOUS_AGENT) throw invalidArgument('The anonymous agent is for callers with no token.');
-    findAgent(this.file.stored(), id);
-    // A token's scopes are cut down to its agent's current ones, so this one follows later changes of preset too.
-    const { token, info } = await this.gate.tokens.issue(id, ['*'], Math.round(days * DAY_MS));
+    const { token, info } = await issueToken(this.gate.tokens, id, Math.round(days * DAY_MS), () => {
+      findAgent(this.file.stored(), id);
+      // Every scope, so that the token follows later changes of its agent's preset.
+      return ['*'];
+    });
     const url = endpointOf(this.file);
     const setups = clientSetups(url, token, this.gate.name);
     return { agent: id, tokenId: info.id, token, expires: info.expires, url, setups };

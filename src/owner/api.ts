@@ -1,9 +1,12 @@
+import type { ClientSetup } from '../clients/setup';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
-import type { Acl, AgentEdit, Preset, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
-import type { Explanation, ExposedAttachment, FolderNode, Preview, PreviewNode } from './api-preview';
+import type { Acl } from '../policy/schema';
+import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
+import type { Preset } from '../settings/presets';
 
 export { OWNER, type FileDiff, type Touch } from '../journal/change';
-export type * from './api-preview';
+export type { Tier } from '../policy/scopes';
+export { PRESET_NAMES, type Preset } from '../settings/presets';
 export * from '../settings/edits';
 
 /**
@@ -132,7 +135,7 @@ export interface Connection {
   token: string;
   expires: number;
   url: string;
-  setups: { id: string; name: string; steps: string; text?: string; link?: string; bundle?: true }[];
+  setups: ClientSetup[];
 }
 
 /** A client that asks for a token. Its name is its own claim; the browser shows the same `code`. */
@@ -185,3 +188,54 @@ export interface ActivityEntry {
 /** `files` holds the first few of `fileCount`. */
 export type ChangeSummary = Change & { fileCount: number };
 export type ProposalSummary = Proposal & { fileCount: number };
+
+export interface FolderNode {
+  path: string;
+  name: string;
+  hasFolders: boolean;
+  /** At any depth. */
+  files: number;
+}
+
+/** The most that an agent may do with a file. */
+export type Level = 'hidden' | 'read' | 'write' | 'delete';
+
+/** Each file counts once, under its level. */
+export type Counts = Record<Level, number>;
+
+export interface PreviewNode {
+  path: string;
+  name: string;
+  type: 'file' | 'folder';
+  /** For a folder, the highest level inside it; `hidden` when the agent cannot list it. */
+  level: Level;
+  /** Folders only. */
+  counts?: Counts;
+}
+
+export interface Preview {
+  counts: Counts;
+  warnings: Warning[];
+}
+
+export interface Warning {
+  kind: 'unmatched' | 'shadowed' | 'skipped' | 'drop-box';
+  /** The pattern or path concerned. */
+  subject: string;
+  /** A whole sentence, which names the subject. */
+  message: string;
+}
+
+export type Explanation = { path: string; level: Level } & Record<'read' | 'write' | 'delete', Verdict>;
+
+export interface Verdict {
+  allowed: boolean;
+  /** The deciding rule, in words. */
+  reason: string;
+}
+
+export interface ExposedAttachment {
+  path: string;
+  /** A few of the hidden notes that embed it. */
+  embeddedBy: string[];
+}

@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { GateError } from '../base/errors';
-import type { PairingRequest } from '../server/http/server';
+import type { Grant, PairingRequest } from '../server/oauth/pairings';
 import type { Pairing } from './api';
-
-type Grant = { token: string; expires: number };
 
 /** The clients that wait for the owner's consent. Each is answered once, and leaves the list when it gives up. */
 export class Pairings {

@@ -4,52 +4,51 @@ import { clientKey } from '../clients/setup';
 import { Disk } from '../disk/disk';
 import type { Gate } from '../gate/gate';
 import { withHidden, withoutHidden, withTag } from '../settings/acl-edit';
-import { editSettings } from '../settings/settings-edit';
+import { editSettings, endpointOf } from '../settings/plugin-settings';
 import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
-import { LiveVault, type ServiceOptions } from './live-vault';
 import { abridged, newestFirst, pageOf } from './paging';
 import { answerPause } from './pauses';
 import { explainPath } from './preview/explain';
 import type { Previews } from './preview/previews';
-import { endpointOf } from './serving';
+import { PluginRuntime, type ServiceOptions } from './runtime';
 
-/** One vault as the plugin serves it: the events that Obsidian sends in, and the owner's commands. */
+/** The owner's commands, and the way in for Obsidian's events. */
 export class VaultService implements Owner {
-  private readonly live: LiveVault;
+  private readonly runtime: PluginRuntime;
 
   constructor(private readonly options: ServiceOptions) {
-    this.live = new LiveVault(options);
+    this.runtime = new PluginRuntime(options);
   }
 
   /** Like `stop` and `reloadSettings`, it never rejects: a failure shows in the snapshot. */
   start(): Promise<void> {
-    return this.live.start();
+    return this.runtime.start();
   }
 
   stop(): Promise<void> {
-    return this.live.stop();
+    return this.runtime.stop();
   }
 
   reloadSettings(): Promise<void> {
-    return this.live.follow();
+    return this.runtime.follow();
   }
 
   fileRenamed(from: string, to: string): void {
-    this.live.renames.renamed(from, to);
+    this.runtime.renames.renamed(from, to);
     this.fileChanged(from);
     this.fileChanged(to);
   }
 
   fileChanged(path: string): void {
-    this.live.serving.gate?.catalogue.stale(path);
+    this.runtime.gate?.catalogue.stale(path);
   }
 
-  snapshot: Owner['snapshot'] = () => this.live.snapshot();
-  subscribe: Owner['subscribe'] = (listener) => this.live.notifier.subscribe(listener);
+  snapshot: Owner['snapshot'] = () => this.runtime.snapshot();
+  subscribe: Owner['subscribe'] = (listener) => this.runtime.notifier.subscribe(listener);
 
   updateSettings: Owner['updateSettings'] = (edit) =>
-    this.changing(() => this.live.file.edit((stored) => editSettings(stored, edit)));
+    this.changing(() => this.runtime.file.edit((stored) => editSettings(stored, edit)));
   retry: Owner['retry'] = () => this.start();
   useFreePort: Owner['useFreePort'] = () => this.updateSettings({ port: 0 });
 
@@ -60,14 +59,14 @@ export class VaultService implements Owner {
   renewToken: Owner['renewToken'] = (tokenId) => this.changing(() => this.agents.renew(tokenId));
   revokeToken: Owner['revokeToken'] = (tokenId) => this.changing(() => this.gate.tokens.revoke(tokenId));
   desktopBundle: Owner['desktopBundle'] = async () => {
-    const [url, name] = [endpointOf(this.live.file), this.options.name];
+    const [url, name] = [endpointOf(this.runtime.file), this.options.name];
     const base64 = Buffer.from(desktopBundle(url, name)).toString('base64');
     return { fileName: `${clientKey(url, name)}.mcpb`, base64 };
   };
 
   approvePairing: Owner['approvePairing'] = (id, target, days) =>
-    this.changing(() => this.agents.pair(this.live.pairings, id, target, days));
-  declinePairing: Owner['declinePairing'] = async (id) => void this.live.pairings.answer(id);
+    this.changing(() => this.agents.pair(this.runtime.pairings, id, target, days));
+  declinePairing: Owner['declinePairing'] = async (id) => void this.runtime.pairings.answer(id);
 
   folders: Owner['folders'] = async (folder) => this.previews.folders(folder);
   preview: Owner['preview'] = async (subject) => this.previews.preview(subject);
@@ -83,19 +82,21 @@ export class VaultService implements Owner {
       const edited = withoutHidden(acl, path);
       if (!edited)
         throw invalidArgument(`"${path}" is not hidden by name. A folder above it or a pattern may hide it.`);
-      this.live.renames.dismiss(path);
+      this.runtime.renames.dismiss(path);
       return edited;
     });
   hideTag: Owner['hideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, true));
   unhideTag: Owner['unhideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, false));
   answerPause: Owner['answerPause'] = (path, { movedTo }) =>
-    this.changing(() => answerPause({ gate: this.gate, file: this.live.file, root: this.options.root }, path, movedTo));
+    this.changing(() =>
+      answerPause({ gate: this.gate, file: this.runtime.file, root: this.options.root }, path, movedTo),
+    );
   answerKeptHidden: Owner['answerKeptHidden'] = (path, { show }) =>
-    this.changing(() => (show ? this.live.renames.show(path) : this.live.renames.dismiss(path)));
+    this.changing(() => (show ? this.runtime.renames.show(path) : this.runtime.renames.dismiss(path)));
 
   activity: Owner['activity'] = async (query) => {
     const { agent, refusedOnly } = query ?? {};
-    const entries = await newestFirst(await this.live.log(), (entry) => {
+    const entries = await newestFirst(await this.runtime.log(), (entry) => {
       return entry.agent === (agent ?? entry.agent) && !(refusedOnly && entry.code === 'ok');
     });
     return pageOf(entries, query ?? {});
@@ -114,19 +115,19 @@ export class VaultService implements Owner {
   dismissNotice: Owner['dismissNotice'] = (id) => this.changing(() => this.gate.review.dismissNotice(id));
 
   private get gate(): Gate {
-    return this.live.opened().gate;
+    return this.runtime.opened().gate;
   }
 
   private get previews(): Previews {
-    return this.live.opened().previews;
+    return this.runtime.opened().previews;
   }
 
   private get agents(): AgentAdmin {
-    return new AgentAdmin(this.gate, this.live.file);
+    return new AgentAdmin(this.gate, this.runtime.file);
   }
 
   private editAcl(edit: (acl: Acl | undefined) => Acl): Promise<void> {
-    return this.changing(() => this.live.file.edit((stored) => void (stored.acl = edit(stored.acl))));
+    return this.changing(() => this.runtime.file.edit((stored) => void (stored.acl = edit(stored.acl))));
   }
 
   /** Resolves once the server and the snapshot show what `command` did. */
@@ -134,7 +135,7 @@ export class VaultService implements Owner {
     try {
       return await command();
     } finally {
-      await this.live.follow();
+      await this.runtime.follow();
     }
   }
 }

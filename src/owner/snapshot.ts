@@ -1,3 +1,4 @@
+import { clearTimeout, setTimeout } from 'node:timers';
 import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT, type AgentSettings } from '../policy/schema';
 import { hiddenPaths } from '../settings/acl-edit';
@@ -11,6 +12,7 @@ import { pausesOf } from './pauses';
 
 export const DAY_MS = 86_400_000;
 const WARNING_MS = 14 * DAY_MS;
+const NOTIFY_MS = 200;
 
 type Contents = Pick<Snapshot, 'settings' | 'agents' | 'hidden' | 'pauses' | 'proposals' | 'notices' | 'indexing'>;
 
@@ -19,7 +21,7 @@ export const NO_CONTENTS: Contents = { agents: [], hidden: [], pauses: [], propo
 /** The part of the snapshot that comes from valid settings and, when it is open, the gate. */
 export function contentsOf(file: SettingsFile, gate: Gate | undefined, renaming: boolean): Contents {
   const { acl, agents } = structuredClone(file.settings());
-  // A folder whose rules are about to follow it is nothing to ask the owner about.
+  // While a rename is being followed, its old path only seems to have vanished.
   const pauses = gate && !renaming ? pausesOf(gate, file.policy()) : [];
   const tokens = gate?.tokens.list() ?? [];
   const settings = settingsOf(file);
@@ -68,8 +70,34 @@ function summaryOf(agent: AgentSettings, allTokens: TokenInfo[], pauses: Pause[]
 }
 
 function tokenSummaryOf({ id, issued, expires, lastUsed }: TokenInfo, now: number): TokenSummary {
-  // A short-lived token would otherwise be born with a warning.
+  // At most the last quarter of its life, or a short-lived token would count as expiring from the start.
   const warning = Math.min(WARNING_MS, (expires - issued) / 4);
   const status = now >= expires ? 'expired' : now >= expires - warning ? 'expiring' : 'active';
   return { id, issued, expires, lastUsed, status };
+}
+
+/** Tells listeners that the snapshot changed: soon after a quiet spell, and a few times a second in a busy one. */
+export class Notifier {
+  private readonly listeners = new Set<() => void>();
+  private timer?: NodeJS.Timeout;
+  private last = -Infinity;
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  changed(): void {
+    if (this.timer || this.listeners.size === 0) return;
+    this.timer = setTimeout(() => this.flush(), Math.max(0, this.last + NOTIFY_MS - performance.now())).unref();
+  }
+
+  /** Delivers a waiting notification now, which leaves no timer behind. */
+  flush(): void {
+    if (!this.timer) return;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.last = performance.now();
+    for (const listener of [...this.listeners]) listener();
+  }
 }

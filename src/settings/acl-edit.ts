@@ -1,7 +1,8 @@
 import { invalidArgument } from '../base/errors';
 import { foldCase, normalizePath } from '../base/paths';
 import { literalPath, readPathsHiding } from '../policy/pattern-edit';
-import type { Acl, AclEdit } from './edits';
+import type { Acl } from '../policy/schema';
+import type { AclEdit } from './edits';
 import { isDeny } from './stored';
 
 export function editedAcl(acl: Acl | undefined, edit: AclEdit): Acl {

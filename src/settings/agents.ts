@@ -1,9 +1,9 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { isWithin, normalizePath } from '../base/paths';
 import { literalPath, literalPattern } from '../policy/pattern-edit';
-import { ANONYMOUS_AGENT, STDIO_AGENT } from '../policy/schema';
+import { ANONYMOUS_AGENT, STDIO_AGENT, type Acl } from '../policy/schema';
 import { editedAcl, withOnlyHidden } from './acl-edit';
-import type { Acl, AgentEdit } from './edits';
+import type { AgentEdit } from './edits';
 import { PRESETS, sameItems } from './presets';
 import { isDeny, type Stored, type StoredAgent } from './stored';
 

@@ -1,19 +1,11 @@
-/** An omitted list allows everything, and an empty one nothing. */
-export interface Acl {
-  readOnly?: boolean;
-  readPaths?: string[];
-  writePaths?: string[];
-  deletePaths?: string[];
-  strictReadDefault?: boolean;
-  rules?: { glob: string; scopes: string[] }[];
-  defaultScopes?: string[];
-  hideTags?: string[];
-}
+import type { Acl } from '../policy/schema';
+import type { Tier } from '../policy/scopes';
+import type { Preset } from './presets';
+
+export type { Acl };
 
 /** Names the fields to replace. `null` removes one. */
 export type AclEdit = { [Field in keyof Acl]?: Acl[Field] | null };
-
-export type Tier = 'read' | 'write' | 'delete' | 'bulk' | 'execute' | 'admin';
 
 export interface Rate {
   perMinute: number;
@@ -36,14 +28,6 @@ export interface VaultSettings {
 export type SettingsEdit = Partial<Omit<VaultSettings, 'acl' | 'rateLimits'>> & {
   acl?: AclEdit;
   rateLimits?: Partial<Record<Tier, Rate>>;
-};
-
-export type Preset = 'read' | 'write' | 'ask';
-
-export const PRESET_NAMES: Record<Preset, string> = {
-  read: 'Read',
-  write: 'Read and write',
-  ask: 'Ask before changes',
 };
 
 /** Every scope that some tool needs, and what it lets an agent do. */

@@ -1,10 +1,13 @@
-import { randomInt, randomUUID } from 'node:crypto';
-import { GateError, invalidArgument } from '../base/errors';
+import { randomUUID } from 'node:crypto';
+import { invalidArgument } from '../base/errors';
+import { normalizePath } from '../base/paths';
+import { ANONYMOUS_AGENT } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
+import { editedAcl } from './acl-edit';
+import { addAgent } from './agents';
+import type { SettingsEdit } from './edits';
 import { notServed, SettingsFile } from './settings-file';
-
-/** Below the ranges that systems lend to outgoing connections, so a kept port is still free after a restart. */
-const PORTS = { first: 20_000, end: 32_000, attempts: 50 };
+import type { Stored } from './stored';
 
 /** The plugin's `data.json`. The plugin and the command line both open it this way, and so share port and tokens. */
 export function pluginSettings(path: string, onChange?: () => void): SettingsFile {
@@ -29,24 +32,20 @@ export function pluginPolicy(file: SettingsFile, vaultId: string): VaultPolicy {
   return policy;
 }
 
-/** Starts a server on a free port, and records that port in the settings. */
-export async function listenAndKeepPort<Server extends { port: number; close(): Promise<void> }>(
-  file: SettingsFile,
-  listen: (port: number) => Promise<Server>,
-): Promise<Server> {
-  for (let attempt = 1; ; attempt++) {
-    let server: Server | undefined;
-    try {
-      const { port } = (server = await listen(randomInt(PORTS.first, PORTS.end)));
-      file.edit((stored) => (stored.port = port));
-      return server;
-    } catch (error) {
-      await server?.close();
-      if (!isPortTaken(error) || attempt === PORTS.attempts) throw error;
-    }
-  }
+/** The MCP address at the kept port, whether or not that is free just now. */
+export function endpointOf(file: SettingsFile): string {
+  return `http://127.0.0.1:${file.settings().port}/mcp`;
 }
 
-export function isPortTaken(error: unknown): boolean {
-  return error instanceof GateError && error.code === 'conflict';
+export function editSettings(stored: Stored, edit: SettingsEdit): void {
+  const { port, acl, anonymous, rateLimits, commands, promptsFolder, journalDays } = edit;
+  if (port !== undefined) stored.port = port;
+  if (acl) stored.acl = editedAcl(stored.acl, acl);
+  if (rateLimits) stored.rateLimits = { ...stored.rateLimits, ...rateLimits };
+  if (commands) stored.commands = [...new Set(commands)];
+  if (promptsFolder !== undefined) stored.promptsFolder = normalizePath(promptsFolder.trim()) || undefined;
+  if (journalDays !== undefined) stored.journal = { ...stored.journal, days: journalDays };
+  if (anonymous !== undefined) stored.auth = { ...stored.auth, required: !anonymous };
+  if (anonymous && !stored.agents?.some(({ id }) => id === ANONYMOUS_AGENT))
+    addAgent(stored, ANONYMOUS_AGENT).name = 'Anonymous';
 }

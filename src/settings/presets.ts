@@ -1,4 +1,10 @@
-import type { Preset } from './edits';
+export type Preset = 'read' | 'write' | 'ask';
+
+export const PRESET_NAMES: Record<Preset, string> = {
+  read: 'Read',
+  write: 'Read and write',
+  ask: 'Ask before changes',
+};
 
 interface Rights {
   scopes: string[];

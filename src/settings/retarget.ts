@@ -1,8 +1,8 @@
 import { isWithin } from '../base/paths';
 import { Pattern, type Sense } from '../policy/pattern';
 import { renamePattern } from '../policy/pattern-edit';
+import type { Acl } from '../policy/schema';
 import { covers } from '../policy/scopes';
-import type { Acl } from './edits';
 import { isDeny, PATH_LISTS, type Stored } from './stored';
 
 export interface Move {
@@ -21,12 +21,12 @@ export interface RetargetOptions {
 }
 
 /** Points the patterns that name `from` at `to`, in the vault's rules and in every agent's. */
-export function retargetRules(stored: Stored, move: Move, manner: RetargetOptions): void {
-  const vault = stored.vaults?.find(({ id }) => id === manner.vaultId);
+export function retargetRules(stored: Stored, move: Move, options: RetargetOptions): void {
+  const vault = stored.vaults?.find(({ id }) => id === options.vaultId);
   for (const { acl } of [stored, vault ?? {}, ...(stored.agents ?? [])] as { acl?: Acl }[]) {
-    if (acl) retargetAcl(acl, move, manner);
+    if (acl) retargetAcl(acl, move, options);
   }
-  if (stored.promptsFolder && !manner.deniesOnly && isWithin(stored.promptsFolder, move.from)) {
+  if (stored.promptsFolder && !options.deniesOnly && isWithin(stored.promptsFolder, move.from)) {
     stored.promptsFolder = movedPath(stored.promptsFolder, move);
   }
 }
@@ -36,13 +36,13 @@ export function movedPath(path: string, { from, to }: Move): string {
   return to + path.slice(from.length);
 }
 
-function retargetAcl(acl: Acl, { from, to }: Move, manner: RetargetOptions): void {
+function retargetAcl(acl: Acl, { from, to }: Move, options: RetargetOptions): void {
   const follow = (text: string, sense: Sense, hides = sense === 'deny'): string[] => {
-    if (manner.deniesOnly && sense === 'allow') return [text];
+    if (options.deniesOnly && sense === 'allow') return [text];
     // Nothing lies below a file, so a pattern that only leads towards it has nothing to follow.
-    if (manner.isFile && !new Pattern(text, sense).matches(from)) return [text];
+    if (options.isFile && !new Pattern(text, sense).matches(from)) return [text];
     const followed = renamePattern(text, sense, from, to);
-    const stillNeeded = !followed.includes(text) && hides && (manner.deniesOnly || manner.keepsOldDenies());
+    const stillNeeded = !followed.includes(text) && hides && (options.deniesOnly || options.keepsOldDenies());
     return stillNeeded ? [text, ...followed] : followed;
   };
   for (const field of PATH_LISTS) {

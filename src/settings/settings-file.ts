@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { textOf } from '../base/bytes';
 import { GateError, invalidArgument, messageOf, systemCode } from '../base/errors';
 import type { Settings } from '../policy/schema';
@@ -10,7 +11,10 @@ import type { Stored } from './stored';
 /** Two writes this close together may leave the same size and times, so until then the bytes are compared. */
 const SAME_TICK_MS = 50;
 
-type Content = { text: string; settings: Settings; policies: Map<string | undefined, VaultPolicy> } | GateError;
+type Content = { text: string; settings: Settings; policies: Map<string | undefined, VaultPolicy> } | SettingsFault;
+
+/** The settings file cannot be read or understood. */
+export class SettingsFault extends GateError {}
 
 /**
  * The one reader and writer of a settings file. Every question looks at the disk first, so a change applies from the
@@ -18,8 +22,10 @@ type Content = { text: string; settings: Settings; policies: Map<string | undefi
  */
 export class SettingsFile {
   private stamp?: string;
-  private doubtful = false;
+  private justWritten = false;
   private content?: Content;
+  /** What gave the last fault: the file's bytes, or the system's error code if it could not be read. */
+  private faultSource?: Buffer | string;
 
   constructor(
     readonly path: string,
@@ -29,7 +35,7 @@ export class SettingsFile {
   /** What is wrong with the file, if anything. */
   fault(): string | undefined {
     const content = this.load();
-    return content instanceof GateError ? content.message : undefined;
+    return content instanceof SettingsFault ? content.message : undefined;
   }
 
   settings(): Settings {
@@ -44,7 +50,7 @@ export class SettingsFile {
   /** For the gate. Agents are not told the fault, which may quote a hidden name. */
   policy(vaultId?: string): VaultPolicy {
     const content = this.load();
-    if (content instanceof GateError) throw notServed();
+    if (content instanceof SettingsFault) throw notServed();
     let policy = content.policies.get(vaultId);
     if (!policy) content.policies.set(vaultId, (policy = vaultPolicy(content.settings, vaultId)));
     return policy;
@@ -68,27 +74,30 @@ export class SettingsFile {
     return result;
   }
 
-  private valid(): Exclude<Content, GateError> {
+  private valid(): Exclude<Content, SettingsFault> {
     const content = this.load();
-    if (content instanceof GateError) throw content;
+    if (content instanceof SettingsFault) throw content;
     return content;
   }
 
   private load(): Content {
     const earlier = this.content;
     let content: Content;
+    let bytes: Buffer | undefined;
     try {
       const { ino, size, mtimeMs, ctimeMs } = fs.statSync(this.path);
       const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-      if (earlier && stamp === this.stamp && !this.doubtful) return earlier;
-      this.doubtful = Math.abs(Date.now() - ctimeMs) < SAME_TICK_MS;
-      content = this.parse(fs.readFileSync(this.path));
+      if (earlier && stamp === this.stamp && !this.justWritten) return earlier;
+      this.justWritten = Math.abs(Date.now() - ctimeMs) < SAME_TICK_MS;
+      content = this.parse((bytes = fs.readFileSync(this.path)));
       this.stamp = stamp;
     } catch (error) {
-      const cause = systemCode(error) === 'ENOENT' ? 'The settings file does not exist.' : messageOf(error);
-      content = invalidArgument(`${this.path}: ${cause}`);
       this.stamp = undefined;
-      if (earlier instanceof GateError && earlier.message === content.message) return earlier;
+      const source = bytes ?? systemCode(error);
+      if (earlier instanceof SettingsFault && isDeepStrictEqual(source, this.faultSource)) return earlier;
+      this.faultSource = source;
+      const cause = source === 'ENOENT' ? 'The settings file does not exist.' : messageOf(error);
+      content = new SettingsFault('invalid_argument', `${this.path}: ${cause}`);
     }
     this.content = content;
     if (content !== earlier) this.options.onChange?.();

@@ -1,5 +1,4 @@
-import type { SettingsInput } from '../policy/schema';
-import type { Acl } from './edits';
+import type { Acl, SettingsInput } from '../policy/schema';
 
 /** A valid settings file as it is written, with no default filled in, so that an edit changes only what it names. */
 export type Stored = Omit<SettingsInput, 'agents'> & { agents?: StoredAgent[] };

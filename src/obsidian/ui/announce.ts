@@ -1,7 +1,7 @@
 import type { Snapshot } from '../../owner/api';
 import { openActivity } from './activity/pane';
 import { type Alert, alertsOf } from './alerts';
-import { offer } from './parts/offer';
+import { offer } from './parts/buttons';
 import type { Ui } from './ui';
 import { agentName, quoted, workTitle } from './words';
 

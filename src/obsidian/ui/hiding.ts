@@ -1,12 +1,11 @@
 import { type Menu, Notice, type TAbstractFile } from 'obsidian';
 import { isWithin, nameOf } from '../../base/paths';
 import type { ExposedAttachment, Subject } from '../../owner/api';
-import { diskPath } from '../disk-path';
-import { button } from './parts/buttons';
+import { diskPath } from '../files';
+import { button, offer } from './parts/buttons';
 import { openDialog } from './parts/dialog';
 import { errorLine, updateText } from './parts/elements';
 import { PagedList, rowParts, sliceOf } from './parts/list';
-import { offer } from './parts/offer';
 import type { Ui } from './ui';
 import { count, quoted, someOf } from './words';
 

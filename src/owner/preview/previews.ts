@@ -9,10 +9,9 @@ import type { SettingsFile } from '../../settings/settings-file';
 import type { Stored, StoredAgent } from '../../settings/stored';
 import type { ExposedAttachment, FolderNode, Page, PageRequest, Preview, PreviewNode, Subject, Warning } from '../api';
 import { pageOf } from '../paging';
-import { exposedAttachments } from './attachments';
 import { Survey } from './survey';
 import { buildTree, type Folder, type Tree } from './tree';
-import { dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
+import { exposedAttachments, dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
 
 const KEPT_ANSWERS = 64;
 

@@ -8,7 +8,7 @@ import type { Gate } from '../../gate/gate';
 import { afiList, afiRead, afiStat, folderEntry } from '../../tools/afi/files';
 import { afiSearch } from '../../tools/afi/search';
 import type { Operation } from '../../tools/tool';
-import { parametersOf, readJson, send, sendJson, type Visit } from '../http/exchange';
+import { parametersOf, readJson, send, sendJson, type AgentExchange } from '../http/exchange';
 import { SERVER_INFO } from '../mcp/identity';
 import { orWithoutScope } from '../without-scope';
 
@@ -39,7 +39,7 @@ export function afiManifest(gate: Gate): object {
 
 /** AFI has no `forbidden`: without the read scope, the root gives `atEmptyRoot` and nothing else exists. */
 function run<Input extends z.ZodObject, Result>(
-  { gate, caller }: Visit,
+  { gate, caller }: AgentExchange,
   operation: Operation<Input, Result>,
   args: Record<string, unknown>,
   atEmptyRoot?: NoInfer<Result>,
@@ -51,26 +51,26 @@ function run<Input extends z.ZodObject, Result>(
   });
 }
 
-export async function serveStat(visit: Visit): Promise<void> {
-  sendJson(visit.response, 200, await run(visit, afiStat, parametersOf(visit.query), folderEntry('')));
+export async function serveStat(exchange: AgentExchange): Promise<void> {
+  sendJson(exchange.response, 200, await run(exchange, afiStat, parametersOf(exchange.query), folderEntry('')));
 }
 
-export async function serveList(visit: Visit): Promise<void> {
-  sendJson(visit.response, 200, await run(visit, afiList, parametersOf(visit.query), { entries: [] }));
+export async function serveList(exchange: AgentExchange): Promise<void> {
+  sendJson(exchange.response, 200, await run(exchange, afiList, parametersOf(exchange.query), { entries: [] }));
 }
 
-export async function serveSearch(visit: Visit): Promise<void> {
-  const body = searchBody.safeParse(await readJson(visit));
+export async function serveSearch(exchange: AgentExchange): Promise<void> {
+  const body = searchBody.safeParse(await readJson(exchange));
   if (!body.success) throw invalidArgument('The body must be an object whose query is a string or {regex, flags}.');
   const { query, ...rest } = body.data;
   const args =
     typeof query === 'string' ? { ...rest, query } : { ...rest, query: query.regex, flags: query.flags ?? '' };
-  sendJson(visit.response, 200, await run(visit, afiSearch, args, { matches: [] }));
+  sendJson(exchange.response, 200, await run(exchange, afiSearch, args, { matches: [] }));
 }
 
-export async function serveRead(visit: Visit): Promise<void> {
-  const { request, response, lease } = visit;
-  const { bytes, contentType, revision } = await run(visit, afiRead, parametersOf(visit.query));
+export async function serveRead(exchange: AgentExchange): Promise<void> {
+  const { request, response, lease } = exchange;
+  const { bytes, contentType, revision } = await run(exchange, afiRead, parametersOf(exchange.query));
   lease.take(bytes.length);
   const etag = `"${revision}"`;
   const type = contentType.startsWith('text/') && isUtf8(bytes) ? `${contentType}; charset=utf-8` : contentType;

@@ -17,19 +17,19 @@ function busy(): GateError {
 /** Bounds the open sockets so that neither callers without a token nor one greedy agent can crowd out the rest. */
 export class Connections {
   private readonly open = new Map<Socket, Set<Lease>>();
-  /** Sockets that never showed a good token, and sockets that did and now rest. Longest unused first. */
-  private readonly strangers = new Set<Socket>();
-  private readonly resting = new Set<Socket>();
+  /** Sockets that never showed a good token, and sockets that did and have no request under way. Oldest first. */
+  private readonly unauthenticated = new Set<Socket>();
+  private readonly idle = new Set<Socket>();
   private readonly loads = new Map<string, { requests: number; bytes: number }>();
 
   add(socket: Socket): void {
     if (this.open.size >= LIMITS.connections) {
-      const [oldest = socket] = this.strangers.size > 0 ? this.strangers : this.resting;
+      const [oldest = socket] = this.unauthenticated.size > 0 ? this.unauthenticated : this.idle;
       this.drop(oldest);
       if (oldest === socket) return;
     }
     this.open.set(socket, new Set());
-    this.strangers.add(socket);
+    this.unauthenticated.add(socket);
     socket.once('close', () => this.drop(socket));
   }
 
@@ -52,20 +52,20 @@ export class Connections {
         if (!leases.delete(lease)) return;
         load.requests--;
         load.bytes -= held;
-        if (leases.size === 0) this.resting.add(socket);
+        if (leases.size === 0) this.idle.add(socket);
       },
     };
     leases.add(lease);
-    this.strangers.delete(socket);
-    this.resting.delete(socket);
+    this.unauthenticated.delete(socket);
+    this.idle.delete(socket);
     return lease;
   }
 
   private drop(socket: Socket): void {
     for (const lease of this.open.get(socket) ?? []) lease.release();
     this.open.delete(socket);
-    this.strangers.delete(socket);
-    this.resting.delete(socket);
+    this.unauthenticated.delete(socket);
+    this.idle.delete(socket);
     socket.destroy();
   }
 }

@@ -13,7 +13,7 @@ export interface Exchange {
 }
 
 /** An exchange whose source and token have been checked. */
-export interface Visit extends Exchange {
+export interface AgentExchange extends Exchange {
   gate: Gate;
   caller: Caller;
   token: string | undefined;
@@ -102,7 +102,7 @@ export function readBody(request: IncomingMessage, limit: number, take: (chunk: 
   });
 }
 
-export async function readJson({ request, lease }: Visit, message = new JsonMessage()): Promise<unknown> {
+export async function readJson({ request, lease }: AgentExchange, message = new JsonMessage()): Promise<unknown> {
   await readBody(request, LIMITS.requestBytes, (chunk) => {
     lease.take(chunk.length);
     message.push(chunk);

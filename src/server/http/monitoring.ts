@@ -2,7 +2,7 @@ import { clearInterval, setInterval } from 'node:timers';
 import * as z from 'zod';
 import { LIMITS } from '../../base/limits';
 import { defineOperation } from '../../tools/tool';
-import { send, type Visit } from './exchange';
+import { send, type AgentExchange } from './exchange';
 
 const SCOPE = 'admin:audit';
 const RECHECK_MS = 1000;
@@ -16,13 +16,13 @@ function permission(name: string) {
 const metrics = permission('metrics');
 const events = permission('events');
 
-export async function serveMetrics({ gate, caller, response }: Visit): Promise<void> {
+export async function serveMetrics({ gate, caller, response }: AgentExchange): Promise<void> {
   await gate.dispatch(caller, metrics, {});
   send(response, 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }, gate.audit.metrics());
 }
 
 /** The token and scope are checked again before each write, so no event follows a revocation. */
-export async function serveEvents({ gate, caller, token, request, response }: Visit): Promise<void> {
+export async function serveEvents({ gate, caller, token, request, response }: AgentExchange): Promise<void> {
   await gate.dispatch(caller, events, {});
   if (request.socket.destroyed) return;
   response.writeHead(200, { 'Content-Type': 'text/event-stream', 'Cache-Control': 'no-store', Connection: 'close' });

@@ -6,13 +6,13 @@ import { serveMcp } from '../mcp/door';
 import type { McpEndpoint } from '../mcp/endpoint';
 import { isOAuthPath, type OAuthDoor } from '../oauth/door';
 import type { Connections } from './connections';
-import { expectMethod, sendError, sendJson, type Exchange, type Visit } from './exchange';
+import { expectMethod, sendError, sendJson, type Exchange, type AgentExchange } from './exchange';
 import { checkSource } from './loopback';
 import { serveEvents, serveMetrics } from './monitoring';
 
 interface Door {
   method: 'GET' | 'POST';
-  serve: (visit: Visit) => Promise<void>;
+  serve: (exchange: AgentExchange) => Promise<void>;
 }
 
 /** Leads a request to its vault and door. Source and token are checked before any of the body is read. */
@@ -26,7 +26,7 @@ export class Router {
     endpoint: McpEndpoint,
   ) {
     this.doors = new Map<string, Door>([
-      ['/mcp', { method: 'POST', serve: (visit) => serveMcp(endpoint, visit) }],
+      ['/mcp', { method: 'POST', serve: (exchange) => serveMcp(endpoint, exchange) }],
       ['/afi/stat', { method: 'GET', serve: serveStat }],
       ['/afi/list', { method: 'GET', serve: serveList }],
       ['/afi/read', { method: 'GET', serve: serveRead }],

@@ -6,11 +6,9 @@ import { LIMITS } from '../../base/limits';
 import type { Gate } from '../../gate/gate';
 import { McpEndpoint } from '../mcp/endpoint';
 import { OAuthDoor } from '../oauth/door';
-import type { Pairing } from '../oauth/pairings';
+import type { AskOwner } from '../oauth/pairings';
 import { Connections } from './connections';
 import { Router } from './router';
-
-export type { Pairing, PairingRequest } from '../oauth/pairings';
 
 export interface ServerOptions {
   /** The bare paths serve the first. */
@@ -18,7 +16,7 @@ export interface ServerOptions {
   /** 0 picks a free one. */
   port: number;
   /** Asks the owner whether a client may have a token for the first vault. */
-  pairing?: Pairing;
+  pairing?: AskOwner;
 }
 
 export interface RunningServer {

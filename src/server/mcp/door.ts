@@ -1,17 +1,17 @@
 import { SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
 import { GateError } from '../../base/errors';
 import { JsonMessage } from '../../base/json-message';
-import { readJson, send, sendJson, STATUS, type Visit } from '../http/exchange';
+import { readJson, send, sendJson, STATUS, type AgentExchange } from '../http/exchange';
 import type { McpEndpoint } from './endpoint';
 import { errorReply, idOf, INVALID_REQUEST, memberOf, REFUSED, unreadableReply } from './json-rpc';
 
 /** Streamable HTTP with no session and no stream: one message in, at most one JSON reply out. */
-export async function serveMcp(endpoint: McpEndpoint, visit: Visit): Promise<void> {
-  const { request, response, gate, caller } = visit;
+export async function serveMcp(endpoint: McpEndpoint, exchange: AgentExchange): Promise<void> {
+  const { request, response, gate, caller } = exchange;
   const body = new JsonMessage();
   let message: unknown;
   try {
-    message = await readJson(visit, body);
+    message = await readJson(exchange, body);
   } catch (error) {
     if (!(error instanceof GateError) || error.code === 'throttled') throw error;
     return sendJson(response, STATUS[error.code], unreadableReply(idOf(body.envelope()), error));

@@ -13,7 +13,7 @@ import { errorReply, idOf, INVALID_PARAMS, INVALID_REQUEST, memberOf, type Reply
 import { describeIssue, runMethod } from './methods';
 import { AjvJsonSchemaValidator } from './no-schemas';
 
-interface Exchange {
+interface PendingRequest {
   gate: Gate;
   caller: Caller;
   /** The id as the caller chose it. */
@@ -28,7 +28,7 @@ interface Exchange {
  */
 export class McpEndpoint implements Transport {
   onmessage?: Transport['onmessage'];
-  private readonly exchanges = new Map<RequestId | null, Exchange>();
+  private readonly pending = new Map<RequestId | null, PendingRequest>();
   private lastId = 0;
 
   static async open(): Promise<McpEndpoint> {
@@ -39,7 +39,7 @@ export class McpEndpoint implements Transport {
       jsonSchemaValidator: new AjvJsonSchemaValidator(),
     });
     server.fallbackRequestHandler = ({ id, method, params }) => {
-      const { gate, caller } = endpoint.exchanges.get(id) as Exchange;
+      const { gate, caller } = endpoint.pending.get(id) as PendingRequest;
       return runMethod(gate, caller, method, params ?? {});
     };
     await server.connect(endpoint);
@@ -54,15 +54,15 @@ export class McpEndpoint implements Transport {
     const fault = method === 'initialize' && InitializeRequestSchema.safeParse(message).error;
     if (fault) return Promise.resolve(errorReply(id, INVALID_PARAMS, describeIssue(fault)));
     return new Promise((resolve) => {
-      this.exchanges.set(++this.lastId, { gate, caller, id, resolve });
+      this.pending.set(++this.lastId, { gate, caller, id, resolve });
       this.onmessage?.({ ...request.data, id: this.lastId });
     });
   }
 
   send(message: JSONRPCMessage): Promise<void> {
-    const exchange = this.exchanges.get(idOf(message));
-    this.exchanges.delete(idOf(message));
-    exchange?.resolve({ ...message, id: exchange.id });
+    const request = this.pending.get(idOf(message));
+    this.pending.delete(idOf(message));
+    request?.resolve({ ...message, id: request.id });
     return Promise.resolve();
   }
 

@@ -43,7 +43,7 @@ function readMetadata(json: Buffer): z.output<typeof metadata> | undefined {
 }
 
 /**
- * A registration grants nothing, so none is stored: the id spells it. It thus outlives a restart, and no flood can
+ * A registration grants nothing, so none is stored: the id encodes it. It thus outlives a restart, and no flood can
  * push one out. Redirects that are not loopback are left out, since some clients offer both kinds.
  */
 export function registerClient(body: Buffer): Client {
@@ -61,7 +61,7 @@ export function registerClient(body: Buffer): Client {
   return { ...client, client_id: Buffer.from(spelled).toString('base64url') };
 }
 
-/** Anyone can spell an id, so it is checked here just as a registration is. */
+/** Anyone can make up an id, so it is checked here just as a registration is. */
 export function findClient(id: string): Client {
   const client = readMetadata(Buffer.from(id, 'base64url'));
   if (!client) throw new OAuthError('invalid_client', 'This client is not registered. Add the server to it again.');

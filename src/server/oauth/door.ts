@@ -4,7 +4,7 @@ import { expectMethod, parametersOf, readBody, send, sendJson, type Exchange } f
 import { SERVER_INFO } from '../mcp/identity';
 import { findClient, OAuthError, registerClient } from './clients';
 import { sendErrorPage, sendWaitingPage } from './page';
-import { Pairings, type Pairing } from './pairings';
+import { PairingFlow, type AskOwner } from './pairings';
 import { Quota } from './quota';
 
 const RESOURCE_METADATA = '/.well-known/oauth-protected-resource';
@@ -20,7 +20,7 @@ export function isOAuthPath(path: string): boolean {
   return /^\/(?:\.well-known\/|(?:register|authorize|authorize\/wait|token)$)/.test(path);
 }
 
-/** The Host header has been checked, and clients insist on the spelling that they used. */
+/** Built from the Host header, which is already checked: clients refuse an address spelled otherwise than theirs. */
 const originOf = ({ request }: Exchange) => `http://${request.headers.host}`;
 
 async function bodyOf(exchange: Exchange): Promise<Buffer> {
@@ -32,14 +32,14 @@ async function bodyOf(exchange: Exchange): Promise<Buffer> {
 
 /** The authorization code flow with PKCE, for clients on this computer. */
 export class OAuthDoor {
-  private readonly pairings?: Pairings;
+  private readonly pairings?: PairingFlow;
   private readonly registrations = new Quota(REGISTRATIONS_PER_MINUTE, 60_000);
 
   constructor(
-    pairing: Pairing | undefined,
+    pairing: AskOwner | undefined,
     private readonly now: () => number,
   ) {
-    this.pairings = pairing && new Pairings(pairing, now);
+    this.pairings = pairing && new PairingFlow(pairing, now);
   }
 
   /** The 401. `resource` is the MCP path of a vault that can be paired with. Clients print `error_description`. */
@@ -81,7 +81,7 @@ export class OAuthDoor {
     sendJson(exchange.response, 201, { ...client, ...flow });
   }
 
-  private async issueToken(pairings: Pairings, exchange: Exchange): Promise<void> {
+  private async issueToken(pairings: PairingFlow, exchange: Exchange): Promise<void> {
     const form = parametersOf((await bodyOf(exchange)).toString());
     if (form.grant_type !== 'authorization_code') {
       throw new OAuthError('unsupported_grant_type', 'Send a form with grant_type=authorization_code.');
@@ -114,7 +114,7 @@ function metadataAt(path: string, exchange: Exchange): object {
   };
 }
 
-function authorize(pairings: Pairings, exchange: Exchange): void {
+function authorize(pairings: PairingFlow, exchange: Exchange): void {
   expectMethod(exchange, 'GET');
   const query = parametersOf(exchange.query);
   const { client_id = '', redirect_uri: redirectUri = '', code_challenge: challenge = '', state } = query;
@@ -132,7 +132,7 @@ function authorize(pairings: Pairings, exchange: Exchange): void {
 }
 
 /** The browser keeps showing the code while this request is held. */
-async function awaitAnswer(pairings: Pairings, exchange: Exchange): Promise<void> {
+async function awaitAnswer(pairings: PairingFlow, exchange: Exchange): Promise<void> {
   expectMethod(exchange, 'GET');
   const { attempt: id = '' } = parametersOf(exchange.query);
   const { answered } = pairings.find(id);

@@ -18,14 +18,14 @@ export interface PairingRequest {
   signal: AbortSignal;
 }
 
-interface Grant {
+export interface Grant {
   token: string;
   /** Milliseconds since the epoch. */
   expires: number;
 }
 
 /** Asks the owner. Gives nothing when the owner declines. */
-export type Pairing = (request: PairingRequest) => Promise<Grant | undefined>;
+export type AskOwner = (request: PairingRequest) => Promise<Grant | undefined>;
 
 export interface Authorization {
   client: Client;
@@ -47,14 +47,14 @@ export interface Attempt extends Authorization {
 
 const secret = () => randomBytes(32).toString('base64url');
 
-/** From the question to the owner to the token. A token leaves only for a consented, unused, unexpired code. */
-export class Pairings {
+/** Asks the owner, gives the browser a code if they consent, and trades that code for the token once, before it expires. */
+export class PairingFlow {
   private readonly attempts = new Map<string, Attempt>();
   private readonly codes = new Map<string, Authorization & { grant: Grant; expires: number }>();
   private readonly prompts = new Quota(PROMPTS_PER_PERIOD, PROMPT_MS);
 
   constructor(
-    private readonly pairing: Pairing,
+    private readonly pairing: AskOwner,
     private readonly now: () => number,
   ) {}
 
@@ -125,7 +125,7 @@ export class Pairings {
     const attempt: Attempt = { ...authorization, id, matchCode, expires: this.now() + PROMPT_MS, answered, abandon };
     this.attempts.set(id, attempt);
 
-    const settle = (grant?: Grant) => {
+    const recordAnswer = (grant?: Grant) => {
       attempt.answer = { grant };
       clearTimeout(timer);
       wake();
@@ -139,7 +139,7 @@ export class Pairings {
     };
     Promise.resolve(request)
       .then(this.pairing)
-      .then(settle, () => settle());
+      .then(recordAnswer, () => recordAnswer());
     return attempt;
   }
 

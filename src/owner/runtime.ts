@@ -2,19 +2,19 @@ import { clearInterval, setInterval } from 'node:timers';
 import type { AuditEntry, CloudEvent } from '../audit/audit';
 import { GateError, messageOf, RetryCall } from '../base/errors';
 import type { Host } from '../base/host';
-import type { Gate } from '../gate/gate';
-import { pluginSettings } from '../settings/plugin-settings';
-import type { SettingsFile } from '../settings/settings-file';
-import type { Snapshot } from './api';
-import { Notifier } from './notifier';
+import { Gate } from '../gate/gate';
+import { isPortTaken, ServerRunner } from '../server/runner';
+import { endpointOf, pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
+import { SettingsFault, type SettingsFile } from '../settings/settings-file';
+import { pluginStateDir } from '../state/location';
+import type { ServerStatus, Snapshot } from './api';
 import { Pairings } from './pairings';
 import { Previews } from './preview/previews';
 import { Renames } from './renames';
-import { Serving } from './serving';
-import { contentsOf, NO_CONTENTS } from './snapshot';
+import { Notifier, contentsOf, NO_CONTENTS } from './snapshot';
 
 /** How often to look for what raises no event here: expiry, and the work of other processes. */
-const LOOK_MS = 2000;
+const POLL_MS = 2000;
 
 export interface ServiceOptions {
   root: string;
@@ -27,16 +27,22 @@ export interface ServiceOptions {
   approvalWaitMs?: number;
 }
 
-/** The plugin's running parts, and the snapshot of them. Nothing touches the disk before `start`. */
-export class LiveVault {
+/**
+ * Keeps the plugin's gate and server in step with its settings file, and takes the snapshot of them. Nothing touches
+ * the disk before `start`.
+ */
+export class PluginRuntime {
   readonly file: SettingsFile;
   readonly notifier = new Notifier();
   readonly pairings = new Pairings(() => this.changed());
   readonly renames: Renames;
-  readonly serving: Serving;
+  private readonly runner = new ServerRunner((request) => this.pairings.ask(request));
+  private status: ServerStatus = { state: 'stopped' };
+  private updates = Promise.resolve();
   private previews?: Previews;
   private readonly versions = { preview: 0, activity: 0, changes: 0 };
   private current?: Snapshot;
+  /** Set from `start` until `stop`. */
   private timer?: NodeJS.Timeout;
   /** The end of the log when it was last read. Absent until the owner looks, as the log may be long. */
   private logEnd?: string;
@@ -46,25 +52,19 @@ export class LiveVault {
     this.renames = new Renames(
       this.file,
       options.root,
-      () => this.serving.gate,
+      () => this.gate,
       () => this.changed(),
     );
-    this.serving = new Serving({
-      ...options,
-      host: this.renames.watching(options.host),
-      file: this.file,
-      pairing: (request) => this.pairings.ask(request),
-      beforePolicy: () => {
-        if (this.renames.pending) throw new RetryCall();
-      },
-      onGate: (gate) => this.listenTo(gate),
-      onStatus: () => this.changed(),
-    });
+  }
+
+  get gate(): Gate | undefined {
+    return this.runner.gates[0];
   }
 
   async start(): Promise<void> {
-    this.timer ??= setInterval(() => this.look(), LOOK_MS).unref();
-    const started = this.serving.start();
+    this.timer ??= setInterval(() => this.poll(), POLL_MS).unref();
+    if (this.status.state !== 'serving') this.status = { state: 'starting' };
+    const started = this.queueUpdate({ create: true });
     this.changed();
     await started;
     await this.renames.catchUp();
@@ -74,19 +74,19 @@ export class LiveVault {
     clearInterval(this.timer);
     this.timer = undefined;
     this.pairings.declineAll();
-    await Promise.all([this.serving.stop(), this.renames.catchUp()]);
+    await Promise.all([this.queueUpdate(), this.renames.catchUp()]);
     this.notifier.flush();
   }
 
   /** Resolves once the server and the rules match the settings file. */
   async follow(): Promise<void> {
-    await this.serving.follow();
+    await this.queueUpdate();
     await this.renames.catchUp();
   }
 
   /** Throws why the vault is not open. */
   opened(): { gate: Gate; previews: Previews } {
-    const { gate, status } = this.serving;
+    const { gate, status } = this;
     if (gate && this.previews) return { gate, previews: this.previews };
     throw new GateError('conflict', 'message' in status ? status.message : 'Vault Gate is not running yet.');
   }
@@ -108,14 +108,14 @@ export class LiveVault {
   }
 
   private takeSnapshot(): Snapshot {
-    let server = this.serving.status;
+    let server = this.status;
     let contents = NO_CONTENTS;
     if (server.state !== 'stopped' && server.state !== 'starting') {
       const fault = this.file.fault();
       try {
         if (fault !== undefined) server = { state: 'damaged', message: fault };
         else if (this.renames.fault !== undefined) server = { state: 'failed', message: this.renames.fault };
-        if (fault === undefined) contents = contentsOf(this.file, this.serving.gate, this.renames.pending);
+        if (fault === undefined) contents = contentsOf(this.file, this.gate, this.renames.pending);
       } catch (error) {
         server = { state: 'failed', message: messageOf(error) };
       }
@@ -130,13 +130,52 @@ export class LiveVault {
     };
   }
 
-  private listenTo(gate: Gate): void {
+  /** Updates run one at a time and never reject: a failure becomes the status. */
+  private queueUpdate({ create = false } = {}): Promise<void> {
+    return (this.updates = this.updates.then(async () => {
+      this.status = await this.update(create).catch(async (error: unknown): Promise<ServerStatus> => {
+        await this.runner.stopListening();
+        return { state: error instanceof SettingsFault ? 'damaged' : 'failed', message: messageOf(error) };
+      });
+      this.changed();
+    }));
+  }
+
+  private async update(create: boolean): Promise<ServerStatus> {
+    const { file, runner } = this;
+    if (!this.timer) {
+      await runner.close();
+      return { state: 'stopped' };
+    }
+    if (create) file.createIfMissing();
+    await runner.setGates([{ key: vaultIdOf(file) }], ({ key }) => this.openGate(key));
+    // A newly hidden path is watched from now, not from the next call.
+    this.gate?.guard.observe(file.policy());
+    const { port = 0 } = file.settings();
+    try {
+      const listening = await (port === 0 ? runner.listenAndKeepPort(file) : runner.listen(port));
+      return { state: 'serving', port: listening, url: endpointOf(file) };
+    } catch (error) {
+      if (!isPortTaken(error)) throw error;
+      return { state: 'port-taken', port, message: messageOf(error) };
+    }
+  }
+
+  private openGate(id: string): Gate {
+    const { root, name, now, approvalWaitMs } = this.options;
+    const policy = () => {
+      if (this.renames.pending) throw new RetryCall();
+      return pluginPolicy(this.file, id);
+    };
+    const host = this.renames.watching(this.options.host);
+    const gate = new Gate({ id, name, root, stateDir: pluginStateDir(id, root), policy, host, now, approvalWaitMs });
     this.previews = new Previews(gate, this.file);
     gate.onChange((what) => this.changed(what === 'index' ? 'preview' : 'changes'));
     gate.audit.subscribe((event) => {
       this.changed('activity');
       this.options.onEvent?.(event);
     });
+    return gate;
   }
 
   private settingsChanged(): void {
@@ -144,7 +183,7 @@ export class LiveVault {
     if (this.timer) void this.follow();
   }
 
-  private async lookAtLog(): Promise<void> {
+  private async pollLog(): Promise<void> {
     const before = this.logEnd;
     if (before === undefined) return;
     await this.log();
@@ -153,9 +192,9 @@ export class LiveVault {
     this.changed('changes');
   }
 
-  private look(): void {
+  private poll(): void {
     // A log that cannot be read says so when the owner next asks for it.
-    this.lookAtLog().catch(() => undefined);
+    this.pollLog().catch(() => undefined);
     const before = JSON.stringify(this.current);
     if (this.current && JSON.stringify(this.takeSnapshot()) === before) return;
     this.changed();

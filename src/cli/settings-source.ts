@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { invalidArgument } from '../base/errors';
 import type { Access } from '../policy/access';
@@ -9,15 +8,16 @@ import { notServed, SettingsFile } from '../settings/settings-file';
 import { defaultStateDir, pluginStateDir } from '../state/location';
 import { refuseInside } from '../state/outside-vault';
 import { commandLine } from './output';
-import { configDirsOf, pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';
+import { configDirsOf, isInstalled, pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';
 
-export interface VaultSpec {
+/** A vault as the settings describe it, with all that is needed to open its gate. */
+export interface ConfiguredVault {
   id: string;
   name: string;
   root: string;
   stateDir: string;
   configDir: string;
-  /** Equal for two specs that one gate can serve. */
+  /** Changes when the vault's gate must be opened anew: with its id, its folder or its state folder. */
   key: string;
   /** Throws while the settings are damaged, or no longer describe this vault. */
   policy: () => VaultPolicy;
@@ -26,18 +26,18 @@ export interface VaultSpec {
 }
 
 /** Where settings come from: a config file, or the plugin's own file in a vault. */
-export interface Source {
+export interface SettingsSource {
   file: SettingsFile;
   /** The plugin picks a port once and keeps it. */
   keepsPort: boolean;
   /** As the file describes them now; at least one. Throws its fault. */
-  vaults(): VaultSpec[];
+  vaults(): ConfiguredVault[];
 }
 
-export function pluginSource(folder: string, chosenConfigDir?: string): Source {
+export function pluginSource(folder: string, chosenConfigDir?: string): SettingsSource {
   const root = vaultRoot(folder);
   const configDir = pluginConfigDir(root, chosenConfigDir);
-  if (!fs.existsSync(pluginFolder(root, configDir))) {
+  if (!isInstalled(root, configDir)) {
     throw invalidArgument(
       `Vault Gate is not installed in ${root}. Use --config, or run: ${commandLine('install', root)}`,
     );
@@ -45,7 +45,7 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Source {
   const file = pluginSettings(join(pluginFolder(root, configDir), 'data.json'));
   file.createIfMissing();
   const words = chosenConfigDir === undefined ? [root] : [root, '--config-dir', configDir];
-  const vaults = (): VaultSpec[] => {
+  const vaults = (): ConfiguredVault[] => {
     const id = vaultIdOf(file);
     const policy = () => pluginPolicy(file, id);
     return [{ id, key: id, name: basename(root), root, stateDir: pluginStateDir(id, root), configDir, policy, words }];
@@ -53,10 +53,10 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Source {
   return { file, keepsPort: true, vaults: perSettings(file, vaults) };
 }
 
-export function configSource(configFile: string): Source {
+export function configSource(configFile: string): SettingsSource {
   const path = resolve(configFile);
   const file = new SettingsFile(path);
-  const describe = ({ vaults, stateDir }: Settings): VaultSpec[] => {
+  const describe = ({ vaults, stateDir }: Settings): ConfiguredVault[] => {
     if (vaults.length === 0) {
       throw invalidArgument(`${path} names no vault. Add: "vaults": [{ "id": "notes", "path": "path/to/vault" }]`);
     }
@@ -89,7 +89,7 @@ export function configSource(configFile: string): Source {
 }
 
 /** The named vault, or the first. */
-export function pickVault(source: Source, id?: string): VaultSpec {
+export function pickVault(source: SettingsSource, id?: string): ConfiguredVault {
   const vaults = source.vaults();
   const vault = vaults.find((candidate) => id === undefined || candidate.id === id);
   if (vault) return vault;
@@ -97,7 +97,7 @@ export function pickVault(source: Source, id?: string): VaultSpec {
 }
 
 /** An agent's rights or, without one, those of trusted stdio. */
-export function accessOf(vault: VaultSpec, agent: string | undefined): Access {
+export function accessOf(vault: ConfiguredVault, agent: string | undefined): Access {
   const policy = vault.policy();
   const access = policy.access(agent);
   if (access) return access;
@@ -107,6 +107,7 @@ export function accessOf(vault: VaultSpec, agent: string | undefined): Access {
   throw invalidArgument(`There is no agent "${agent}". ${known}`);
 }
 
+/** Computes again only when the settings have changed. */
 function perSettings<Value>(
   file: SettingsFile,
   compute: (settings: Settings) => Value,
