@@ -1,8 +1,9 @@
-import { FileSystemAdapter, normalizePath, type Plugin, type TAbstractFile, TFile, type Vault } from 'obsidian';
+import { type FileSystemAdapter, normalizePath, type Plugin, type TAbstractFile, TFile, type Vault } from 'obsidian';
 import { Pacer } from '../base/pace';
 import { parentOf } from '../base/paths';
 import { lstat } from '../disk/disk';
 import type { VaultService } from '../owner/service';
+import { diskPath } from './disk-path';
 import { reconcile } from './internals';
 import { until } from './lifetime';
 
@@ -60,16 +61,6 @@ export class ListedFiles {
     const file = listed();
     return file && this.pathOf(file) === path && !hasNfcTwin(this.adapter.getFullPath(file.path)) ? file : undefined;
   }
-}
-
-/**
- * Our spelling of a path that Obsidian gave. Obsidian shows a no-break space, which the name of every macOS screenshot
- * holds, as a plain space, and a rule spelled that way would match nothing.
- */
-export function diskPath({ adapter }: Vault, listedPath: string): string {
-  if (!(adapter instanceof FileSystemAdapter) || listedPath === '/') return listedPath;
-  const segments = adapter.getFullPath(listedPath).split(/[\\/]/);
-  return segments.slice(-listedPath.split('/').length).join('/').normalize('NFC');
 }
 
 /**

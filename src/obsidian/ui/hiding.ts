@@ -1,7 +1,7 @@
 import { type Menu, Notice, type TAbstractFile } from 'obsidian';
 import { isWithin, nameOf } from '../../base/paths';
 import type { ExposedAttachment, Subject } from '../../owner/api';
-import { diskPath } from '../files';
+import { diskPath } from '../disk-path';
 import { button, offer } from './parts/buttons';
 import { openDialog } from './parts/dialog';
 import { errorLine, updateText } from './parts/elements';

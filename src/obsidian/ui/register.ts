@@ -1,6 +1,6 @@
 import { Notice, type Plugin } from 'obsidian';
 import type { Owner } from '../../owner/api';
-import { diskPath } from '../files';
+import { diskPath } from '../disk-path';
 import { ACTIVITY_VIEW, ActivityPane, openActivity } from './activity/pane';
 import { openUndoSince } from './activity/undo-since';
 import { openAddAgent } from './agents/agent-dialog';

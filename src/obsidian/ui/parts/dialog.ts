@@ -1,5 +1,5 @@
 import { type ButtonComponent, FuzzySuggestModal, Modal, TFolder } from 'obsidian';
-import { diskPath } from '../../files';
+import { diskPath } from '../../disk-path';
 import type { Ui } from '../ui';
 import { button } from './buttons';
 import { errorLine, uniqueId } from './elements';
