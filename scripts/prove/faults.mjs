@@ -64,7 +64,7 @@ const [DISK, CORE, TOOLS, UNDO, ASK] = [
 /** Checks whose removal some test must notice. */
 export const GUARDS = [
   fault('containment in the vault', 'disk/disk', '!file?.startsWith(this.prefix)', '!file', DISK),
-  fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, place.file)', 'true', DISK),
+  fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, located.file)', 'true', DISK),
   fault('regular files only', 'disk/disk', '!stats.isFile()', 'false', DISK),
   fault('case on a disk that masks it', 'disk/disk', 'this.masksCase &&', 'false &&', DISK),
   fault('a link in place of a hidden path', 'disk/siblings', '|| stats.isSymbolicLink()) return', ') return', CORE),

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { GateError, systemCode } from '../base/errors';
 import { foldCase } from '../base/paths';
 
-/** A place inside the vault, with every link resolved. */
+/** A file or folder inside the vault, with every link resolved. */
 export interface Located {
   /** Vault-relative and in NFC: what the ACL judges. */
   path: string;
@@ -58,7 +58,7 @@ export class Disk {
     return this.masksCase && !this.isSpelledSo(file) ? undefined : { path: real, file };
   }
 
-  /** Whether the disk ignores case while `realpath` repeats the caller's spelling, as exFAT and NTFS do under Linux. */
+  /** True on a disk that ignores case but whose `realpath` repeats the spelling asked for: exFAT and NTFS under Linux. */
   get masksCase(): boolean {
     if (this.masks !== undefined) return this.masks;
     const names = readdir(this.root);
@@ -72,15 +72,15 @@ export class Disk {
 
   /** Like `locate`, but through no symlink. */
   locateExactly(path: string): Located | undefined {
-    const place = this.locate(path);
-    return place?.path === path ? place : undefined;
+    const located = this.locate(path);
+    return located?.path === path ? located : undefined;
   }
 
-  /** Opens a located file, and proves that the descriptor is the file at that place. The caller closes it. */
-  open(place: Located, flags: number, mode?: number): { fd: number; stats: fs.Stats } | Refusal {
+  /** Opens a located file, and proves that the descriptor is the file at that path. The caller closes it. */
+  open(located: Located, flags: number, mode?: number): { fd: number; stats: fs.Stats } | Refusal {
     let fd: number;
     try {
-      fd = fs.openSync(place.file, flags | O_NOFOLLOW | O_NONBLOCK, mode);
+      fd = fs.openSync(located.file, flags | O_NOFOLLOW | O_NONBLOCK, mode);
     } catch (error) {
       if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'ENXIO'].includes(systemCode(error) ?? '')) return 'gone';
       throw error;
@@ -90,7 +90,7 @@ export class Disk {
       const stats = fs.fstatSync(fd);
       if (!stats.isFile()) refusal = 'special';
       else if (stats.nlink > 1) refusal = 'hard link';
-      else if (this.isAt(fd, stats, place.file)) refusal = undefined;
+      else if (this.isAt(fd, stats, located.file)) refusal = undefined;
       return refusal ?? { fd, stats };
     } finally {
       if (refusal) fs.closeSync(fd);
@@ -98,16 +98,16 @@ export class Disk {
   }
 
   /** Reads on the checked descriptor. A file of more than `maxBytes` comes without its bytes. */
-  read(place: Located, maxBytes: number): DiskFile | Refusal {
-    const opened = this.open(place, O_RDONLY);
+  read(located: Located, maxBytes: number): DiskFile | Refusal {
+    const opened = this.open(located, O_RDONLY);
     if (typeof opened === 'string') return opened;
     const { fd, stats } = opened;
     try {
-      const spelled = this.relative(place.file);
+      const spelled = this.relative(located.file);
       const bytes = stats.size <= maxBytes ? readBytes(fd, stats.size) : undefined;
       return {
-        path: place.path,
-        spelled: spelled === place.path ? undefined : spelled,
+        path: located.path,
+        spelled: spelled === located.path ? undefined : spelled,
         size: bytes?.length ?? stats.size,
         mtime: Math.floor(stats.mtimeMs),
         ctime: Math.floor(stats.birthtimeMs || stats.mtimeMs),
@@ -130,7 +130,7 @@ export class Disk {
   }
 
   private isAt(fd: number, stats: fs.Stats, file: string): boolean {
-    // Linux says where the descriptor itself is, which no swap of links can falsify.
+    // Linux gives the path of an open descriptor, so a link swapped in after the check cannot deceive this.
     if (this.namesDescriptors) return readlink(`/proc/self/fd/${fd}`) === file;
     const now = lstat(file);
     return now?.ino === stats.ino && now.dev === stats.dev && realpath(file) === file;
@@ -163,7 +163,7 @@ export function writeBytes(fd: number, bytes: Buffer, position: number): void {
   for (let done = 0; done < bytes.length;) done += fs.writeSync(fd, bytes, done, bytes.length - done, position + done);
 }
 
-/** What cannot be looked at is not there: no error may tell a caller about a place that it may not see. */
+/** What cannot be looked at is not there: no error may tell a caller about a path that it may not see. */
 function orAbsent<T>(look: () => T): T | undefined {
   try {
     return look();
@@ -186,6 +186,6 @@ function readlink(file: string): string | undefined {
 }
 
 function realpath(file: string): string | undefined {
-  // Asking first spares the cost of an exception for every new file.
+  // `existsSync` is cheaper than the exception that `realpathSync` throws for a missing file.
   return fs.existsSync(file) ? orAbsent(() => fs.realpathSync.native(file)) : undefined;
 }

@@ -24,7 +24,7 @@ export class Flusher {
   private readonly descriptors: number[] = [];
   private readonly folders = new Set<string>();
 
-  /** Takes over `fd`, and closes it once it is flushed. */
+  /** Closes `fd` once it is flushed; the caller must not. */
   file(fd: number): void {
     this.descriptors.push(fd);
   }

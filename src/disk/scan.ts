@@ -27,9 +27,9 @@ export function scanFolder(folder: Located): Found[] {
 
 /** What is at one path now. */
 export function look(disk: Disk, path: string): Found | undefined {
-  const place = disk.locateExactly(path);
-  const stats = place && lstat(place.file);
-  if (place && stats) return { ...place, kind: kindOf(stats, nameOf(path)) };
+  const located = disk.locateExactly(path);
+  const stats = located && lstat(located.file);
+  if (located && stats) return { ...located, kind: kindOf(stats, nameOf(path)) };
   const folder = disk.locateExactly(parentOf(path));
   const file = folder && folder.file + sep + nameOf(path);
   return file && lstat(file)?.isSymbolicLink() ? { path, file, kind: 'symlink' } : undefined;

@@ -31,7 +31,7 @@ export class Siblings {
   like(folder: Located, name: string): Sibling[] {
     const others = this.listing(folder).byFold.get(foldCase(name)) ?? [];
     const found = others.flatMap((other) => sibling(folder, other) ?? []);
-    // The disk itself has the last word on the exact name, however fresh the listing is.
+    // The listing may be out of date, so the exact name is also looked up on disk.
     const unlisted = found.length === 0 ? sibling(folder, name) : undefined;
     const exact = joinPath(folder.path, name);
     return unlisted ? [unlisted] : found.sort((a, b) => Number(b.path === exact) - Number(a.path === exact));
@@ -42,13 +42,13 @@ export class Siblings {
     const known = identityAt(this.trails.get(path));
     if (known) return known;
     const trail: string[] = [];
-    let place: Located | undefined = { path: '', file: this.disk.root };
+    let located: Located | undefined = { path: '', file: this.disk.root };
     for (const name of path.split('/')) {
-      place = this.like(place, name)[0];
-      if (!place) break;
-      trail.push(place.file);
+      located = this.like(located, name)[0];
+      if (!located) break;
+      trail.push(located.file);
     }
-    this.trails.set(path, place ? trail : []);
+    this.trails.set(path, located ? trail : []);
     return identityAt(this.trails.get(path));
   }
 

@@ -12,7 +12,7 @@ const { O_RDONLY, O_RDWR, O_WRONLY, O_CREAT, O_EXCL } = fs.constants;
 const TRASH = '.trash';
 
 interface Checked {
-  place: Located;
+  located: Located;
   inode: number;
   size: number;
 }
@@ -47,12 +47,12 @@ export class Writer {
     bytes: Buffer,
     { mode, inode, spelled }: { mode?: number; inode?: number; spelled?: string },
   ): void {
-    const { folder, place } = this.vacant(path, spelled);
+    const { folder, located } = this.vacant(path, spelled);
     this.written.push(path);
     const trashed = inode === undefined ? undefined : this.inTrash(path, inode, bytes);
-    if (trashed) return fs.renameSync(trashed.file, place.file);
+    if (trashed) return fs.renameSync(trashed.file, located.file);
     const opened = this.siblings.adding(folder, nameOf(spelled ?? path), () =>
-      unlessTaken(() => this.disk.open(place, O_WRONLY | O_CREAT | O_EXCL, mode)),
+      unlessTaken(() => this.disk.open(located, O_WRONLY | O_CREAT | O_EXCL, mode)),
     );
     if (typeof opened === 'string') throw new RetryCall();
     this.flusher.file(opened.fd);
@@ -61,38 +61,38 @@ export class Writer {
   }
 
   async move(from: string, to: string, spelled?: string): Promise<void> {
-    const { place: source, inode, size } = this.check(from);
-    const { place } = this.vacant(to, spelled, inode);
+    const { located: source, inode, size } = this.check(from);
+    const { located } = this.vacant(to, spelled, inode);
     this.flusher.folder(dirname(source.file));
     if (!this.app || spelled !== undefined || !(await this.app.rename(from, to))) {
       if (this.app) this.vacant(to, spelled, this.check(from).inode);
-      fs.renameSync(source.file, place.file);
+      fs.renameSync(source.file, located.file);
     }
     // Node cannot rename relative to a descriptor, so what arrived is checked, and sent back if it is something else.
     const arrived = this.disk.locateExactly(to);
     const stats = arrived && lstat(arrived.file);
     // FAT disks and some network drives number a file anew when it moves.
     if (stats?.isFile() && (stats.ino === inode || stats.size === size)) return;
-    if (!lstat(source.file)) fs.renameSync(place.file, source.file);
+    if (!lstat(source.file)) fs.renameSync(located.file, source.file);
     throw new RetryCall();
   }
 
   async trash(path: string, before: Buffer): Promise<void> {
-    const { place, inode } = this.check(path, before);
-    this.flusher.folder(dirname(place.file));
+    const { located, inode } = this.check(path, before);
+    this.flusher.folder(dirname(located.file));
     if (this.app && (await this.app.trash(path))) return;
     if (this.app) this.check(path, before);
     const trash = this.folder(TRASH);
     const name = trashNames(path, inode).find((candidate) => !lstat(trash.file + sep + candidate));
-    fs.renameSync(place.file, trash.file + sep + (name ?? `${Date.now()}-${inode}`));
+    fs.renameSync(located.file, trash.file + sep + (name ?? `${Date.now()}-${inode}`));
     this.flusher.folder(trash.file);
   }
 
   erase(path: string, before: Buffer): void {
-    const { place } = this.check(path, before);
-    fs.unlinkSync(place.file);
+    const { located } = this.check(path, before);
+    fs.unlinkSync(located.file);
     this.written.push(path);
-    this.flusher.folder(dirname(place.file));
+    this.flusher.folder(dirname(located.file));
   }
 
   /** Whether so many files are open that it is time to flush. */
@@ -112,9 +112,9 @@ export class Writer {
   /** Removes those of `folders` that are empty, innermost first. */
   prune(folders: readonly string[]): void {
     for (const folder of [...folders].sort().reverse()) {
-      const place = this.disk.locateExactly(folder);
+      const located = this.disk.locateExactly(folder);
       try {
-        if (place && folder) fs.rmdirSync(place.file);
+        if (located && folder) fs.rmdirSync(located.file);
       } catch {
         // It holds something, so it stays.
       }
@@ -122,15 +122,15 @@ export class Writer {
   }
 
   private open(path: string, flags: number, expected?: Buffer): Checked & { fd: number } {
-    const place = this.disk.locateExactly(path);
-    const opened = place && this.disk.open(place, flags);
-    if (!place || typeof opened !== 'object') throw new RetryCall();
+    const located = this.disk.locateExactly(path);
+    const opened = located && this.disk.open(located, flags);
+    if (!located || typeof opened !== 'object') throw new RetryCall();
     const { fd, stats } = opened;
     if (expected && !(stats.size === expected.length && readBytes(fd, stats.size).equals(expected))) {
       fs.closeSync(fd);
       throw new RetryCall();
     }
-    return { fd, place, inode: stats.ino, size: stats.size };
+    return { fd, located, inode: stats.ino, size: stats.size };
   }
 
   private check(path: string, expected?: Buffer): Checked {
@@ -139,21 +139,21 @@ export class Writer {
     return opened;
   }
 
-  /** A free place for `path`, with its folders made. The file `self` does not stand in its own way. */
-  private vacant(path: string, spelled = path, self?: number): { folder: Located; place: Located } {
+  /** Makes the folders of `path`, and checks that its name is free or held by the file whose inode is `self`. */
+  private vacant(path: string, spelled = path, self?: number): { folder: Located; located: Located } {
     const folder = this.folder(parentOf(path), parentOf(spelled));
-    const place = { path, file: folder.file + sep + nameOf(spelled) };
-    const occupant = lstat(place.file);
+    const located = { path, file: folder.file + sep + nameOf(spelled) };
+    const occupant = lstat(located.file);
     if (occupant && occupant.ino !== self) throw new RetryCall();
     this.flusher.folder(folder.file);
-    return { folder, place };
+    return { folder, located };
   }
 
   private folder(path: string, spelled?: string): Located {
     const found = this.disk.locateExactly(path);
     if (found) return found;
-    const { place } = this.vacant(path, spelled);
-    unlessTaken(() => fs.mkdirSync(place.file));
+    const { located } = this.vacant(path, spelled);
+    unlessTaken(() => fs.mkdirSync(located.file));
     const made = this.disk.locateExactly(path);
     if (!made) throw new RetryCall();
     return made;
@@ -162,9 +162,10 @@ export class Writer {
   /** A file that one batch both made and deleted has inode 0, as it had none when the change was recorded. */
   private inTrash(path: string, inode: number, bytes: Buffer): Located | undefined {
     for (const name of trashNames(path, inode)) {
-      const place = this.disk.locateExactly(joinPath(TRASH, name));
-      const file = place && (inode === 0 || lstat(place.file)?.ino === inode) && this.disk.read(place, bytes.length);
-      if (typeof file === 'object' && file.bytes?.equals(bytes)) return place;
+      const located = this.disk.locateExactly(joinPath(TRASH, name));
+      const file =
+        located && (inode === 0 || lstat(located.file)?.ino === inode) && this.disk.read(located, bytes.length);
+      if (typeof file === 'object' && file.bytes?.equals(bytes)) return located;
     }
     return undefined;
   }

@@ -48,7 +48,7 @@ export class Applier {
     this.writer.prune(plan.prune);
   }
 
-  /** Settles a plan that a crash interrupted in `phase`. True when it is wholly there, false when wholly absent. */
+  /** Keeps a plan that a crash interrupted in `phase` if every step was made, and says so. Otherwise rolls it back. */
   async recover(plan: Plan, phase: number, record: Segment): Promise<boolean> {
     const phases = phasesOf(plan.steps);
     const complete = phase === phases.length - 1 && phases[phase]?.every((step) => this.state(step).is === 'made');
@@ -94,9 +94,9 @@ export class Applier {
       const [source, target] = [step.path, step.to].map((path) => this.disk.locateExactly(path));
       return { is: !source === !target ? 'foreign' : source ? 'absent' : 'made' };
     }
-    const place = this.disk.locateExactly(step.path);
-    if (!place) return { is: step.kind === 'create' ? 'absent' : step.kind === 'delete' ? 'made' : 'foreign' };
-    const file = this.disk.read(place, LIMITS.fileBytes);
+    const located = this.disk.locateExactly(step.path);
+    if (!located) return { is: step.kind === 'create' ? 'absent' : step.kind === 'delete' ? 'made' : 'foreign' };
+    const file = this.disk.read(located, LIMITS.fileBytes);
     const bytes = typeof file === 'object' ? file.bytes : undefined;
     if (!bytes) return { is: 'foreign' };
     if (step.kind !== 'delete' && bytes.equals(step.after)) return { is: 'made' };

@@ -1,10 +1,8 @@
-import { diffArrays } from 'diff';
+import { diffArrays, formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatchHunk } from 'diff';
 import { NOTHING, textOf } from '../base/bytes';
 import type { FileDiff, Step } from './change';
 import { touchOf, type Versions } from './steps';
 
-/** Past this many differing lines, the differing stretch counts as one replacement. It bounds the time of a diff. */
-const MOST_EDITS = 400;
 const MOST_DIFF_BYTES = 1 << 22;
 const CONTEXT = 3;
 
@@ -20,13 +18,25 @@ function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
 
-function hunksOf(before: string[], after: string[]): Hunk[] {
+/** A comparison costs up to lines times edits. Past this many edits, the differing stretch counts as one replacement. */
+function mostEdits(old: string[], fresh: string[]): number {
+  return Math.min(400, Math.floor(40_000_000 / (old.length + fresh.length)));
+}
+
+/** How many lines the two share at their start, and at their end. */
+function sharedLines(before: string[], after: string[]): [start: number, tail: number] {
   let [start, tail] = [0, 0];
   const most = Math.min(before.length, after.length);
   while (start < most && before[start] === after[start]) start++;
   while (tail < most - start && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return [start, tail];
+}
+
+function hunksOf(before: string[], after: string[]): Hunk[] {
+  const [lead, tail] = sharedLines(before, after);
+  let start = lead;
   const [old, fresh] = [before.slice(start, before.length - tail), after.slice(start, after.length - tail)];
-  const parts = diffArrays(old, fresh, { maxEditLength: MOST_EDITS });
+  const parts = diffArrays(old, fresh, { maxEditLength: mostEdits(old, fresh) });
   if (!parts) return [{ start, end: start + old.length, lines: fresh }];
   const hunks: Hunk[] = [];
   for (const part of parts) {
@@ -69,21 +79,31 @@ function describe({ before = NOTHING, after = NOTHING }: Versions): string {
   if (before.length + after.length > MOST_DIFF_BYTES) return `Too large to show: ${sizes}.`;
   const [old, fresh] = [before, after].map((bytes) => (bytes.includes(0) ? undefined : textOf(bytes)));
   if (old === undefined || fresh === undefined) return `Not text: ${sizes}.`;
-  return unified(linesOf(old), hunksOf(linesOf(old), linesOf(fresh)));
+  return unified(linesOf(old), linesOf(fresh));
 }
 
-function unified(lines: string[], hunks: Hunk[]): string {
-  const marked = (mark: string, some: string[]): string =>
-    some.map((line) => mark + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`)).join('');
-  let [diff, shown, shift] = ['', 0, 0];
-  for (const [index, { start, end, lines: added }] of hunks.entries()) {
-    const from = Math.max(shown, start - CONTEXT);
-    shown = Math.min(end + CONTEXT, hunks[index + 1]?.start ?? lines.length);
-    const growth = added.length - (end - start);
-    diff += `@@ -${from + 1},${shown - from} +${from + shift + 1},${shown - from + growth} @@\n`;
-    diff += marked(' ', lines.slice(from, start)) + marked('-', lines.slice(start, end));
-    diff += marked('+', added) + marked(' ', lines.slice(end, shown));
-    shift += growth;
-  }
-  return diff;
+/** Hunks that `patch` applies exactly. Only the stretch that differs is compared, with its lines of context. */
+function unified(before: string[], after: string[]): string {
+  const [start, tail] = sharedLines(before, after);
+  const [skipped, kept] = [Math.max(0, start - CONTEXT), Math.min(tail, CONTEXT)];
+  const [old = [], fresh = []] = [before, after].map((lines) => lines.slice(skipped, lines.length - tail + kept));
+  const options = { context: CONTEXT, maxEditLength: mostEdits(old, fresh) };
+  const hunks = structuredPatch('', '', old.join(''), fresh.join(''), '', '', options)?.hunks ?? [
+    replacement(old, fresh, start - skipped, kept),
+  ];
+  for (const hunk of hunks) [hunk.oldStart, hunk.newStart] = [hunk.oldStart + skipped, hunk.newStart + skipped];
+  const patch = { oldFileName: '', newFileName: '', oldHeader: '', newHeader: '', hunks };
+  return hunks.length > 0 ? formatPatch(patch, OMIT_HEADERS) : '';
+}
+
+/** One hunk that replaces all but the first `lead` and the last `trail` lines. */
+function replacement(old: string[], fresh: string[], lead: number, trail: number): StructuredPatchHunk {
+  const marked = (mark: string, some: string[]): string[] =>
+    some.map((line) => mark + (line.endsWith('\n') ? line.slice(0, -1) : `${line}\n\\ No newline at end of file`));
+  const lines = marked(' ', old.slice(0, lead)).concat(
+    marked('-', old.slice(lead, old.length - trail)),
+    marked('+', fresh.slice(lead, fresh.length - trail)),
+    marked(' ', old.slice(old.length - trail)),
+  );
+  return { oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines };
 }

@@ -50,7 +50,7 @@ export class Journal {
     this.lock = new Lock(join(stateDir, 'lock'));
   }
 
-  /** Runs `work` alone among all processes, after taking in their changes and settling one that a crash cut short. */
+  /** Runs `work` alone among all processes, after reading their changes and recovering one that a crash cut short. */
   locked<T>(work: () => T | Promise<T>): Promise<T> {
     return (this.last = this.lock.hold(async () => {
       await this.catchUp().catch((error: unknown) => {
@@ -81,10 +81,10 @@ export class Journal {
       this.touched(plan.steps);
     }
     segment.mark(DONE);
-    // Should this mark be lost with the power, one file shows by itself that it is done, so its reply need not wait.
+    // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
     if (plan.steps.length > 1) await segment.flush();
     else this.flushLater(segment);
-    this.accept(about, segment, lengthOf(record));
+    this.enter(about, segment, lengthOf(record));
     return refOf(about);
   }
 
@@ -138,16 +138,16 @@ export class Journal {
 
   private async catchUp(): Promise<void> {
     const current = this.segments.get(this.newest);
-    if (current) await this.takeIn(current, true);
+    if (current) await this.readNew(current, true);
     if (current && !this.isOld(current) && !fs.existsSync(this.fileOf(this.newest + 1))) return;
     const numbers = readdir(this.dir).flatMap((name) => (SEGMENT_NAME.test(name) ? [parseInt(name)] : []));
     for (const number of numbers.filter((other) => other > this.newest))
-      await this.takeIn(this.open(number), !!current);
+      await this.readNew(this.open(number), !!current);
     const counters = readVersioned(join(this.dir, 'counters.json'), storedCounters)?.counters ?? [];
     for (const [agent, number] of counters) this.ledger.count(agent, number);
   }
 
-  private async takeIn(segment: Segment, isNews: boolean): Promise<void> {
+  private async readNew(segment: Segment, isNews: boolean): Promise<void> {
     const pacer = new Pacer();
     for (const size = segment.size(); segment.end < size;) {
       const header = segment.nextHeader(size);
@@ -163,7 +163,7 @@ export class Journal {
       }
       const about = segment.description<About>(segment.end);
       if (isNews) this.touched(about.steps);
-      this.accept(about, segment, header.totalBytes);
+      this.enter(about, segment, header.totalBytes);
       if (pacer.due()) await pacer.pause();
     }
   }
@@ -177,7 +177,7 @@ export class Journal {
     }, LATE_FLUSH_MS).unref();
   }
 
-  private accept(about: About, segment: Segment, bytes: number): void {
+  private enter(about: About, segment: Segment, bytes: number): void {
     segment.begun ??= about.time;
     this.ledger.add(about, segment, segment.end, bytes);
     segment.end += bytes;

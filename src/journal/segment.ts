@@ -11,7 +11,7 @@ const QUICK_BYTES = 1 << 20;
 
 /** One file of the journal: records, end to end. Only the last can be unfinished. Used under the vault's lock. */
 export class Segment {
-  /** Where the records that this process has taken in end. */
+  /** Where the records that this process has read end. */
   end = 0;
   /** The time of its first change. */
   begun?: number;
@@ -62,7 +62,8 @@ export class Segment {
     else {
       let at = this.end;
       for (const part of parts) {
-        const written = part.length > QUICK_BYTES / 16 ? await this.writeSlowly(part, at) : 0;
+        const isLong = part.length > QUICK_BYTES / 16;
+        const written = isLong ? (await promisify(fs.write)(this.fd, part, 0, part.length, at)).bytesWritten : 0;
         writeBytes(this.fd, part.subarray(written), at + written);
         at += part.length;
       }
@@ -99,9 +100,5 @@ export class Segment {
       'internal',
       `The journal file ${basename(this.file)} is damaged or from a newer version. ${remedy}`,
     );
-  }
-
-  private async writeSlowly(bytes: Buffer, position: number): Promise<number> {
-    return (await promisify(fs.write)(this.fd, bytes, 0, bytes.length, position)).bytesWritten;
   }
 }

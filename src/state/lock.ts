@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GateError, systemCode } from '../base/errors';
-import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
-import { hasEnded, isHolderName, newHolderName } from './holder';
+import { ensureDir, FILE_MODE, listDir, safeName, unlessMissing } from './files';
 
 const FREE = 'free';
 const POLL_MS = 4;
@@ -21,8 +22,8 @@ export interface LockTimes {
 /**
  * First come, first served within a process, and exclusive across processes.
  *
- * The lock is one file whose name says who holds it. Taking, releasing and taking over from a dead holder are each one
- * rename of that file, so of several processes that try at once exactly one succeeds.
+ * The lock is one file whose name says who holds it, and is never the same twice. Taking, releasing and taking over
+ * from a dead holder are each one rename of that file, so of several processes that try at once exactly one succeeds.
  */
 export class Lock {
   private readonly dir: string;
@@ -46,7 +47,7 @@ export class Lock {
 
   private async run<Result>(work: () => Promise<Result>): Promise<Result> {
     await this.giveWay();
-    const name = newHolderName();
+    const name = `held-${process.pid}-${processSpace()}-${randomUUID()}`;
     if (!this.rename(FREE, name)) await this.wait(name);
     const heartbeat = setInterval(() => {
       fs.utimes(path.join(this.dir, name), new Date(), new Date(), () => undefined);
@@ -75,7 +76,7 @@ export class Lock {
     let silent = 0;
     for (let waited = 0; waited < this.times.waitMs;) {
       if (this.rename(FREE, name)) return;
-      const holder = listDir(this.dir).find(isHolderName);
+      const holder = listDir(this.dir).find((other) => other.startsWith('held-'));
       if (holder) {
         const sign = `${holder} ${unlessMissing(() => fs.statSync(path.join(this.dir, holder)))?.mtimeMs}`;
         if (sign !== lastSign) silent = 0;
@@ -118,4 +119,33 @@ function unlessContended(action: () => void): boolean {
     if (['ENOENT', 'ENOTEMPTY', 'EEXIST', 'EBUSY', 'EPERM'].includes(systemCode(error) ?? '')) return false;
     throw error;
   }
+}
+
+let space: string | undefined;
+
+/** Process ids mean something only on one machine and, on Linux, within one container or sandbox. */
+function processSpace(): string {
+  space ??= safeName(`${os.hostname()} ${fromProc(() => fs.readlinkSync('/proc/self/ns/pid'))}`);
+  return space;
+}
+
+function fromProc(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+/** True only when the process that chose this name has surely ended. */
+function hasEnded(holderName: string): boolean {
+  const [, pid, holderSpace] = holderName.split('-');
+  if (holderSpace !== processSpace()) return false;
+  try {
+    process.kill(Number(pid), 0);
+  } catch (error) {
+    return systemCode(error) === 'ESRCH';
+  }
+  // A killed process that its parent has not yet collected still answers to its id.
+  return /\) Z [^)]*$/.test(fromProc(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')));
 }

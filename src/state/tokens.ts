@@ -1,13 +1,31 @@
 import { randomUUID } from 'node:crypto';
-import { decodeProtectedHeader, exportJWK, generateKeyPair, jwtVerify, SignJWT } from 'jose';
+import fs from 'node:fs';
+import path from 'node:path';
+import { decodeProtectedHeader, exportJWK, generateKeyPair, jwtVerify, SignJWT, type JWK } from 'jose';
+import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
-import { type TokenKey, TokenKeys } from './token-keys';
+import { listDir, readVersioned, writeAtomic } from './files';
 
 const ALGORITHM = 'ES256';
 /** The signature's last character has spare bits, which must be zero so that a token has one spelling. */
 const TOKEN_SHAPE = /^[\w-]{1,256}\.[\w-]{1,8192}\.[\w-]{85}[AQgw]$/;
 const LAST_USE_PRECISION_MS = 60_000;
 const LATEST_DATE = 8.64e15;
+const ID = /^[0-9a-f-]{36}$/;
+
+const keySchema = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  audience: z.string(),
+  agent: z.string(),
+  scopes: z.array(z.string()),
+  issued: z.number(),
+  expires: z.number(),
+  publicKey: z.object({ kty: z.string(), crv: z.string(), x: z.string(), y: z.string() }),
+});
+const useSchema = z.object({ version: z.literal(1), time: z.number() });
+
+type TokenKey = z.output<typeof keySchema>;
 
 export interface TokenInfo {
   id: string;
@@ -122,6 +140,76 @@ export class TokenStore {
   private saveUse(known: Verified): void {
     known.savedUse = known.lastUsed;
     if (known.lastUsed !== undefined) this.keys.noteUse(known.key.id, known.lastUsed);
+  }
+}
+
+/**
+ * One file for each token's public key, written once and never rewritten, so that processes need no lock and none can
+ * bring a revoked key back. The last use is kept in a second file for the same reason.
+ */
+class TokenKeys {
+  private readonly dir: string;
+
+  constructor(
+    stateDir: string,
+    private readonly audience: string,
+  ) {
+    this.dir = path.join(stateDir, 'tokens');
+  }
+
+  add(info: Omit<TokenKey, 'version' | 'audience' | 'publicKey'>, publicKey: JWK): void {
+    writeAtomic(
+      this.file(info.id, 'json'),
+      JSON.stringify({ version: 1, audience: this.audience, ...info, publicKey }),
+    );
+  }
+
+  /** `id` may be any text that a caller sent. */
+  has(id: string): boolean {
+    return ID.test(id) && fs.existsSync(this.file(id, 'json'));
+  }
+
+  /** A damaged key opens nothing, and spoils no other. */
+  get(id: string): TokenKey | undefined {
+    const key = this.has(id) ? readIntact(this.file(id, 'json'), keySchema) : undefined;
+    return key?.audience === this.audience && key.id === id ? key : undefined;
+  }
+
+  all(): TokenKey[] {
+    const files = listDir(this.dir).filter((name) => name.endsWith('.json'));
+    return files.flatMap((name) => this.get(path.basename(name, '.json')) ?? []);
+  }
+
+  remove(id: string): void {
+    if (!this.get(id)) return;
+    fs.rmSync(this.file(id, 'json'), { force: true });
+    fs.rmSync(this.file(id, 'used'), { force: true });
+  }
+
+  lastUse(id: string): number | undefined {
+    return readIntact(this.file(id, 'used'), useSchema)?.time;
+  }
+
+  noteUse(id: string, time: number): void {
+    try {
+      if (!this.has(id) || time <= (this.lastUse(id) ?? -Infinity)) return;
+      writeAtomic(this.file(id, 'used'), JSON.stringify({ version: 1, time }));
+    } catch {
+      // The last use is only shown to the owner. A full disk must not lock agents out.
+    }
+  }
+
+  private file(id: string, extension: string): string {
+    return path.join(this.dir, `${id}.${extension}`);
+  }
+}
+
+function readIntact<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | undefined {
+  try {
+    return readVersioned(file, schema);
+  } catch (error) {
+    if (error instanceof GateError) return undefined;
+    throw error;
   }
 }
 
