@@ -33,7 +33,7 @@ export const LEAKS = [
   ),
   fault(
     'a move that spells links by hidden namesakes',
-    'changes/link-world',
+    'changes/staged-links',
     "whose === 'real' || this.sees(entry)",
     'true',
   ),

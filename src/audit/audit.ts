@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { LIMITS } from '../base/limits';
+import { describeReason } from '../base/reason';
 import type { AuditEntry } from './entry';
 import { type CloudEvent, eventsOf } from './events';
 import { Floods } from './floods';
@@ -44,12 +45,13 @@ export class Audit {
   }
 
   /** Never throws. `operation` becomes a label, so it must be one of our names and never the caller's text. */
-  record(call: Omit<AuditEntry, 'told'>): void {
+  record(call: Omit<AuditEntry, 'told' | 'reason'>): void {
     // A hidden read is `not_found` to the agent, and a denial here.
-    const code = call.reason === undefined ? call.code : 'acl_denied';
+    const code = call.denial ? 'acl_denied' : call.code;
     const entry = {
       ...call,
       code,
+      reason: call.denial && describeReason(call.denial),
       told: code === call.code ? undefined : call.code,
       path: call.path?.slice(0, LIMITS.pathLength),
       ms: Math.round(call.ms * 1000) / 1000,

@@ -1,4 +1,5 @@
 import type { ErrorCode } from '../base/errors';
+import type { Reason } from '../base/reason';
 
 /** One call. Never a query, note text or token. */
 export interface AuditEntry {
@@ -9,7 +10,9 @@ export interface AuditEntry {
   code: 'ok' | ErrorCode;
   bytes: number;
   ms: number;
-  /** The rule that denied the call. */
+  /** The rule that denied the call. The first release logged only `reason`. */
+  denial?: Reason;
+  /** `denial` in words, for people and programs that read the log. */
   reason?: string;
   /** What the caller was told of a denial, where that was not `acl_denied`. */
   told?: AuditEntry['code'];
@@ -20,21 +23,8 @@ export interface AuditEntry {
 
 const VERSION = 1;
 
-export function formatLine({
-  time,
-  agent,
-  operation,
-  path,
-  code,
-  bytes,
-  ms,
-  reason,
-  told,
-  change,
-  repeats,
-}: AuditEntry): string {
-  const stored = { time: new Date(time), agent, operation, path, code, bytes, ms, reason, told, change, repeats };
-  return `${JSON.stringify({ version: VERSION, ...stored })}\n`;
+export function formatLine({ time, ...entry }: AuditEntry): string {
+  return `${JSON.stringify({ version: VERSION, time: new Date(time), ...entry })}\n`;
 }
 
 /** `undefined` for a line that was torn by a crash, or is of another version. */

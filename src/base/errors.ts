@@ -1,3 +1,5 @@
+import type { Reason } from './reason';
+
 export type ErrorCode =
   | 'unauthorized'
   | 'forbidden'
@@ -15,7 +17,7 @@ export type ErrorCode =
 /** The one error type. `message` and `details` go to the caller; `denial` is for the owner alone. */
 export class GateError extends Error {
   /** The deciding rule, when the ACL refused the call. The audit log then says `acl_denied`, whatever `code` is. */
-  denial?: string;
+  denial?: Reason;
 
   constructor(
     readonly code: ErrorCode,
@@ -31,7 +33,7 @@ export class GateError extends Error {
 }
 
 /** The one constructor for missing and hidden paths, so that the caller cannot tell them apart. */
-export function notFound(path: string, denial?: string): GateError {
+export function notFound(path: string, denial?: Reason): GateError {
   const fact = path === '@active' ? 'No note is open in Obsidian' : `Nothing is at ${JSON.stringify(path)}`;
   const message = `${fact}. Use list or search to find the right path.`;
   return Object.assign(new GateError('not_found', message, { path }), { denial });

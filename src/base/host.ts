@@ -1,3 +1,5 @@
+import { GateError } from './errors';
+
 /** What differs between Obsidian and the command line. Paths are vault-relative and already allowed. */
 export interface Host {
   /** The name of the vault's configuration folder, such as the default that Obsidian creates. */
@@ -36,4 +38,9 @@ export interface HostApp {
   commandName(id: string): string | undefined;
   /** False when the command is missing or cannot run now. */
   runCommand(id: string): boolean;
+}
+
+export function requireApp(app: HostApp | undefined, feature: string): HostApp {
+  if (app) return app;
+  throw new GateError('unsupported', `${feature} needs Obsidian, and this vault is served from the command line.`);
 }

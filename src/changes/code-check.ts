@@ -1,5 +1,5 @@
 import { extensionOf } from '../base/paths';
-import type { Vault } from '../gate/vault';
+import type { VaultConfig } from '../disk/config';
 import { CODE_PLUGINS, isExecutableType, runnableCode } from '../markdown/code';
 
 export interface Version {
@@ -11,10 +11,10 @@ export interface Version {
 export class CodeCheck {
   private installed?: ReadonlyMap<string, unknown>;
 
-  constructor(private readonly vault: Vault) {}
+  constructor(private readonly config: VaultConfig) {}
 
   private get plugins(): ReadonlyMap<string, unknown> {
-    return (this.installed ??= this.vault.config.plugins(CODE_PLUGINS));
+    return (this.installed ??= this.config.plugins(CODE_PLUGINS));
   }
 
   /** Whether a plugin runs the file at `path` whatever it holds, as in a folder of scripts. */

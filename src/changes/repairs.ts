@@ -2,30 +2,37 @@ import { randomUUID } from 'node:crypto';
 import { revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
 import { Pacer } from '../base/pace';
-import type { Vault } from '../gate/vault';
-import type { FileDiff, Origin, Touch } from '../journal/change';
+import { NO_PLAN, type FileDiff, type Origin, type Touch } from '../journal/change';
+import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
-import type { OwedLinks, Request } from '../journal/proposals';
+import type { OwedLinks, Proposals, Request } from '../journal/proposals';
 import { netMoves } from '../journal/steps';
 import { relink } from '../markdown/relink';
-import { NO_PLAN } from '../view/asking';
-import { LinkWorld, resolverOf } from './link-world';
 import { nextOf } from './relinker';
 import { spellTarget } from './spell';
+import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
 
 /** Proposes to the owner the link repairs that the agent's next change will leave owing. Gives the proposal's id. */
-export async function proposeRepairs(vault: Vault, { agent, tool }: Origin, owed: OwedLinks): Promise<string> {
+export async function proposeRepairs(
+  { journal, proposals, now }: { journal: Journal; proposals: Proposals; now: () => number },
+  { agent, tool }: Origin,
+  owed: OwedLinks,
+): Promise<string> {
   const id = `p${revisionOf(randomUUID())}`;
-  const cause = refOf({ agent, number: vault.journal.ledger.nextNumber(agent) });
-  await vault.proposals.add({ id, kind: 'repair', time: vault.now(), agent, tool, scopes: [], cause, owed }, NO_PLAN);
+  const cause = refOf({ agent, number: journal.ledger.nextNumber(agent) });
+  await proposals.add({ id, kind: 'repair', time: now(), agent, tool, scopes: [], cause, owed }, NO_PLAN);
   return id;
 }
 
 /** Stages a repair proposal on the notes as they are now. Gives the notes that cannot be repaired, each with the cause. */
-export async function stageRepairs(transaction: Transaction, { owed = [], cause }: Request): Promise<FileDiff[]> {
+export async function stageRepairs(
+  transaction: Transaction,
+  journal: Journal,
+  { owed = [], cause }: Request,
+): Promise<FileDiff[]> {
   const pacer = new Pacer();
-  const { journal } = transaction.vault;
+  transaction.follows = { cause };
   const { items } = journal.ledger;
   const causing = cause && journal.ledger.find(cause);
   const since: Touch[][] = [];
@@ -34,9 +41,8 @@ export async function stageRepairs(transaction: Transaction, { owed = [], cause 
     if (pacer.due()) await pacer.pause();
   }
   const moves = netMoves(since.flat());
-  const world = await LinkWorld.of(transaction);
-  const namesakes = world.namesakes('real');
-  const resolve = resolverOf(namesakes);
+  const links = await StagedLinks.of(transaction);
+  const resolver = links.resolver('real');
 
   const unmendable: FileDiff[] = [];
   for (const [note, targets] of owed) {
@@ -49,9 +55,11 @@ export async function stageRepairs(transaction: Transaction, { owed = [], cause 
       const relinked = relink(path, text, ({ target, style }) => {
         const earlier = nextOf(debts, counts, target) ?? '';
         const wanted = moves.get(earlier) ?? earlier;
-        if (!world.get(wanted)) return undefined;
+        if (!links.get(wanted)) return undefined;
         if (style === 'file-card') return wanted;
-        return resolve(target, path) === wanted ? undefined : spellTarget(namesakes, wanted, path, target, false);
+        return resolver.resolve(target, path) === wanted
+          ? undefined
+          : spellTarget(resolver, wanted, path, target, false);
       });
       if (relinked !== text)
         transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, Buffer.from(relinked));

@@ -2,10 +2,35 @@ import { textOf } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { contentOf } from '../index/make-entry';
-import type { Step } from '../journal/change';
+import type { Found } from '../index/open-file';
+import type { Plan, Step } from '../journal/change';
 import { merge } from '../journal/diff';
-import { fingerprintOf, type Place } from './stage';
-import type { Held, Transaction } from './transaction';
+import type { Journal } from '../journal/journal';
+import type { Request } from '../journal/proposals';
+import { inverse, type Versions } from '../journal/steps';
+import { Relinker } from './relinker';
+import { fingerprintOf, type Vacancy } from './stage';
+import type { Transaction } from './transaction';
+
+/** Stages what an agent asked for, under the rules and plugins of now. */
+export async function stageRequest(transaction: Transaction, journal: Journal, request: Request & Plan): Promise<void> {
+  const { scopes, undoes, mirrored, steps } = request;
+  for (const scope of scopes) transaction.needScope(scope);
+  if (transaction.access.readOnly) throw new GateError('forbidden', 'The vault is read-only for this agent.');
+  if (undoes && journal.ledger.isUndone(undoes)) throw new GateError('conflict', 'That change is already undone.');
+  for (const step of steps) {
+    checkRights(transaction, mirrored ? inverse(step) : step, { dropBox: !undoes });
+    const { path, before, after }: Versions & { path: string } = step;
+    if (after && !undoes && scopes.includes('execute:code')) {
+      transaction.checkContent({ path, bytes: after }, before ? [{ path, bytes: before }] : []);
+    }
+  }
+  await new Relinker(transaction).expect(steps);
+  await replay(transaction, steps, { merging: false });
+  for (const [note, targets] of request.owed ?? []) transaction.debts.set(note, new Map(targets));
+  transaction.plan.prune = request.prune;
+  transaction.follows = { undoes, mirrored };
+}
 
 /** Throws unless the caller has the rights that it takes to make `step`. */
 export function checkRights(transaction: Transaction, step: Step, { dropBox }: { dropBox: boolean }): void {
@@ -59,13 +84,13 @@ export async function replay(
   }
 }
 
-function current(transaction: Transaction, path: string, shown: string): Held {
+function current(transaction: Transaction, path: string, shown: string): Found {
   const found = transaction.find(path);
   if ('opened' in found && found.file.path === path) return found;
   throw new GateError('conflict', `${JSON.stringify(shown)} has since been moved or deleted. Nothing was changed.`);
 }
 
-async function exactVacancy(transaction: Transaction, path: string, self?: string, shown = path): Promise<Place> {
+async function exactVacancy(transaction: Transaction, path: string, self?: string, shown = path): Promise<Vacancy> {
   const place = await transaction.vacancy(path, self, shown);
   if (place.path !== path) throw changedSince(shown);
   return place;

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { extensionOf, linkKey, nameOf, parentOf } from '../base/paths';
-import { isRelativeTarget, resolveLink, type Namesakes } from '../index/resolve';
+import { isRelativeTarget, type LinkResolver } from '../index/resolve';
 
 /**
  * Link text that leads from the note at `from` to `wanted`, in the manner of the text that it replaces: relative,
  * absolute, a path, or a bare name where that is unique.
  */
 export function spellTarget(
-  namesakes: Namesakes,
+  links: LinkResolver,
   wanted: string,
   from: string,
   old: string,
@@ -17,7 +17,7 @@ export function spellTarget(
   const relative = posix.relative(`/${parentOf(from)}`, `/${path}`);
   const dotted = relative.startsWith('../') ? relative : `./${relative}`;
   const name = nameOf(wanted).toLowerCase();
-  const unique = namesakes(linkKey(wanted)).filter((other) => nameOf(other).toLowerCase() === name).length === 1;
+  const unique = links.namesakes(linkKey(wanted)).filter((other) => nameOf(other).toLowerCase() === name).length === 1;
 
   let preferred = [path];
   // Brackets and the like in a folder's name cannot stand in a wikilink.
@@ -26,7 +26,7 @@ export function spellTarget(
   else if (isRelativeTarget(old)) preferred = [dotted];
   else if (wasRelative) preferred = [relative, dotted];
   else if (!old.includes('/') && unique) preferred = [nameOf(path), path];
-  return [...preferred, wanted].find((target) => resolveLink(namesakes, target, from) === wanted) ?? `/${wanted}`;
+  return [...preferred, wanted].find((target) => links.resolve(target, from) === wanted) ?? `/${wanted}`;
 }
 
 /** Whether a target such as `img/a.png` reached `destination` from the note's own folder, not from the vault's root. */

@@ -2,20 +2,25 @@ import { revisionOf } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { ancestorsOf, extensionOf, foldCase, joinPath, parentOf } from '../base/paths';
-import { lstat, type DiskFile, type Located } from '../disk/disk';
-import type { Sibling } from '../disk/siblings';
-import type { Vault } from '../gate/vault';
+import { lstat, type Disk, type DiskFile, type Located } from '../disk/disk';
+import type { Sibling, Siblings } from '../disk/siblings';
 import { diskSource, type FileSource } from '../index/open-file';
 import type { Plan, Step } from '../journal/change';
 
 /** Where a new file would really go, and the folders that must be made for it. */
-export interface Place {
+export interface Vacancy {
   path: string;
   newFolders: string[];
 }
 
 /** A place, or what is in the way and at which segment of the path. */
-export type Placement = Place | { occupant: string; segment: number };
+export type Placement = Vacancy | { occupant: string; segment: number };
+
+export interface StageParts {
+  disk: Disk;
+  siblings: Siblings;
+  now: () => number;
+}
 
 /** The vault as it will be after the steps so far. Knows no caller, and changes nothing. */
 export class Stage implements FileSource {
@@ -26,27 +31,27 @@ export class Stage implements FileSource {
   private readonly names = new Map<string, { path: string; folder: boolean }>();
   /** The step that last wrote a path, which a further write joins. */
   private readonly writes = new Map<string, Step & { after: Buffer }>();
-  private readonly disk: FileSource;
+  private readonly onDisk: FileSource;
   bytes = 0;
 
-  constructor(private readonly vault: Vault) {
-    this.disk = diskSource(vault.disk);
+  constructor(private readonly parts: StageParts) {
+    this.onDisk = diskSource(parts.disk);
   }
 
   realPath(path: string): string | undefined {
-    return this.overlay.has(path) ? path : this.disk.realPath(path);
+    return this.overlay.has(path) ? path : this.onDisk.realPath(path);
   }
 
   read(path: string): DiskFile | undefined {
     const staged = this.overlay.get(path);
-    if (staged === undefined) return this.disk.read(path);
-    const file = typeof staged === 'string' ? this.disk.read(staged) : staged;
+    if (staged === undefined) return this.onDisk.read(path);
+    const file = typeof staged === 'string' ? this.onDisk.read(staged) : staged;
     return file ? { ...file, path, spelled: file.path === path ? file.spelled : undefined } : undefined;
   }
 
   /** Judges `path` as a new name. The file at `self` is not in its own way. */
   place(path: string, self?: string): Placement {
-    const { disk, siblings } = this.vault;
+    const { disk, siblings } = this.parts;
     const segments = path.split('/');
     const newFolders: string[] = [];
     let onDisk: Located | undefined = { path: '', file: disk.root };
@@ -74,9 +79,9 @@ export class Stage implements FileSource {
     return { path: real, newFolders };
   }
 
-  create(place: Place, step: Step & { kind: 'create' }): void {
+  create(place: Vacancy, step: Step & { kind: 'create' }): void {
     this.claim(place);
-    const now = this.vault.now();
+    const now = this.parts.now();
     const file = { path: step.path, mtime: now, ctime: now, mode: step.mode ?? 0o644, inode: step.inode ?? 0 };
     this.write(step, file);
     // A file that comes back from the trash is known there by its bytes, so those stay as they are.
@@ -96,9 +101,9 @@ export class Stage implements FileSource {
     this.vacate(path);
   }
 
-  move(file: DiskFile, place: Place, toSpelled?: string): void {
+  move(file: DiskFile, place: Vacancy, toSpelled?: string): void {
     const { path: from, spelled } = file;
-    if (this.vault.disk.masksCase && foldCase(from) === foldCase(place.path)) {
+    if (this.parts.disk.masksCase && foldCase(from) === foldCase(place.path)) {
       // Such a disk takes both names for one file, and would do nothing.
       const detour = joinPath(parentOf(from), `${revisionOf(from)}.${extensionOf(from) || 'tmp'}`);
       this.move(file, { path: detour, newFolders: [] });
@@ -123,7 +128,7 @@ export class Stage implements FileSource {
     this.overlay.set(step.path, { ...file, size: step.after.length, bytes: step.after });
   }
 
-  private claim({ path, newFolders }: Place): void {
+  private claim({ path, newFolders }: Vacancy): void {
     for (const folder of newFolders) this.names.set(foldCase(folder), { path: folder, folder: true });
     this.names.set(foldCase(path), { path, folder: false });
     this.plan.made.push(...newFolders);

@@ -2,41 +2,85 @@ import { textOf } from '../base/bytes';
 import { GateError, notFound } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { ancestorsOf, extensionOf, foldCase, invalidPath, nameOf, numbered, parentOf } from '../base/paths';
-import type { DiskFile } from '../disk/disk';
+import type { PathOperation } from '../base/reason';
+import type { VaultConfig } from '../disk/config';
 import { nameFault } from '../disk/names';
-import type { Vault } from '../gate/vault';
-import { openVisible, type OpenFile } from '../index/open-file';
-import type { Origin } from '../journal/change';
+import type { Found, Opening } from '../index/open-file';
+import type { Tables } from '../index/tables';
+import type { VisibleFiles } from '../index/visible-files';
+import type { VisibleIndex } from '../index/visible-index';
+import type { Origin, Plan } from '../journal/change';
+import type { OwedLinks } from '../journal/proposals';
+import { netMoves } from '../journal/steps';
 import { checkCanvas } from '../markdown/canvas';
 import type { Access } from '../policy/access';
-import { aclDenied, requireScope, withReadScope, type FileOperation } from '../policy/rights';
+import { aclDenied, requireScope, withReadScope, type Judged } from '../policy/rights';
 import { CodeCheck, type Version } from './code-check';
-import { Stage, type Place } from './stage';
+import { Stage, type Vacancy, type StageParts } from './stage';
 
-export interface Held {
-  opened: OpenFile;
-  file: DiskFile;
+export interface TransactionParts extends StageParts {
+  files: VisibleFiles;
+  /** Hidden files too, since a move can break their links. */
+  tables: Pick<Tables, 'get' | 'links'>;
+  config: VaultConfig;
 }
+
+/** For each link text in a note, where each link with that text must really lead. */
+export type Debts = Map<string, (string | null)[]>;
 
 const MOST_NUMBERS = 100_000;
 
-/** Holds one caller's rights against a stage. Every step of a change passes these checks. */
+/** One change in the making, under one caller's rights. Every step passes these checks on its way to the stage. */
 export class Transaction {
   readonly access: Access;
   readonly stage: Stage;
+  readonly code: CodeCheck;
+  readonly tables: TransactionParts['tables'];
   /** The scopes that the change has needed so far. */
   readonly scopes = new Set<string>();
-  readonly code: CodeCheck;
-  /** Set when the change takes another one back. */
-  undoing?: Pick<Origin, 'undoes' | 'mirrored'>;
+  /** By note, the links that the change leaves wrong, for the owner to repair. */
+  debts = new Map<string, Debts>();
+  /** The earlier change that this one takes back or repairs. */
+  follows?: Pick<Origin, 'undoes' | 'mirrored' | 'cause'>;
+  private readonly files: VisibleFiles;
 
   constructor(
-    readonly vault: Vault,
+    parts: TransactionParts,
     access: Access,
+    private readonly tool: string,
   ) {
     this.access = withReadScope(access);
-    this.stage = new Stage(vault);
-    this.code = new CodeCheck(vault);
+    this.stage = new Stage(parts);
+    this.code = new CodeCheck(parts.config);
+    [this.files, this.tables] = [parts.files, parts.tables];
+  }
+
+  get plan(): Plan {
+    return this.stage.plan;
+  }
+
+  get origin(): Origin {
+    return { agent: this.access.agent, tool: this.tool, scopes: [...this.scopes], ...this.follows };
+  }
+
+  /** Where each moved file ends up, by where it began. */
+  get moves(): Map<string, string> {
+    return netMoves(this.plan.steps);
+  }
+
+  /** The debts of the notes that the change does not delete, as they are stored. */
+  get owed(): OwedLinks {
+    const remaining = [...this.debts].filter(([note]) => this.stage.overlay.get(note) !== null);
+    return remaining.map(([note, debts]) => [note, [...debts]]);
+  }
+
+  /** The caller's index, without the staged steps. */
+  index(): Promise<VisibleIndex> {
+    return this.files.index(this.access);
+  }
+
+  sees(version: Judged): boolean {
+    return this.files.sees(this.access, version);
   }
 
   needScope(scope: string, why?: string): void {
@@ -44,17 +88,17 @@ export class Transaction {
     this.scopes.add(scope);
   }
 
-  may(path: string, ...operations: FileOperation[]): boolean {
+  may(path: string, ...operations: PathOperation[]): boolean {
     const inBulk = !this.scopes.has('bulk:notes') || this.access.grants('bulk:notes', path);
     return inBulk && operations.every((operation) => this.access.allows(operation, path));
   }
 
   /** Decided by the rules alone, before any look at the disk. The error names the path as `shown`. */
-  need(path: string, operations: FileOperation[], shown = path): void {
+  need(path: string, operations: PathOperation[], shown = path): void {
     if (path === '') throw invalidPath('The path is empty. Name a file.');
     if (this.may(path, ...operations)) return;
     const refused = operations.find((operation) => !this.access.allows(operation, path));
-    if (!refused) throw aclDenied('use a batch on', shown, 'a rule withholds bulk:notes');
+    if (!refused) throw aclDenied('use a batch on', shown, { kind: 'scope-withheld', scope: 'bulk:notes' });
     throw aclDenied(
       refused === 'read' ? 'change what is at' : refused,
       shown,
@@ -62,12 +106,12 @@ export class Transaction {
     );
   }
 
-  find(path: string): ReturnType<typeof openVisible> {
-    return openVisible(this.stage, this.vault.catalogue.tables, this.access, path);
+  find(path: string): Opening {
+    return this.files.open(this.access, path, this.stage);
   }
 
   /** A visible file on which, and on whose real path, the caller has the right to do `operation`. */
-  hold(path: string, operation: FileOperation): Held {
+  openFor(path: string, operation: PathOperation): Found {
     this.need(path, [operation, 'read']);
     const found = this.find(path);
     if (!('opened' in found)) throw notFound(path, found.denial);
@@ -86,11 +130,11 @@ export class Transaction {
     if (!this.code.addsCode(next, earlier)) return;
     this.needScope('execute:code', ` (${JSON.stringify(shown)} would be a script, or hold code that a plugin runs)`);
     if (!this.access.grants('execute:code', next.path))
-      throw aclDenied('write code to', shown, 'a rule withholds execute:code');
+      throw aclDenied('write code to', shown, { kind: 'scope-withheld', scope: 'execute:code' });
   }
 
   /** A file's bytes count as new content when it moves to another type, or to where a plugin runs it. */
-  checkArrival({ file, opened }: Held, to: string): void {
+  checkArrival({ file, opened }: Found, to: string): void {
     if (extensionOf(file.path) === extensionOf(to) && !this.code.runsAnythingAt(to)) return;
     this.checkContent({ path: to, bytes: opened.bytes }, []);
   }
@@ -100,13 +144,13 @@ export class Transaction {
     for (const part of [...ancestorsOf(path), path]) {
       const fault = nameFault(nameOf(part));
       if (fault === undefined) continue;
-      if (part === path ? nameOf(path) === kept : (await this.vault.sight(this.access)).holdsFiles(part)) continue;
+      if (part === path ? nameOf(path) === kept : (await this.index()).holdsFiles(part)) continue;
       throw invalidPath(`${JSON.stringify(nameOf(part))} is not a name that every system allows: ${fault}.`);
     }
   }
 
   /** A free place for a new file. A conflict spells what is in the way only when the caller can see it. */
-  async vacancy(path: string, self?: string, shown = path): Promise<Place> {
+  async vacancy(path: string, self?: string, shown = path): Promise<Vacancy> {
     const place = this.stage.place(path, self);
     if ('path' in place && (place.path === path || this.may(place.path, 'write', 'read'))) return place;
     const occupant = 'occupant' in place && (await this.shows(place.occupant)) ? place.occupant : undefined;
@@ -120,7 +164,7 @@ export class Transaction {
   }
 
   /** In a drop box a taken name gets a number, on a path that the caller can no more read than the one it asked for. */
-  dropPlace(path: string): Place {
+  dropPlace(path: string): Vacancy {
     const asked = path.split('/');
     const [segments, numbers] = [[...asked], asked.map(() => 0)];
     for (let tries = 0; tries < MOST_NUMBERS; tries++) {
@@ -139,6 +183,6 @@ export class Transaction {
   }
 
   private async shows(path: string): Promise<boolean> {
-    return 'opened' in this.find(path) || (await this.vault.sight(this.access)).holdsFiles(path);
+    return 'opened' in this.find(path) || (await this.index()).holdsFiles(path);
   }
 }

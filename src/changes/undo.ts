@@ -2,21 +2,27 @@ import { GateError, notFound } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { contentOf } from '../index/make-entry';
 import type { ChangeRef, Step } from '../journal/change';
+import type { Journal, Retention } from '../journal/journal';
+import type { Proposals } from '../journal/proposals';
 import { inverse } from '../journal/steps';
 import { aclDenied, tagDenial } from '../policy/rights';
-import type { Relinker } from './relinker';
+import { Relinker } from './relinker';
 import { checkRights, replay } from './replay';
 import type { Transaction } from './transaction';
+
+export interface History {
+  journal: Journal;
+  proposals: Proposals;
+}
 
 /** Stages the reverse of a change, and gives the first path that it had touched. */
 export async function stageUndo(
   transaction: Transaction,
-  links: Relinker,
+  { journal, proposals }: History,
   change: ChangeRef,
+  retention: Retention,
   revision?: string,
 ): Promise<string> {
-  const { journal, proposals, policy } = transaction.vault;
-  const retention = policy().settings.journal;
   journal.expire(retention);
   const item = journal.ledger.find(change);
   if (!item) {
@@ -39,10 +45,10 @@ export async function stageUndo(
 
   // Links to the new name that arose since, or that the owner repaired, would break. Unrepaired ones come right again.
   const unrepaired = proposals.causedBy(change).flatMap(({ files }) => files.map(({ path }) => path));
-  await links.expect(steps, unrepaired);
+  await new Relinker(transaction).expect(steps, unrepaired);
   await replay(transaction, steps, { merging: true });
   transaction.stage.plan.prune = record.made;
-  transaction.undoing = { undoes: change, mirrored: !record.mirrored };
+  transaction.follows = { undoes: change, mirrored: !record.mirrored };
   return first?.asked ?? first?.path ?? '';
 }
 
@@ -53,7 +59,7 @@ async function refuseHiddenVersions({ access }: Transaction, steps: readonly Ste
     if (step.kind === 'move' || step.kind === 'delete') continue;
     const { path, after: bytes } = step;
     const denial = tagDenial(access, { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
-    if (denial !== undefined) throw aclDenied('restore', step.asked ?? path, denial);
+    if (denial) throw aclDenied('restore', step.asked ?? path, denial);
     if (pacer.due()) await pacer.pause();
   }
 }

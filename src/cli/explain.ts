@@ -1,3 +1,4 @@
+import { describeReason } from '../base/reason';
 import { Disk } from '../disk/disk';
 import { explainPath } from '../owner/preview/explain';
 import { print, warn } from './output';
@@ -13,6 +14,6 @@ export function explain(source: SettingsSource, options: { agent?: string; vault
   }
   for (const operation of ['read', 'write', 'delete'] as const) {
     const { allowed, reason } = explanation[operation];
-    print(`${`${operation}:`.padEnd(8)}${allowed ? 'allowed' : 'denied '}  ${reason}`);
+    print(`${`${operation}:`.padEnd(8)}${allowed ? 'allowed' : 'denied '}  ${describeReason(reason)}`);
   }
 }

@@ -4,7 +4,7 @@ import { Gate } from '../gate/gate';
 import type { ConfiguredVault } from './settings-source';
 
 export function openGate({ id, name, root, stateDir, configDir, policy }: ConfiguredVault): Gate {
-  return new Gate({ id, name, root, stateDir, policy, host: { configDir, pdfText } });
+  return new Gate({ id, name, root, stateDir, loadPolicy: policy, host: { configDir, pdfText } });
 }
 
 export async function withGate(vault: ConfiguredVault, work: (gate: Gate) => void | Promise<void>): Promise<void> {

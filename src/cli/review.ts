@@ -1,7 +1,8 @@
 import moment from 'moment';
 import { invalidArgument } from '../base/errors';
-import type { ChangeRef, FileDiff, Proposal, Review, Touch } from '../journal/change';
-import { OWNER_AGENT, STDIO_AGENT } from '../policy/schema';
+import type { Review } from '../gate/review';
+import type { ChangeRef, FileDiff, Proposal, Touch } from '../journal/change';
+import { OWNER, STDIO_AGENT } from '../policy/schema';
 import { withGate } from './gates';
 import { counted, print, warn } from './output';
 import { accessOf, pickVault, type SettingsSource } from './settings-source';
@@ -69,7 +70,7 @@ function reviewing(source: SettingsSource, options: Options, work: (review: Revi
 /** All changes, or those of `agent`. A mistyped agent must not look like one that changed nothing. */
 async function changesOf(review: Review, source: SettingsSource, { agent, vault }: Options) {
   const changes = (await review.changes()).filter((change) => change.agent === (agent ?? change.agent));
-  if (changes.length === 0 && agent !== STDIO_AGENT && agent !== OWNER_AGENT) accessOf(pickVault(source, vault), agent);
+  if (changes.length === 0 && agent !== STDIO_AGENT && agent !== OWNER) accessOf(pickVault(source, vault), agent);
   return changes;
 }
 

@@ -3,15 +3,15 @@ import type { Audit } from '../audit/audit';
 import { GateError, RetryCall, systemCode, toGateError } from '../base/errors';
 import type { HiddenGuard } from '../hiding/hidden-guard';
 import type { Access } from '../policy/access';
+import type { Call, Trace } from '../policy/call';
 import { RateLimiter } from '../policy/rate';
 import { requireScope } from '../policy/rights';
 import { tierOf } from '../policy/scopes';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { parseArguments } from '../tools/arguments';
 import type { Operation } from '../tools/tool';
-import type { Call, Trace } from '../view/call';
-import { View } from '../view/view';
-import type { Vault } from './vault';
+import type { View } from '../view/view';
+import type { CurrentPolicy } from './current-policy';
 
 const MOST_ATTEMPTS = 5;
 
@@ -28,19 +28,26 @@ export interface Finish<Result> {
   explain?(error: GateError, view: View): Promise<void>;
 }
 
+interface DispatcherParts {
+  policy: CurrentPolicy;
+  isChangingRules?: () => boolean;
+  audit: Audit;
+  guard: HiddenGuard;
+  now: () => number;
+  /** Resolves once a change that a crash cut short is wholly there or wholly absent. */
+  recovered: Promise<void>;
+  viewOf(call: Call): View;
+}
+
 /** The one way from any door to any operation: scopes, read-only, rate tier, arguments, the view, the audit log. */
 export class Dispatcher {
   private readonly limiter: RateLimiter;
 
-  constructor(
-    private readonly vault: Vault,
-    private readonly audit: Audit,
-    private readonly guard: HiddenGuard,
-  ) {
-    this.limiter = new RateLimiter(vault.now);
+  constructor(private readonly parts: DispatcherParts) {
+    this.limiter = new RateLimiter(parts.now);
   }
 
-  access({ agent, scopes }: Caller, policy = this.vault.policy()): Access {
+  access({ agent, scopes }: Caller, policy = this.parts.policy.reload()): Access {
     const access = policy.access(agent, scopes);
     if (access) return access;
     throw new GateError(
@@ -49,14 +56,26 @@ export class Dispatcher {
     );
   }
 
+  /** The caller's rights, unless it is paused. */
+  activeAccess(caller: Caller): Access {
+    const policy = this.policyForCall();
+    this.checkNotPaused(caller, policy);
+    return this.access(caller, policy);
+  }
+
+  private policyForCall(): VaultPolicy {
+    if (this.parts.isChangingRules?.()) throw new RetryCall();
+    return this.parts.policy.reload();
+  }
+
   /** While something hidden from the caller has vanished, it may be lying in view under another name. */
-  checkNotPaused({ agent }: Caller, policy = this.vault.policy()): void {
-    const [vanished] = this.guard.vanished(policy, agent);
+  private checkNotPaused({ agent }: Caller, policy: VaultPolicy): void {
+    const [vanished] = this.parts.guard.vanished(policy, agent);
     if (vanished === undefined) return;
     const message =
       "This agent is paused until the vault's owner has checked its rules. Tell the owner, and try again later.";
     throw Object.assign(new GateError('forbidden', message), {
-      denial: `paused: the hidden ${JSON.stringify(vanished)} is gone`,
+      denial: { kind: 'paused', path: vanished },
     });
   }
 
@@ -72,14 +91,19 @@ export class Dispatcher {
     let failure: GateError | undefined;
     try {
       for (let attempt = 1; ; attempt++) {
-        const policy = this.vault.policy();
+        const policy = this.policyForCall();
         const access = this.access(caller, policy);
         agent = access.agent;
         this.admit(access, policy, operation.scopes, attempt === 1);
         const args = parseArguments(operation.input, sent);
         this.checkNotPaused(caller, policy);
         try {
-          const call = this.callOf(caller, policy, access, operation, sent, trace);
+          const confirm = async (): Promise<void> => {
+            if (this.policyForCall() !== policy) throw new RetryCall();
+            this.checkNotPaused(caller, policy);
+          };
+          const { settings } = policy;
+          const call = { access, settings, operation, args: sent, tokenScopes: caller.scopes, confirm, trace };
           const result = await this.run(call, (view) => operation.run(view, args), finish);
           trace.bytes ??= finish.bytes?.(result) ?? sizeOf(result);
           return result;
@@ -92,15 +116,15 @@ export class Dispatcher {
     } finally {
       const { path, bytes = 0, change } = trace;
       const ms = performance.now() - began;
-      this.audit.record({
-        time: this.vault.now(),
+      this.parts.audit.record({
+        time: this.parts.now(),
         agent,
         operation: operation.name,
         path,
         code: failure?.code ?? 'ok',
         bytes,
         ms,
-        reason: failure?.denial,
+        denial: failure?.denial,
         change,
       });
       if (failure?.cause && !systemCode(failure.cause))
@@ -111,7 +135,7 @@ export class Dispatcher {
   private admit(access: Access, policy: VaultPolicy, scopes: readonly string[], charge: boolean): void {
     for (const scope of scopes) requireScope(access, scope);
     const tier = tierOf(scopes);
-    if (access.readOnly && !isReading(scopes)) {
+    if (access.readOnly && tier !== 'read' && tier !== 'admin') {
       throw new GateError('forbidden', "The vault is read-only. Ask the vault's owner to allow changes.");
     }
     const wait = charge ? this.limiter.take(access.agent, tier, policy.settings.rateLimits) : 0;
@@ -127,8 +151,8 @@ export class Dispatcher {
     work: (view: View) => Result | Promise<Result>,
     finish: Finish<Result>,
   ): Promise<Result> {
-    await this.vault.recovered;
-    const view = new View(call);
+    await this.parts.recovered;
+    const view = this.parts.viewOf(call);
     try {
       return await work(view);
     } catch (error) {
@@ -136,40 +160,9 @@ export class Dispatcher {
       throw error;
     } finally {
       // A hidden folder may have been renamed meanwhile, and then neither a result nor an error may go out.
-      if (!call.trace.acted) call.confirm();
+      if (!call.trace.acted) await call.confirm();
     }
   }
-
-  private callOf(
-    caller: Caller,
-    policy: VaultPolicy,
-    access: Access,
-    operation: Call['operation'],
-    args: unknown,
-    trace: Trace,
-  ): Call {
-    const { vault, audit } = this;
-    const confirm = (): void => {
-      if (vault.policy() !== policy) throw new RetryCall();
-      this.checkNotPaused(caller, policy);
-    };
-    return {
-      vault,
-      audit,
-      access,
-      settings: policy.settings,
-      operation,
-      args,
-      tokenScopes: caller.scopes,
-      confirm,
-      trace,
-    };
-  }
-}
-
-export function isReading(scopes: readonly string[]): boolean {
-  const tier = tierOf(scopes);
-  return tier === 'read' || tier === 'admin';
 }
 
 /** The bytes of a result that is not a tool's: a file as it is, anything else as JSON. */

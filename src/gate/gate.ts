@@ -1,82 +1,155 @@
+import { join } from 'node:path';
 import type * as z from 'zod';
 import { Audit } from '../audit/audit';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
+import type { Host } from '../base/host';
+import { Asking } from '../changes/asking';
+import { Changes } from '../changes/changes';
+import { NamedPaths } from '../changes/named-paths';
+import { VaultConfig } from '../disk/config';
+import { Disk } from '../disk/disk';
 import { findFolder } from '../disk/scan';
+import { Siblings } from '../disk/siblings';
+import { Writer } from '../disk/writer';
 import { HiddenGuard } from '../hiding/hidden-guard';
-import type { Catalogue } from '../index/catalogue';
+import { Catalogue } from '../index/catalogue';
 import type { Reader } from '../index/reader';
-import type { Review } from '../journal/change';
+import { VisibleFiles } from '../index/visible-files';
+import { Applier } from '../journal/applier';
+import { Journal } from '../journal/journal';
+import { Notices } from '../journal/notices';
+import { Proposals } from '../journal/proposals';
+import { pathsOf } from '../journal/steps';
 import type { Access } from '../policy/access';
 import { OWNER_ACCESS } from '../policy/rights';
-import type { VaultPolicy } from '../policy/vault-policy';
+import { STDIO_AGENT } from '../policy/schema';
+import { callersOf, type VaultPolicy } from '../policy/vault-policy';
 import { nearPaths } from '../search/near';
+import { SearchIndex } from '../search/search-index';
 import { ensureDir } from '../state/files';
 import { TokenStore } from '../state/tokens';
 import { schemaOf, type JsonSchema } from '../tools/arguments';
 import { TOOLS } from '../tools/index';
 import type { Operation, Tool, ToolResult } from '../tools/tool';
-import type { View } from '../view/view';
-import { Dispatcher, isReading, type Caller } from './dispatch';
-import { OwnerReview } from './review';
-import { Vault, type ChangeKind, type VaultOptions } from './vault';
+import { View } from '../view/view';
+import { CurrentPolicy } from './current-policy';
+import { Dispatcher, type Caller } from './dispatch';
+import { Review } from './review';
 
 export type { Caller };
 
-export interface ToolListing {
+export interface GateOptions {
+  /** Names the vault in tokens, URLs and metrics. */
+  id: string;
   name: string;
-  description: string;
-  inputSchema: JsonSchema;
-  annotations: Record<string, boolean>;
+  root: string;
+  stateDir: string;
+  /** Reads the settings, for each request. Throws while they are damaged. */
+  loadPolicy: () => VaultPolicy;
+  /** True while the host is about to change the rules. No call is answered meanwhile. */
+  isChangingRules?: () => boolean;
+  host?: Host;
+  now?: () => number;
+  approvalWaitMs?: number;
 }
 
-/** One served vault: what the doors, the plugin and the command line hold. */
+export type ChangeKind = 'index' | 'journal';
+
+export type ToolListing = Pick<Tool, 'name' | 'description' | 'annotations'> & { inputSchema: JsonSchema };
+
+/** One served vault: what the doors, the plugin and the command line hold. It builds the parts and joins them. */
 export class Gate {
   readonly id: string;
   readonly name: string;
   readonly now: () => number;
-  readonly policy: () => VaultPolicy;
+  readonly policy: CurrentPolicy;
   readonly tokens: TokenStore;
   readonly audit: Audit;
   readonly guard: HiddenGuard;
   readonly review: Review;
   readonly catalogue: Catalogue;
-  private readonly vault: Vault;
+  private readonly files: VisibleFiles;
+  private readonly journal: Journal;
   private readonly dispatcher: Dispatcher;
+  private readonly listeners = new Set<(what: ChangeKind) => void>();
+  private readonly stopping = new AbortController();
   private closing?: Promise<void>;
 
-  constructor(options: VaultOptions) {
-    const { id, stateDir } = options;
+  constructor(options: GateOptions) {
+    const { id, name, stateDir, host, now = Date.now } = options;
+    const app = host?.app;
+    const closing = this.stopping.signal;
+    const onChange = (): void => this.announce('journal');
+    [this.id, this.name, this.now] = [id, name, now];
     ensureDir(stateDir);
-    const vault = (this.vault = new Vault(options));
-    this.id = id;
-    this.name = vault.name;
-    this.now = vault.now;
-    this.policy = vault.policy;
-    this.catalogue = vault.catalogue;
-    this.tokens = new TokenStore(stateDir, id, vault.now);
-    this.audit = new Audit(stateDir, id, vault.now);
-    this.guard = new HiddenGuard(
+
+    const disk = new Disk(options.root);
+    const siblings = new Siblings(disk);
+    const config = new VaultConfig(disk, host?.configDir);
+    const catalogue = (this.catalogue = new Catalogue(disk, () => this.announce('index')));
+    const files = (this.files = new VisibleFiles(disk, catalogue));
+    const words = new SearchIndex();
+    catalogue.tables.observe(words);
+
+    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, (before, after) => {
+      // New rules may follow a rename that the watcher has not reported yet, and must not show what had the old name.
+      const dropped = callersOf(before).flatMap((agent) =>
+        before.deniedPaths(agent).filter((path) => !after.deniedPaths(agent).includes(path)),
+      );
+      if (dropped.some((path) => !siblings.identify(path))) catalogue.stale('');
+    }));
+    const settings = () => policy.reload().settings;
+    const guard = (this.guard = new HiddenGuard(
       stateDir,
-      (path) => vault.siblings.identify(path),
-      (inode) => findFolder(vault.disk, inode),
-    );
-    this.dispatcher = new Dispatcher(vault, this.audit, this.guard);
-    this.review = new OwnerReview(vault, ({ agent, tokenScopes }) => {
-      const caller = {
-        agent: agent === this.access(this.localCaller()).agent ? undefined : agent,
-        scopes: tokenScopes,
-      };
-      this.dispatcher.checkNotPaused(caller);
-      return this.access(caller);
+      (path) => siblings.identify(path),
+      (inode) => findFolder(disk, inode),
+    ));
+
+    const notices = new Notices(join(stateDir, 'recovered'), now);
+    const applier = new Applier(disk, new Writer(disk, siblings, app), notices);
+    const journal = (this.journal = new Journal(stateDir, applier, now, (touched) => {
+      for (const path of touched.flatMap(pathsOf)) catalogue.stale(path);
+    }));
+    // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
+    const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
+    const proposals = new Proposals(stateDir);
+    const names = new NamedPaths(config, files, now, app);
+    const asking = new Asking(proposals, now, closing, options.approvalWaitMs);
+    const shared = { files, names, config, journal, proposals, now };
+    const { tables } = catalogue;
+    const changes = new Changes({ ...shared, disk, siblings, tables, asking, app, closing, settings, onChange });
+
+    this.tokens = new TokenStore(stateDir, id, now);
+    const audit = (this.audit = new Audit(stateDir, id, now));
+    const viewParts = { ...shared, name, host, words, changes, audit };
+    const { isChangingRules } = options;
+    this.dispatcher = new Dispatcher({
+      policy,
+      isChangingRules,
+      audit,
+      guard,
+      now,
+      recovered,
+      viewOf: (call) => new View(call, viewParts),
+    });
+    this.review = new Review({
+      journal,
+      proposals,
+      notices,
+      changes,
+      settings,
+      onChange,
+      accessFor: ({ agent, tokenScopes }) =>
+        this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes }),
     });
     this.observeHidden();
-    vault.listeners.add(() => this.observeHidden());
+    this.listeners.add(() => this.observeHidden());
   }
 
   /** The caller behind a bearer token, or behind none. */
   async authenticate(token: string | undefined): Promise<Caller> {
     try {
-      const { required } = this.policy().settings.auth;
+      const { required } = this.policy.reload().settings.auth;
       if (token === undefined && required) {
         const remedy =
           'Send "Authorization: Bearer TOKEN". The owner issues a token in Vault Gate\'s settings, or with "vault-gate token".';
@@ -139,34 +212,42 @@ export class Gate {
 
   /** The index as `access` sees it; without one, as the owner does. */
   reader(access = OWNER_ACCESS): Promise<Reader> {
-    return this.vault.sight(access);
+    return this.files.index(access);
   }
 
   onChange(listener: (what: ChangeKind) => void): () => void {
-    this.vault.listeners.add(listener);
-    return () => this.vault.listeners.delete(listener);
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
   }
 
   close(): Promise<void> {
-    return (this.closing ??= this.vault.close().finally(() => {
+    return (this.closing ??= this.stop().finally(() => {
       this.tokens.close();
       this.audit.close();
     }));
   }
 
+  private async stop(): Promise<void> {
+    this.stopping.abort();
+    this.listeners.clear();
+    await this.catalogue.close();
+    await this.journal.close();
+  }
+
+  private announce(what: ChangeKind): void {
+    for (const listener of this.listeners) listener(what);
+  }
+
   private observeHidden(): void {
     try {
-      this.guard.observe(this.policy());
+      this.guard.observe(this.policy.reload());
     } catch {
       // With damaged settings or state nothing is served, and every call reports why.
     }
   }
 }
 
-function listingOf({ name, description, input, scopes }: Tool): ToolListing {
-  const annotations: ToolListing['annotations'] = isReading(scopes)
-    ? { readOnlyHint: true, openWorldHint: false }
-    : { destructiveHint: name !== 'append' && name !== 'open', openWorldHint: name === 'run_command' };
+function listingOf({ name, description, input, annotations }: Tool): ToolListing {
   return { name, description, inputSchema: schemaOf(input), annotations };
 }
 

@@ -1,45 +1,45 @@
 import { GateError, messageOf, toGateError } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { commit, exclusively } from '../changes/commit';
-import { Relinker } from '../changes/relinker';
-import { stageRepairs } from '../changes/repairs';
-import { stageRequest } from '../changes/request';
-import { Transaction } from '../changes/transaction';
-import { stageUndo } from '../changes/undo';
-import {
-  OWNER,
-  type Change,
-  type ChangeRef,
-  type FileDiff,
-  type Plan,
-  type Proposal,
-  type RecoveryNotice,
-  type Review,
-} from '../journal/change';
+import type { Changes } from '../changes/changes';
+import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice, Step } from '../journal/change';
 import { diffOf } from '../journal/diff';
+import type { Journal } from '../journal/journal';
 import { refOf, type Item } from '../journal/ledger';
-import type { OwedLinks, Request } from '../journal/proposals';
+import type { Notices } from '../journal/notices';
+import type { Proposals, Request } from '../journal/proposals';
 import { keyOf } from '../journal/steps';
 import type { Access } from '../policy/access';
-import { OWNER_ACCESS } from '../policy/rights';
-import type { Vault } from './vault';
+import type { Settings } from '../policy/schema';
 
-type Described = ReturnType<Vault['journal']['describe']>;
+type Described = ReturnType<Journal['describe']>;
 
-/** The owner's side of the journal. */
-export class OwnerReview implements Review {
+export interface UndoReport {
+  undone: number;
+  refused: (ChangeRef & { reason: string })[];
+}
+
+interface ReviewParts {
+  journal: Journal;
+  proposals: Proposals;
+  notices: Notices;
+  changes: Changes;
+  settings: () => Settings;
+  /** The rights that the agent behind a request has now. Throws when it has none, or is paused. */
+  accessFor: (request: Request) => Access;
+  onChange: () => void;
+}
+
+/** The owner's side of the journal. Every method also sees what other processes did. Refusals are `GateError`s. */
+export class Review {
   private readonly described = new WeakMap<Item, Described>();
 
-  constructor(
-    private readonly vault: Vault,
-    /** The rights that the agent behind a request has now. Throws when it has none, or is paused. */
-    private readonly accessFor: (request: Request) => Access,
-  ) {}
+  constructor(private readonly parts: ReviewParts) {}
 
+  /** Newest first. */
   changes(): Promise<Described[]> {
-    const { journal, policy } = this.vault;
+    const { journal, settings } = this.parts;
     return journal.locked(async () => {
-      journal.expire(policy().settings.journal);
+      journal.expire(settings().journal);
       const pacer = new Pacer();
       const changes: Described[] = [];
       for (const item of [...journal.ledger.items].reverse()) {
@@ -54,35 +54,26 @@ export class OwnerReview implements Review {
   }
 
   async diff(change: ChangeRef): Promise<FileDiff[]> {
-    const { journal } = this.vault;
+    const { journal } = this.parts;
     const plan = await journal.locked(() => {
       const item = journal.ledger.find(change);
       if (!item) throw new GateError('not_found', 'That change is no longer in the journal.');
       return journal.load(item);
     });
-    return diffsOf(plan);
+    return diffsOf(plan.steps);
   }
 
   undo(change: ChangeRef): Promise<void> {
-    return this.changing(async () => {
-      const transaction = new Transaction(this.vault, OWNER_ACCESS);
-      const links = new Relinker(transaction);
-      await stageUndo(transaction, links, change);
-      await commit(
-        this.vault,
-        { agent: OWNER, tool: 'undo', scopes: [], ...transaction.undoing },
-        transaction.stage.plan,
-        links.owed,
-      );
-    });
+    return asGateError(this.parts.changes.undo(change));
   }
 
-  async undoSince(agent: string, time: number): ReturnType<Review['undoSince']> {
+  /** Undoes, newest first, what `agent` did from `time` on. A change that cannot be undone is left and reported. */
+  async undoSince(agent: string, time: number): Promise<UndoReport> {
     const since = (await this.changes()).filter((change) => change.time >= time);
     const own = new Set(since.filter((change) => change.agent === agent).map(keyOf));
     // A change and the agent's own undo of it cancel out.
     const cancelled = (change: Change): boolean => change.undoes !== undefined && own.has(keyOf(change.undoes));
-    const result: Awaited<ReturnType<Review['undoSince']>> = { undone: 0, refused: [] };
+    const result: UndoReport = { undone: 0, refused: [] };
     for (const change of since) {
       if (change.undone || cancelled(change) || !own.has(keyOf(change.cause ?? change))) continue;
       try {
@@ -95,62 +86,41 @@ export class OwnerReview implements Review {
     return result;
   }
 
+  /** Oldest first. */
   proposals(): Proposal[] {
-    return this.vault.proposals.list();
+    return this.parts.proposals.list();
   }
 
   async proposalDiff(id: string): Promise<FileDiff[]> {
-    const { vault } = this;
-    const request = await vault.proposals.load(id);
-    if (request.kind === 'ask') return diffsOf(request);
-    const transaction = new Transaction(vault, OWNER_ACCESS);
-    const unmendable = await vault.journal.locked(() => stageRepairs(transaction, request));
-    return [...(await diffsOf(transaction.stage.plan)), ...unmendable];
+    const request = await this.parts.proposals.load(id);
+    if (request.kind === 'ask') return diffsOf(request.steps);
+    const { steps, unmendable } = await this.parts.changes.previewRepairs(request);
+    return [...(await diffsOf(steps)), ...unmendable];
   }
 
   accept(id: string): Promise<void> {
-    const { vault } = this;
-    return this.changing(async () => {
-      const request = await vault.proposals.load(id);
-      const { tool, scopes, undoes, mirrored, cause } = request;
-      const transaction = new Transaction(vault, request.kind === 'repair' ? OWNER_ACCESS : this.accessFor(request));
-      let owed: OwedLinks = [];
-      if (request.kind === 'repair') await stageRepairs(transaction, request);
-      else owed = await stageRequest(transaction, request);
-      const origin = { agent: transaction.access.agent, tool, scopes, undoes, mirrored, cause };
-      const { plan } = transaction.stage;
-      this.settle(request, true, plan.steps.length > 0 ? (await commit(vault, origin, plan, owed)).id : undefined);
-    });
+    return asGateError(this.parts.changes.accept(id, this.parts.accessFor));
   }
 
   reject(id: string): Promise<void> {
-    return this.changing(() => {
-      const proposal = this.proposals().find((candidate) => candidate.id === id);
-      if (!proposal) throw new GateError('not_found', 'That proposal was already answered, or never existed.');
-      return Promise.resolve(this.settle(proposal, false));
-    });
+    return asGateError(this.parts.changes.reject(id));
   }
 
   notices(): RecoveryNotice[] {
-    return this.vault.notices.list();
+    return this.parts.notices.list();
   }
 
   dismissNotice(id: string): void {
-    this.vault.notices.dismiss(id);
-    this.vault.announce('journal');
-  }
-
-  private settle({ id, kind }: Pick<Proposal, 'id' | 'kind'>, accepted: boolean, change?: string): void {
-    this.vault.proposals.settle(id, kind === 'ask' ? { accepted, change } : undefined);
-    this.vault.announce('journal');
-  }
-
-  private changing(work: () => Promise<void>): Promise<void> {
-    return exclusively(this.vault, work).catch((error: unknown) => Promise.reject(toGateError(error)));
+    this.parts.notices.dismiss(id);
+    this.parts.onChange();
   }
 }
 
-async function diffsOf({ steps }: Plan): Promise<FileDiff[]> {
+function asGateError(work: Promise<void>): Promise<void> {
+  return work.catch((error: unknown) => Promise.reject(toGateError(error)));
+}
+
+async function diffsOf(steps: readonly Step[]): Promise<FileDiff[]> {
   const pacer = new Pacer();
   const diffs: FileDiff[] = [];
   for (const step of steps) {

@@ -3,10 +3,10 @@ import { ancestorsOf, foldCase, isWithin, nameOf, parentOf } from '../base/paths
 import type { Disk } from '../disk/disk';
 import { look, scanFolder, type Found } from '../disk/scan';
 import type { Access } from '../policy/access';
+import type { Acl } from '../policy/schema';
 import { vaultPolicy, type VaultPolicy, callersOf } from '../policy/vault-policy';
 import { withHidden } from '../settings/acl-edit';
 import { findAgent, readsAllByDefault } from '../settings/agents';
-import type { Acl } from '../settings/edits';
 import { parseSettings } from '../settings/parse';
 import { movedPath, retargetRules, type RetargetOptions, type Move } from '../settings/retarget';
 import type { SettingsFile } from '../settings/settings-file';

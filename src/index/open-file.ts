@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { revisionOf, textOf } from '../base/bytes';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import type { Reason } from '../base/reason';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Access } from '../policy/access';
-import { tagDenial } from '../policy/rights';
+import { tagDenial, type Judged } from '../policy/rights';
 import type { Entry } from './entry';
 import { makeEntry } from './make-entry';
-import type { Tables } from './tables';
 
 /** A visible file as it was read just now, under the path that the caller asked for. */
 export class OpenFile {
@@ -58,8 +58,15 @@ export class OpenFile {
 
 /** Why a path gave no file. `denial` is the rule that hid it, for the owner alone. */
 export interface Absent {
-  denial?: string;
+  denial?: Reason;
 }
+
+export interface Found {
+  opened: OpenFile;
+  file: DiskFile;
+}
+
+export type Opening = Found | Absent;
 
 export interface FileSource {
   /** Where `path` really leads. */
@@ -82,29 +89,40 @@ export function diskSource(disk: Disk): FileSource {
   };
 }
 
-/** The one way to a file's bytes: the path as asked and its real path must both be readable, and its tags too. */
+/** The one read decision: why `access` may not read this version of the file at this real path, if it may not. */
+export function readDenial(access: Access, file: Judged): Reason | undefined {
+  return pathDenial(access, file.path) ?? tagDenial(access, file);
+}
+
+function pathDenial(access: Access, path: string): Reason | undefined {
+  return access.allows('read', path) ? undefined : access.decide('read', path).reason;
+}
+
+/**
+ * The one way to a file's bytes. It makes the read decision in steps, so that a denied path is never opened.
+ * @param indexed The index's entry at a real path, which spares a parse.
+ */
 export function openVisible(
   source: FileSource,
-  tables: Tables,
   access: Access,
   path: string,
-): { opened: OpenFile; file: DiskFile } | Absent {
-  if (!access.allows('read', path)) return { denial: access.decide('read', path).reason };
-  const real = source.realPath(path);
-  if (real === undefined) return {};
-  if (real !== path && !access.allows('read', real)) {
-    return { denial: `it is a link to a denied path: ${access.decide('read', real).reason}` };
-  }
+  indexed?: (path: string) => Entry | undefined,
+): Opening {
+  const asAsked = pathDenial(access, path);
+  const real = asAsked || path === '' ? undefined : source.realPath(path);
+  if (real === undefined) return { denial: asAsked };
+  const because = real === path ? undefined : pathDenial(access, real);
+  if (because) return { denial: { kind: 'link', target: real, because } };
   let file: DiskFile | undefined;
   try {
     file = source.read(real);
   } catch (error) {
     // A file that cannot be read may carry a hidden tag, and then even its presence is a secret.
-    if (access.hideTags.length > 0) return { denial: 'hideTags is set, and this file cannot be read' };
+    if (access.hideTags.length > 0) return { denial: { kind: 'tags-unknown' } };
     throw toGateError(error);
   }
   if (!file) return {};
-  const opened = new OpenFile(path, file, tables.get(real));
+  const opened = new OpenFile(path, file, indexed?.(real));
   const denial = access.hideTags.length > 0 ? tagDenial(access, { ...opened.entry, path: real }) : undefined;
-  return denial === undefined ? { opened, file } : { denial };
+  return denial ? { denial } : { opened, file };
 }

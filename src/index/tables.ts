@@ -1,21 +1,19 @@
 import type { DiskFile } from '../disk/disk';
-import { SearchIndex } from '../search/search-index';
 import type { Entry } from './entry';
 import { LinkTable } from './link-table';
 import { makeEntry, type Content } from './make-entry';
 
 /** Told at once whenever the entry with this id is added, replaced or removed. */
 export interface EntryObserver {
-  entryChanged(id: number, entry: Entry | undefined): void;
+  entryChanged(id: number, entry: Entry | undefined, old: Entry | undefined): void;
 }
 
-/** Every file of a vault by id, path, name, link and word. Knows no caller and no disk. */
+/** Every file of a vault by id, path, name and link. Knows no caller and no disk. */
 export class Tables {
   readonly byId: (Entry | undefined)[] = [];
   /** In path order, so that a folder is one range. */
   readonly sorted: Entry[] = [];
   readonly links = new LinkTable();
-  readonly words = new SearchIndex();
   version = 0;
   private readonly byPath = new Map<string, Entry>();
   private readonly freeIds: number[] = [];
@@ -52,35 +50,30 @@ export class Tables {
     const old = this.byPath.get(file.path);
     const entry = makeEntry(file, parsed ?? old, old?.id ?? this.freeIds.pop() ?? this.byId.length);
     if (old && old.text === entry.text && old.size === entry.size && old.mtime === entry.mtime) return;
-    if (old) this.unlist(old);
+    if (old) this.links.remove(old);
     this.sorted.splice(this.position(entry.path), old ? 1 : 0, entry);
     this.byPath.set(entry.path, entry);
     this.links.add(entry);
-    this.words.add(entry);
     this.publish(entry.id, entry);
   }
 
   remove(path: string): void {
     const old = this.byPath.get(path);
     if (!old) return;
-    this.unlist(old);
+    this.links.remove(old);
     this.sorted.splice(this.position(path), 1);
     this.byPath.delete(path);
     this.freeIds.push(old.id);
     this.publish(old.id, undefined);
   }
 
-  private unlist(entry: Entry): void {
-    this.links.remove(entry);
-    this.words.remove(entry);
-  }
-
   private publish(id: number, entry: Entry | undefined): void {
+    const old = this.byId[id];
     this.byId[id] = entry;
     this.version++;
     for (const held of this.observers) {
       const observer = held.deref();
-      if (observer) observer.entryChanged(id, entry);
+      if (observer) observer.entryChanged(id, entry, old);
       else this.observers.delete(held);
     }
   }

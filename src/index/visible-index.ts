@@ -1,14 +1,12 @@
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
-import { comparePaths, linkKey, parentOf } from '../base/paths';
-import type { Access } from '../policy/access';
-import { tagDenial } from '../policy/rights';
+import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
 import type { Reader } from './reader';
-import { CROWD, resolveLink } from './resolve';
+import { CROWD, LinkResolver } from './resolve';
 import type { EntryObserver, Tables } from './tables';
 
-const KEPT_SIGHTS = 128;
+type LinksByTarget = Map<string | undefined, Backlink[]>;
 
 export interface Child {
   path: string;
@@ -20,12 +18,14 @@ export interface Child {
 export class VisibleIndex implements Reader, EntryObserver {
   mask: Uint8Array;
   readonly ready: Promise<void>;
-  /** What is known of names that many files share, until any file changes. */
-  private readonly crowds = new Map<string, { paths: string[]; backlinks?: Map<string | undefined, Backlink[]> }>();
+  /** Dropped when any file changes, like `crowdLinks`. */
+  private resolver?: LinkResolver;
+  /** The links to each name that many files share. */
+  private readonly crowdLinks = new Map<string, LinksByTarget>();
 
   constructor(
     private readonly tables: Tables,
-    private readonly access: Access,
+    private readonly isVisible: (entry: Entry) => boolean,
   ) {
     this.mask = new Uint8Array(tables.byId.length + 64);
     tables.observe(this);
@@ -33,14 +33,14 @@ export class VisibleIndex implements Reader, EntryObserver {
   }
 
   entryChanged(id: number, entry: Entry | undefined): void {
-    if (this.crowds.size > 0) this.crowds.clear();
+    this.resolver = undefined;
+    if (this.crowdLinks.size > 0) this.crowdLinks.clear();
     if (id >= this.mask.length) {
       const grown = new Uint8Array(id * 2);
       grown.set(this.mask);
       this.mask = grown;
     }
-    const visible = entry !== undefined && this.access.allows('read', entry.path) && !tagDenial(this.access, entry);
-    this.mask[id] = Number(visible);
+    this.mask[id] = Number(entry !== undefined && this.isVisible(entry));
   }
 
   /** For an entry that is in the index now. */
@@ -90,52 +90,43 @@ export class VisibleIndex implements Reader, EntryObserver {
   }
 
   resolve(target: string, from: string): Entry | undefined {
-    const path = resolveLink((key) => this.namesakes(key), target, from);
+    const path = this.links().resolve(target, from);
     return path === undefined ? undefined : this.get(path);
   }
 
   backlinks(path: string): Backlink[] {
     const key = linkKey(path);
-    const namesakes = this.namesakes(key);
-    const crowd = this.crowds.get(key);
-    const byTarget = crowd?.backlinks ?? this.linksTo(key, namesakes);
-    if (crowd) crowd.backlinks = byTarget;
+    const byTarget = this.crowdLinks.get(key) ?? this.linksTo(key);
+    if (this.links().namesakes(key).length > CROWD) this.crowdLinks.set(key, byTarget);
     return (byTarget.get(path) ?? []).toSorted((a, b) =>
       a.source === b.source ? 0 : comparePaths(a.source.path, b.source.path),
     );
   }
 
   linkedNamesakes(key: string): string[] {
-    const byTarget = this.linksTo(key, this.namesakes(key));
+    const byTarget = this.linksTo(key);
     return [...byTarget].flatMap(([path, links]) =>
       path && links.some(({ source }) => source.path !== path) ? path : [],
     );
   }
 
   /** The visible links to one name, by the file that each leads to. */
-  private linksTo(key: string, namesakes: string[]): Map<string | undefined, Backlink[]> {
-    const byTarget = new Map<string | undefined, Backlink[]>();
-    let [folder, target, path]: [string, string, string?] = ['', ''];
+  private linksTo(key: string): LinksByTarget {
+    const byTarget: LinksByTarget = new Map();
+    const resolver = this.links();
     for (const [source, links] of this.tables.links.linkers(key)) {
       if (!this.sees(source)) continue;
-      // Where a link leads depends on its text and its folder alone, and sources mostly come folder by folder.
-      const parent = parentOf(source.path);
-      if (parent !== folder) [folder, target] = [parent, ''];
-      for (const link of links) {
-        if (link.target !== target) path = resolveLink(() => namesakes, (target = link.target), source.path);
-        append(byTarget, path, { source, link });
-      }
+      for (const link of links) append(byTarget, resolver.resolve(link.target, source.path), { source, link });
     }
     return byTarget;
   }
 
-  private namesakes(key: string): string[] {
-    const crowd = this.crowds.get(key);
-    if (crowd) return crowd.paths;
-    const paths: string[] = [];
-    for (const entry of this.tables.links.named(key)) if (this.sees(entry)) paths.push(entry.path);
-    if (paths.length > CROWD) this.crowds.set(key, { paths });
-    return paths;
+  private links(): LinkResolver {
+    return (this.resolver ??= new LinkResolver((key) => {
+      const paths: string[] = [];
+      for (const entry of this.tables.links.named(key)) if (this.sees(entry)) paths.push(entry.path);
+      return paths;
+    }));
   }
 
   private async fill(): Promise<void> {
@@ -144,20 +135,5 @@ export class VisibleIndex implements Reader, EntryObserver {
       this.entryChanged(id, this.tables.byId[id]);
       if (id % 64 === 0 && pacer.due()) await pacer.pause();
     }
-  }
-}
-
-/** One sight for each distinct set of read rules, the most recently used ones kept. */
-export class VisibleIndexes {
-  private readonly kept = new Map<string, VisibleIndex>();
-
-  constructor(private readonly tables: Tables) {}
-
-  of(access: Access): VisibleIndex {
-    const sight = this.kept.get(access.viewKey) ?? new VisibleIndex(this.tables, access);
-    this.kept.delete(access.viewKey);
-    this.kept.set(access.viewKey, sight);
-    if (this.kept.size > KEPT_SIGHTS) this.kept.delete(this.kept.keys().next().value as string);
-    return sight;
   }
 }

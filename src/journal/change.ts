@@ -37,8 +37,7 @@ export interface Origin {
   cause?: ChangeRef;
 }
 
-/** The `agent` of changes that the owner makes. No agent can have this id. */
-export const OWNER = '@owner';
+export const NO_PLAN: Plan = { steps: [], made: [], prune: [] };
 
 export interface Touch {
   kind: Step['kind'];
@@ -89,21 +88,4 @@ export interface RecoveryNotice {
   time: number;
   path: string;
   keptAs: string;
-}
-
-/** The owner's handle on the journal. Every method also sees what other processes did. Refusals are `GateError`s. */
-export interface Review {
-  /** Newest first. */
-  changes(): Promise<Change[]>;
-  diff(change: ChangeRef): Promise<FileDiff[]>;
-  undo(change: ChangeRef): Promise<void>;
-  /** Undoes, newest first, what `agent` did from `time` on. A change that cannot be undone is left and reported. */
-  undoSince(agent: string, time: number): Promise<{ undone: number; refused: (ChangeRef & { reason: string })[] }>;
-  /** Oldest first. */
-  proposals(): Proposal[];
-  proposalDiff(id: string): Promise<FileDiff[]>;
-  accept(id: string): Promise<void>;
-  reject(id: string): Promise<void>;
-  notices(): RecoveryNotice[];
-  dismissNotice(id: string): void;
 }

@@ -69,7 +69,7 @@ export class Proposals {
   }
 
   /** Removes a proposal. An `answer` is left for the agent that waits for it. */
-  settle(id: string, answer?: Outcome): void {
+  remove(id: string, answer?: Outcome): void {
     if (answer) writeAtomic(this.file(id, 'outcome'), JSON.stringify({ version: 1, ...answer }));
     fs.rmSync(this.file(id, 'proposal'), { force: true });
     for (const name of answer ? readdir(this.dir).filter((other) => other.endsWith('.outcome')) : []) {

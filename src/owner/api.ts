@@ -1,10 +1,12 @@
+import type { Reason } from '../base/reason';
 import type { ClientSetup } from '../clients/setup';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
 import type { Acl } from '../policy/schema';
 import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
 import type { Preset } from '../settings/presets';
 
-export { OWNER, type FileDiff, type Touch } from '../journal/change';
+export type { FileDiff, Touch } from '../journal/change';
+export { OWNER } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
 export { PRESET_NAMES, type Preset } from '../settings/presets';
 export * from '../settings/edits';
@@ -180,6 +182,8 @@ export interface ActivityEntry {
   code: string;
   bytes: number;
   ms: number;
+  denial?: Reason;
+  /** `denial` in words. Entries of the first release have only this. */
   reason?: string;
   /** With `agent`, names the change that the call made. */
   change?: string;
@@ -230,8 +234,7 @@ export type Explanation = { path: string; level: Level } & Record<'read' | 'writ
 
 export interface Verdict {
   allowed: boolean;
-  /** The deciding rule, in words. */
-  reason: string;
+  reason: Reason;
 }
 
 export interface ExposedAttachment {

@@ -32,7 +32,7 @@ export async function answerPause(
   asked: string,
   movedTo: string | undefined,
 ): Promise<void> {
-  const before = gate.policy();
+  const before = gate.policy.reload();
   const folded = foldCase(normalizePath(asked));
   const from = pausesOf(gate, before).find(({ path }) => foldCase(path) === folded)?.path;
   if (from === undefined) throw new GateError('not_found', `No agent is paused over ${JSON.stringify(asked)}.`);
@@ -61,5 +61,5 @@ export async function answerPause(
     );
   }
   accountFor(gate.guard, before, from, strays);
-  gate.guard.observe(gate.policy());
+  gate.guard.observe(gate.policy.reload());
 }

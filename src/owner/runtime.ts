@@ -1,6 +1,6 @@
 import { clearInterval, setInterval } from 'node:timers';
 import type { AuditEntry, CloudEvent } from '../audit/audit';
-import { GateError, messageOf, RetryCall } from '../base/errors';
+import { GateError, messageOf } from '../base/errors';
 import type { Host } from '../base/host';
 import { Gate } from '../gate/gate';
 import { isPortTaken, ServerRunner } from '../server/runner';
@@ -163,12 +163,9 @@ export class PluginRuntime {
 
   private openGate(id: string): Gate {
     const { root, name, now, approvalWaitMs } = this.options;
-    const policy = () => {
-      if (this.renames.pending) throw new RetryCall();
-      return pluginPolicy(this.file, id);
-    };
+    const rules = { loadPolicy: () => pluginPolicy(this.file, id), isChangingRules: () => this.renames.pending };
     const host = this.renames.watching(this.options.host);
-    const gate = new Gate({ id, name, root, stateDir: pluginStateDir(id, root), policy, host, now, approvalWaitMs });
+    const gate = new Gate({ id, name, root, stateDir: pluginStateDir(id, root), ...rules, host, now, approvalWaitMs });
     this.previews = new Previews(gate, this.file);
     gate.onChange((what) => this.changed(what === 'index' ? 'preview' : 'changes'));
     gate.audit.subscribe((event) => {

@@ -1,9 +1,8 @@
-import { foldCase, hasDotSegment } from '../base/paths';
-import { allowedPatterns } from './allowed-patterns';
-import { type Check, type Decision, type Layer, OPERATIONS, type PathOperation } from './layer';
+import { foldCase, hasDotSegment, isWithin } from '../base/paths';
+import type { PathOperation } from '../base/reason';
+import { type Check, type Decision, type Layer, OPERATIONS } from './layer';
+import type { Pattern } from './pattern';
 import { covers } from './scopes';
-
-export type { Decision, PathOperation } from './layer';
 
 /** One caller's rights in one vault. Immutable, and a function of the settings alone. Paths are normalised. */
 export interface Access {
@@ -22,15 +21,15 @@ export interface Access {
   holds(scope: string): boolean;
   /** The ACL's answer alone: `readOnly`, `hideTags` and the caller's scopes are separate questions. */
   allows(operation: PathOperation, path: string): boolean;
-  /** The same answer, with the deciding rule in words for the owner. */
+  /** The same answer, with the deciding rule for the owner. */
   decide(operation: PathOperation, path: string): Decision;
   /** Whether the caller holds `scope`, and neither a rule nor `defaultScopes` withholds it on `path`. */
   grants(scope: string, path: string): boolean;
 }
 
-const DOT_NAME: Decision = { allowed: false, reason: 'names that start with a dot are always denied' };
-const ROOT: Decision = { allowed: true, reason: 'the vault root always lists' };
-const UNRESTRICTED: Decision = { allowed: true, reason: 'no rule restricts it' };
+const DOT_NAME: Decision = { allowed: false, reason: { kind: 'dot-name' } };
+const ROOT: Decision = { allowed: true, reason: { kind: 'root' } };
+const UNRESTRICTED: Decision = { allowed: true, reason: { kind: 'unrestricted' } };
 
 /** `layers` run from the widest to the caller's own. */
 export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, layers: readonly Layer[]): Access {
@@ -102,4 +101,25 @@ function bareTag(tag: string): string {
 
 function sortedSet(texts: readonly string[]): string[] {
   return [...new Set(texts)].sort();
+}
+
+/**
+ * The allow entries to show an agent, or `undefined` when no list restricts the operation. They guide and decide
+ * nothing. Entries that lie outside another layer's list, or under a `!`, are left out: they would name hidden places.
+ */
+function allowedPatterns(layers: readonly Layer[], operation: PathOperation): string[] | undefined {
+  const lists = layers.map((layer) => layer.allows(operation)).filter((list) => list !== undefined);
+  if (lists.length === 0) return undefined;
+  const denies = layers.flatMap((layer) => layer.denyCheck(operation).steps);
+  const shown = lists.reduce(overlap).filter(({ base }) => !denies.some(({ pattern }) => pattern.matches(base)));
+  return [...new Set(shown.map(({ text }) => text))];
+}
+
+/** Of each two entries that meet, the narrower. */
+function overlap(outer: readonly Pattern[], inner: readonly Pattern[]): readonly Pattern[] {
+  return inner.flatMap((own) => {
+    if (outer.some(({ base }) => isWithin(own.base, base))) return [own];
+    const inside = outer.filter(({ base }) => isWithin(base, own.base));
+    return own.literal === undefined && inside.length > 0 ? [own] : inside;
+  });
 }

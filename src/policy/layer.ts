@@ -1,9 +1,9 @@
+import type { AclOwner, PathOperation, Reason } from '../base/reason';
 import { parseEntry, Pattern } from './pattern';
 import type { Acl } from './schema';
 import { covers } from './scopes';
 
 export const OPERATIONS = ['read', 'write', 'delete'] as const;
-export type PathOperation = (typeof OPERATIONS)[number];
 
 interface PathList {
   /** Absent when the list is omitted and so restricts nothing. */
@@ -19,10 +19,10 @@ interface Rule {
   deny: Pattern;
 }
 
-/** What settled a question, and in words why. Built once, so that deciding allocates nothing. */
+/** An answer, and the reason for it. Built once, so that deciding allocates nothing. */
 export interface Decision {
   readonly allowed: boolean;
-  readonly reason: string;
+  readonly reason: Reason;
 }
 
 interface Step extends Decision {
@@ -42,12 +42,9 @@ export class Layer {
   private readonly lists: Record<PathOperation, PathList>;
   private readonly rules: Rule[];
 
-  /**
-   * @param label Whose ACL this is, such as "the agent's".
-   * @param deniesOnly For the root's ACL under a vault that has its own: only what it denies still holds.
-   */
+  /** @param deniesOnly For the root's ACL under a vault that has its own: only what it denies still holds. */
   constructor(
-    private readonly label: string,
+    private readonly whose: AclOwner,
     acl: Acl,
     private readonly deniesOnly = false,
   ) {
@@ -77,11 +74,7 @@ export class Layer {
   /** The `!` entries that bear on an operation. Those of `readPaths` bear on all. */
   denyCheck(operation: PathOperation): Check {
     const steps = [...new Set(['read', operation] as const)].flatMap((list) =>
-      this.lists[list].denies.map((pattern) => ({
-        pattern,
-        allowed: false,
-        reason: `${JSON.stringify(`!${pattern.text}`)} in ${this.label} ${list}Paths denies it`,
-      })),
+      this.lists[list].denies.map((pattern) => this.entryStep(list, pattern, false)),
     );
     return { steps };
   }
@@ -89,15 +82,9 @@ export class Layer {
   allowCheck(operation: PathOperation): Check {
     const allows = this.allows(operation);
     if (!allows) return { steps: [] };
-    const list = `${this.label} ${operation}Paths`;
-    const steps = allows.map((pattern) => ({
-      pattern,
-      allowed: true,
-      reason: `${JSON.stringify(pattern.text)} in ${list} allows it`,
-    }));
-    const reason = this.acl[`${operation}Paths`]
-      ? `no entry in ${list} allows it`
-      : `${list} is omitted, which allows no reads here`;
+    const steps = allows.map((pattern) => this.entryStep(operation, pattern, true));
+    const kind = this.acl[`${operation}Paths`] ? 'not-listed' : 'list-omitted';
+    const reason: Reason = { kind, whose: this.whose, list: operation };
     return { steps, otherwise: { allowed: false, reason } };
   }
 
@@ -107,19 +94,27 @@ export class Layer {
       .filter(({ scopes }) => !this.deniesOnly || scopes.length === 0 || covers(scopes, scope))
       .map(({ number, scopes, allow, deny }) => {
         const allowed = covers(scopes, scope);
-        const effect = scopes.length === 0 ? 'hides it' : `${allowed ? 'grants' : 'does not grant'} ${scope}`;
-        const reason = `${this.label} rule ${number} (${JSON.stringify(allow.text)}) ${effect}`;
+        const effect = scopes.length === 0 ? 'hides' : allowed ? 'grants' : 'withholds';
+        const reason: Reason = { kind: 'rule', whose: this.whose, number, pattern: allow.text, scope, effect };
         return { pattern: allowed ? allow : deny, allowed, reason };
       })
       .reverse();
     const { defaultScopes } = this.acl;
     if (!defaultScopes) return { steps };
     const allowed = covers(defaultScopes, scope);
-    const reason = `${this.label} defaultScopes ${allowed ? 'grant' : 'do not grant'} ${scope}`;
+    const reason: Reason = { kind: 'default-scopes', whose: this.whose, scope, allowed };
     return { steps, otherwise: { allowed, reason } };
   }
 
   checks(operation: PathOperation): Check[] {
     return [this.denyCheck(operation), this.allowCheck(operation), this.ruleCheck(`${operation}:notes`)];
+  }
+
+  private entryStep(list: PathOperation, pattern: Pattern, allowed: boolean): Step {
+    return {
+      pattern,
+      allowed,
+      reason: { kind: 'list-entry', whose: this.whose, list, pattern: pattern.text, allowed },
+    };
   }
 }

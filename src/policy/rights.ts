@@ -1,54 +1,48 @@
 import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { extensionOf, hasDotSegment, isNote } from '../base/paths';
-import type { Entry } from '../index/entry';
-import { OWNER } from '../journal/change';
+import { extensionOf, isNote } from '../base/paths';
+import type { Reason } from '../base/reason';
+import type { Note } from '../markdown/note';
 import { carriesTag } from '../markdown/tags';
-import type { Access } from './access';
-
-export type FileOperation = 'read' | 'write' | 'delete';
+import { createAccess, type Access } from './access';
+import { OWNER } from './schema';
 
 /** The owner's own rights: the whole vault, but no dot folder. */
-export const OWNER_ACCESS: Access = {
-  agent: OWNER,
-  scopes: ['*'],
-  readOnly: false,
-  ask: [],
-  hideTags: [],
-  viewKey: OWNER,
-  namedFolders: [],
-  allowedPatterns: {},
-  holds: () => true,
-  grants: () => true,
-  allows: (_operation, path) => !hasDotSegment(path),
-  decide: (_operation, path) => ({ allowed: !hasDotSegment(path), reason: 'dot folders are never served' }),
-};
+export const OWNER_ACCESS = createAccess({ agent: OWNER, scopes: ['*'], ask: [] }, []);
 
-/** Why `hideTags` hides this file, if it does. A note whose tags cannot be made out is hidden. */
-export function tagDenial(access: Access, entry: Pick<Entry, 'path' | 'size' | 'text' | 'note'>): string | undefined {
-  if (access.hideTags.length === 0 || !isNote(entry.path)) return undefined;
-  const brokenCanvas = extensionOf(entry.path) === 'canvas' && entry.note.propertiesError !== undefined;
-  if (entry.size > LIMITS.noteBytes || brokenCanvas || entry.text.includes('\0')) {
-    return 'hideTags is set, and the tags of this file cannot be read';
-  }
-  const tag = carriesTag(entry.text, entry.note, access.hideTags);
-  return tag === undefined ? undefined : `hideTags holds ${JSON.stringify(tag)}`;
+/** What the rules need to know of one version of a file. */
+export interface Judged {
+  path: string;
+  size: number;
+  text: string;
+  note: Note;
 }
 
-export function aclDenied(operation: string, path: string, denial: string): GateError {
+/** Why `hideTags` hides this file, if it does. A note whose tags cannot be made out is hidden. */
+export function tagDenial({ hideTags }: Pick<Access, 'hideTags'>, file: Judged): Reason | undefined {
+  if (hideTags.length === 0 || !isNote(file.path)) return undefined;
+  const brokenCanvas = extensionOf(file.path) === 'canvas' && file.note.propertiesError !== undefined;
+  if (file.size > LIMITS.noteBytes || brokenCanvas || file.text.includes('\0')) return { kind: 'tags-unknown' };
+  const tag = carriesTag(file.text, file.note, hideTags);
+  return tag === undefined ? undefined : { kind: 'tag', tag };
+}
+
+export function aclDenied(operation: string, path: string, denial: Reason): GateError {
   const message = `You may not ${operation} ${JSON.stringify(path)}. vault_info lists the paths that you may change.`;
   return Object.assign(new GateError('acl_denied', message, { path }), { denial });
 }
 
+export class MissingScope extends GateError {}
+
 export function requireScope(access: Access, scope: string, why = ''): void {
   if (access.holds(scope)) return;
-  throw new GateError('forbidden', `missing required scope: ${scope}${why}. Ask the vault's owner for it.`);
+  throw new MissingScope('forbidden', `missing required scope: ${scope}${why}. Ask the vault's owner for it.`);
 }
 
 /** Without `read:notes` nothing is readable, whatever the ACL says: a diff or an error could tell what a file holds. */
 export function withReadScope(access: Access): Access {
   if (access.holds('read:notes')) return access;
-  const refusal = { allowed: false, reason: 'the agent lacks read:notes' };
+  const refusal = { allowed: false, reason: { kind: 'scope-missing', scope: 'read:notes' } } as const;
   const decide: Access['decide'] = (operation, path) =>
     operation === 'read' ? refusal : access.decide(operation, path);
   return {

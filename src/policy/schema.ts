@@ -7,7 +7,7 @@ import { isScope, TIERS } from './scopes';
 /** The caller on trusted stdio. */
 export const STDIO_AGENT = 'stdio';
 /** The vault's owner, in the journal and the audit log. */
-export const OWNER_AGENT = '@owner';
+export const OWNER = '@owner';
 /** Callers with no token, when `auth.required` is false. */
 export const ANONYMOUS_AGENT = 'anonymous';
 
@@ -55,10 +55,7 @@ const agent = z.strictObject({
       /^(?!\s)[^\p{Cc}\p{Cs}]{1,100}(?<!\s)$/u,
       'an id is 1 to 100 characters on one line, with no space at either end',
     )
-    .refine(
-      (id) => id !== STDIO_AGENT && id !== OWNER_AGENT,
-      `the ids "${STDIO_AGENT}" and "${OWNER_AGENT}" are reserved`,
-    ),
+    .refine((id) => id !== STDIO_AGENT && id !== OWNER, `the ids "${STDIO_AGENT}" and "${OWNER}" are reserved`),
   name: z.string().optional(),
   scopes: scopes.default(() => ['read:notes']),
   acl: acl.optional(),

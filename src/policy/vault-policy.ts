@@ -26,7 +26,7 @@ export function vaultPolicy(settings: Settings, vaultId?: string): VaultPolicy {
   const accesses = new Map<string, Access>();
   const denied = new Map<string, string[]>();
   const layersOf = (id: string) =>
-    remember(layers, id, () => [...shared, new Layer("the agent's", agents.get(id)?.acl ?? {})]);
+    remember(layers, id, () => [...shared, new Layer('agent', agents.get(id)?.acl ?? {})]);
 
   return {
     settings,
@@ -58,8 +58,8 @@ function vaultLayers({ acl, vaults, vaultId: pluginVaultId }: Settings, vaultId:
   if (!vault && vaultId !== undefined && vaultId !== pluginVaultId) {
     throw invalidArgument(`The settings have no vault with the id ${JSON.stringify(vaultId)}.`);
   }
-  if (!vault?.acl) return [new Layer("the vault's", acl)];
-  return [new Layer("the root's", acl, true), new Layer("the vault's", vault.acl)];
+  if (!vault?.acl) return [new Layer('vault', acl)];
+  return [new Layer('root', acl, true), new Layer('vault', vault.acl)];
 }
 
 /** Any agent can drop its token and become this one, so it only reads, and only what its own `readPaths` names. */

@@ -1,4 +1,4 @@
-import { linkKey, parentOf } from '../base/paths';
+import { linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/reader';
 import { COST, type Budget } from './budget';
@@ -19,7 +19,6 @@ export class LinkGraph {
   needsManyBacklinks = false;
   private readonly incoming = new Map<string, Incoming>();
   private readonly outgoing = new Map<string, { links: readonly LinkValue[]; targets?: Set<string> }>();
-  private recent = { folder: '', files: new Map<string, Entry | null>() };
   private readonly timesAsked = new Map<string, number>();
 
   constructor(
@@ -55,13 +54,7 @@ export class LinkGraph {
     if (reference instanceof FileValue || reference.entry) return reference.entry;
     const { target, from } = reference;
     this.budget.spend(COST.link + target.length);
-    if (target === '') return this.reader.get(from);
-    // Where a link leads depends on its folder alone, and rows come folder by folder.
-    const folder = parentOf(from);
-    if (folder !== this.recent.folder) this.recent = { folder, files: new Map() };
-    let file = this.recent.files.get(target);
-    if (file === undefined) this.recent.files.set(target, (file = this.reader.resolve(target, from) ?? null));
-    return file ?? undefined;
+    return this.reader.resolve(target, from);
   }
 
   /** Equal for references to one file, and for unresolved links with one target. No path starts with `/`. */

@@ -32,6 +32,11 @@ export class SearchIndex {
   private readonly scratch = new Scratch();
   private failure?: GateError;
 
+  entryChanged(_id: number, entry: Entry | undefined, old: Entry | undefined): void {
+    if (old) this.remove(old);
+    if (entry) this.add(entry);
+  }
+
   add(entry: Entry): void {
     void this.queue.run(this.change(entry, undefined));
   }

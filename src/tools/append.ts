@@ -18,15 +18,15 @@ export const append = defineChange({
     position: z.enum(['end', 'start']).optional(),
     ...changeArguments,
   }),
-  async stage(draft, args) {
-    const path = draft.path(args.path);
-    const file = draft.openIfThere(path, args.if_revision);
+  async stage(edits, args) {
+    const path = edits.path(args.path);
+    const file = edits.openIfThere(path, args.if_revision);
     // Obsidian does not show a file without an extension, so the text would be as good as lost.
-    if (!file && (extensionOf(path) === '' || (!isNote(path) && draft.revision(`${path}.md`))))
+    if (!file && (extensionOf(path) === '' || (!isNote(path) && edits.revision(`${path}.md`))))
       throw invalidPath(`Give the path with its extension, such as ${JSON.stringify(`${path}.md`)}.`);
-    const before = file ? file.requireText() : draft.template(path);
+    const before = file ? file.requireText() : edits.template(path);
     const text = naming(path, () => appendText(before, args.content, args));
-    if (file) return { path, revision: draft.update(file, text) };
-    return { path, revision: await draft.create(path, text), created: true };
+    if (file) return { path, revision: edits.update(file, text) };
+    return { path, revision: await edits.create(path, text), created: true };
   },
 });

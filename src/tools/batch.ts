@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
-import type { Staged } from '../changes/run';
+import type { Staged } from '../changes/changes';
 import { append } from './append';
 import { fromJson, parseArguments } from './arguments';
 import { changeArguments, defineChange, type ChangeTool } from './change-tool';
@@ -24,7 +24,7 @@ export const batch = defineChange({
   description: `Make up to ${LIMITS.batchOperations} changes in order, all or nothing, as one change to undo. Here move and delete also take folders.`,
   scopes: ['bulk:notes'],
   input: z.object({ operations: z.array(operation).min(1), dry_run: changeArguments.dry_run }),
-  async stage(draft, { operations }) {
+  async stage(edits, { operations }) {
     if (operations.length > LIMITS.batchOperations) {
       throw new GateError(
         'too_large',
@@ -32,7 +32,7 @@ export const batch = defineChange({
       );
     }
     const toolOf = (name: string): ChangeTool => STEPS.find((step) => step.name === name) as ChangeTool;
-    for (const { tool } of operations) draft.needScopes(toolOf(tool).scopes);
+    for (const { tool } of operations) edits.needScopes(toolOf(tool).scopes);
     const pacer = new Pacer();
     const results: Staged[] = [];
     for (const [index, { tool: name, arguments: sent }] of operations.entries()) {
@@ -40,7 +40,7 @@ export const batch = defineChange({
         const tool = toolOf(name);
         const args = parseArguments(tool.input, typeof sent === 'string' ? (fromJson(sent) ?? sent) : sent);
         if (args.dry_run) throw invalidArgument('dry_run goes on the batch, not on one of its operations.');
-        results.push(await tool.stage(draft, args));
+        results.push(await tool.stage(edits, args));
       } catch (error) {
         if (!(error instanceof GateError)) throw error;
         error.message = `Operation ${index + 1} (${name}) failed, so nothing was changed: ${error.message}`;

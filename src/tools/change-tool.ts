@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { GateError } from '../base/errors';
-import type { Draft } from '../changes/draft';
-import type { Staged } from '../changes/run';
+import type { Staged } from '../changes/changes';
+import type { Edits } from '../changes/edits';
 import type { Declared, Tool } from './tool';
 
 export const changeArguments = { if_revision: z.string().optional(), dry_run: z.boolean().optional() };
@@ -10,7 +10,7 @@ type ChangeInput = z.ZodObject<{ dry_run: typeof changeArguments.dry_run }>;
 
 /** A tool whose `stage` only describes a change. The view then makes it, alone or as part of a batch. */
 export interface ChangeTool<Input extends ChangeInput = ChangeInput> extends Tool<Input> {
-  stage(draft: Draft, args: z.output<Input>): Promise<Staged> | Staged;
+  stage(edits: Edits, args: z.output<Input>): Promise<Staged> | Staged;
 }
 
 export function defineChange<Input extends ChangeInput>(
@@ -19,21 +19,21 @@ export function defineChange<Input extends ChangeInput>(
   return {
     annotations: { destructiveHint: true, openWorldHint: false },
     ...tool,
-    run: async (view, args) => ({ json: await view.change(args.dry_run, async (draft) => tool.stage(draft, args)) }),
+    run: async (view, args) => ({ json: await view.change(args.dry_run, async (edits) => tool.stage(edits, args)) }),
   };
 }
 
 /** Stages an edit of a text file that must exist. */
 export function editText(
-  draft: Draft,
+  edits: Edits,
   args: { path: string; if_revision?: string },
   edit: (text: string, path: string) => string,
 ): Staged {
-  const path = draft.path(args.path);
-  const file = draft.open(path, args.if_revision);
+  const path = edits.path(args.path);
+  const file = edits.open(path, args.if_revision);
   const text = file.requireText();
   const edited = naming(path, () => edit(text, path));
-  return { path, revision: draft.update(file, edited) };
+  return { path, revision: edits.update(file, edited) };
 }
 
 /** Adds the note's path to an error of the pure text functions, which do not know it. */

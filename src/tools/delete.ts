@@ -7,11 +7,11 @@ export const deleteTool = defineChange({
   description: "Move a file to the vault's trash. For a folder, use it inside batch.",
   scopes: ['delete:notes'],
   input: z.object({ path: pathArgument, ...changeArguments }),
-  async stage(draft, args) {
-    const path = draft.path(args.path);
-    const files = await draft.folderFiles(path, args.if_revision);
-    if (files) await draft.removeFolder(path, files);
-    else draft.remove(path, args.if_revision);
+  async stage(edits, args) {
+    const path = edits.path(args.path);
+    const files = await edits.folderFiles(path, args.if_revision);
+    if (files) await edits.removeFolder(path, files);
+    else edits.remove(path, args.if_revision);
     return { path, files: files?.length };
   },
 });

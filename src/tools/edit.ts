@@ -19,13 +19,13 @@ export const edit = defineChange({
     occurrence: occurrenceArgument,
     ...changeArguments,
   }),
-  stage(draft, args) {
+  stage(edits, args) {
     const { old_text: old, heading, block, new_text: fresh, occurrence } = args;
     if ([old, heading, block].filter((target) => target !== undefined).length !== 1) {
       throw invalidArgument('Give exactly one of old_text, heading and block.');
     }
     if (args.all && old === undefined) throw invalidArgument('all goes with old_text.');
-    return editText(draft, args, (text) => {
+    return editText(edits, args, (text) => {
       if (old !== undefined) return replaceText(text, old, fresh, args);
       return heading === undefined
         ? replaceBlock(text, block ?? '', fresh, occurrence)

@@ -15,15 +15,15 @@ export const move = defineChange({
     to: pathArgument.describe('The new path, or a folder ending in /'),
     ...changeArguments,
   }),
-  async stage(draft, args) {
-    const from = draft.path(args.from);
-    const target = draft.path(args.to);
+  async stage(edits, args) {
+    const from = edits.path(args.from);
+    const target = edits.path(args.to);
     let to = /[\\/]$/.test(args.to) ? joinPath(target, nameOf(from)) : target;
-    const files = await draft.folderFiles(from, args.if_revision);
-    if (files) return { path: to, files: files.length, ...report(await draft.moveFolder(from, to, files)) };
+    const files = await edits.folderFiles(from, args.if_revision);
+    if (files) return { path: to, files: files.length, ...report(await edits.moveFolder(from, to, files)) };
     if (to !== '' && extensionOf(from) === 'md' && extensionOf(to) !== 'md') to += '.md';
-    const relinked = await draft.move(from, to, args.if_revision);
-    return { path: to, revision: draft.revision(to), ...report(relinked) };
+    const relinked = await edits.move(from, to, args.if_revision);
+    return { path: to, revision: edits.revision(to), ...report(relinked) };
   },
 });
 

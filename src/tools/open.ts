@@ -10,6 +10,6 @@ export const open = defineTool({
   input: z.object({ path: pathArgument }),
   async run(view, args) {
     const path = view.path(args.path);
-    return { json: { path, ...((await view.actions.perform({ kind: 'open', path })) ?? { opened: true }) } };
+    return { json: { path, ...((await view.perform({ kind: 'open', path })) ?? { opened: true }) } };
   },
 });

@@ -8,7 +8,7 @@ export const runCommand = defineTool({
   annotations: { destructiveHint: true, openWorldHint: true },
   input: z.object({ id: z.string().optional() }),
   async run(view, { id }) {
-    if (id === undefined) return { json: { commands: view.actions.commands() } };
-    return { json: { id, ...((await view.actions.perform({ kind: 'command', id })) ?? { ran: true }) } };
+    if (id === undefined) return { json: { commands: view.commands() } };
+    return { json: { id, ...((await view.perform({ kind: 'command', id })) ?? { ran: true }) } };
   },
 });

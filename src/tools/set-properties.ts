@@ -16,9 +16,9 @@ export const setProperties = defineChange({
     remove: z.array(z.string()).optional().describe('Property names'),
     ...changeArguments,
   }),
-  stage(draft, args) {
+  stage(edits, args) {
     if (!args.set && !args.add && !args.remove) throw invalidArgument('Give at least one of set, add and remove.');
-    return editText(draft, args, (text, path) => {
+    return editText(edits, args, (text, path) => {
       if (extensionOf(path) !== 'md') throw invalidArgument('Only Markdown notes have properties.');
       return editProperties(text, args);
     });

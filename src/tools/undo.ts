@@ -6,8 +6,8 @@ export const undo = defineChange({
   description: 'Take back one of your own changes. Later edits are kept, or the undo is refused.',
   scopes: ['write:notes'],
   input: z.object({ change: z.string().describe('The id from its reply, or from history'), ...changeArguments }),
-  async stage(draft, args) {
-    const path = await draft.undo(args.change, args.if_revision);
-    return { path, revision: draft.revision(path), undone: args.change, files: draft.fileCount };
+  async stage(edits, args) {
+    const path = await edits.undo(args.change, args.if_revision);
+    return { path, revision: edits.revision(path), undone: args.change, files: edits.fileCount };
   },
 });

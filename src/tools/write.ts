@@ -23,20 +23,20 @@ export const write = defineChange({
     'Create a file, with its folders. To replace one, pass the revision from read as if_revision. Every changing tool refuses a stale if_revision, and with dry_run only shows a diff.',
   scopes: ['write:notes'],
   input,
-  async stage(draft, args) {
+  async stage(edits, args) {
     const { content, template, encoding, if_revision: revision } = args;
     if (content === undefined && template === undefined) throw invalidArgument('The argument content is required.');
     if (encoding === 'base64' && template !== undefined)
       throw invalidArgument('template does not go with base64 content.');
-    const path = draft.path(args.path);
-    const file = revision === undefined && draft.isDropBox(path) ? undefined : draft.openIfThere(path, revision);
+    const path = edits.path(args.path);
+    const file = revision === undefined && edits.isDropBox(path) ? undefined : edits.openIfThere(path, revision);
     if (file && revision === undefined) {
       const remedy = 'To replace it, read it and pass its revision as if_revision; or use append or edit.';
       throw new GateError('conflict', `${JSON.stringify(path)} already exists. ${remedy}`);
     }
     if (!file && /[\\/]$/.test(args.path))
       throw invalidPath('Name a file, not a folder. Writing a file makes the folders above it.');
-    let bytes: string | Buffer = template === undefined ? '' : draft.template(path, template);
+    let bytes: string | Buffer = template === undefined ? '' : edits.template(path, template);
     if (encoding === 'base64') bytes = fromBase64(content ?? '');
     else if (content) bytes = bytes ? appendText(bytes, content, {}) : content;
     if (file && typeof bytes === 'string') {
@@ -44,7 +44,7 @@ export const write = defineChange({
       bytes = inStyleOf(old, bytes);
       if (extensionOf(path) === 'md') keepingProperties(old, bytes);
     }
-    return { path, revision: file ? draft.update(file, bytes) : await draft.create(path, bytes) };
+    return { path, revision: file ? edits.update(file, bytes) : await edits.create(path, bytes) };
   },
 });
 

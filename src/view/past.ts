@@ -1,30 +1,43 @@
-import type { AuditEntry } from '../audit/audit';
+import type { Audit, AuditEntry } from '../audit/audit';
 import { Pacer } from '../base/pace';
 import { isWithin } from '../base/paths';
+import type { VisibleFiles } from '../index/visible-files';
 import type { Change, Proposal, Touch } from '../journal/change';
+import type { Journal } from '../journal/journal';
+import type { Proposals } from '../journal/proposals';
 import { pathsOf } from '../journal/steps';
-import type { Call } from './call';
+import type { Call } from '../policy/call';
 
 type SeenCall = Omit<AuditEntry, 'bytes'> & { bytes?: number };
+
+export interface PastParts {
+  files: VisibleFiles;
+  journal: Journal;
+  proposals: Proposals;
+  audit: Pick<Audit, 'entries'>;
+}
 
 /** What has happened in the vault, as far as the caller may know it. */
 export class Past {
   readonly #call: Call;
+  readonly #parts: PastParts;
 
-  constructor(call: Call) {
+  constructor(call: Call, parts: PastParts) {
+    this.#parts = parts;
     this.#call = call;
   }
 
   /** The caller's own changes at or below `path`, newest first, at most `most` of them. */
   changes(path: string, most: number): Promise<Change[]> {
-    const { vault, access, settings } = this.#call;
-    return vault.journal.locked(async () => {
-      vault.journal.expire(settings.journal);
+    const { access, settings } = this.#call;
+    const { journal } = this.#parts;
+    return journal.locked(async () => {
+      journal.expire(settings.journal);
       const pacer = new Pacer();
       const changes: Change[] = [];
-      const items = vault.journal.ledger.of(access.agent);
+      const items = journal.ledger.of(access.agent);
       for (let at = items.length - 1; at >= 0 && changes.length < most; at--) {
-        changes.push(...this.#narrowed(vault.journal.describe(items[at] as (typeof items)[number]), path));
+        changes.push(...this.#narrowed(journal.describe(items[at] as (typeof items)[number]), path));
         if (pacer.due()) await pacer.pause();
       }
       return changes;
@@ -33,8 +46,8 @@ export class Past {
 
   /** What the caller asked for and the owner has not answered. Link repairs are the owner's matter. */
   pending(path: string): Proposal[] {
-    const { vault, access } = this.#call;
-    const own = vault.proposals.list().filter(({ agent, kind }) => agent === access.agent && kind === 'ask');
+    const { access } = this.#call;
+    const own = this.#parts.proposals.list().filter(({ agent, kind }) => agent === access.agent && kind === 'ask');
     return own.flatMap((proposal) =>
       proposal.files.length === 0 && path === '' ? proposal : this.#narrowed(proposal, path),
     );
@@ -42,14 +55,15 @@ export class Past {
 
   /** Every agent's calls, newest first, without those on paths outside the caller's view. */
   async calls(): Promise<SeenCall[]> {
-    const { vault, access, audit } = this.#call;
-    const sight = await vault.sight(access);
+    const { access } = this.#call;
+    const { files, audit } = this.#parts;
+    const index = await files.index(access);
     const pacer = new Pacer();
     // A failure at a path that shows nothing could be due to a hidden file there. So could, under hideTags, a success.
     const inView = ({ path = '', code }: AuditEntry): boolean =>
       path === '' ||
-      !!sight.get(path) ||
-      sight.holdsFiles(path) ||
+      !!index.get(path) ||
+      index.holdsFiles(path) ||
       (code === 'ok' && access.hideTags.length === 0 && access.allows('read', path));
     const calls: SeenCall[] = [];
     for (const entry of [...(await audit.entries())].reverse()) {

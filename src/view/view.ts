@@ -1,33 +1,48 @@
 import { lookup } from 'mrmime';
 import { GateError, notFound } from '../base/errors';
-import type { PdfText } from '../base/host';
+import { requireApp, type Host, type PdfText } from '../base/host';
 import { extensionOf, invalidPath, isNote } from '../base/paths';
+import type { Pending } from '../changes/asking';
+import type { Changes, Receipt, Staged } from '../changes/changes';
 import { propertyTypes } from '../changes/conventions';
-import type { Draft } from '../changes/draft';
-import { runChange, type Receipt, type Staged } from '../changes/run';
+import type { Edits } from '../changes/edits';
+import type { NamedPaths } from '../changes/named-paths';
+import type { VaultConfig } from '../disk/config';
 import type { Entry } from '../index/entry';
-import { diskSource, openVisible, type OpenFile } from '../index/open-file';
+import type { OpenFile, Opening } from '../index/open-file';
 import type { Reader } from '../index/reader';
 import type { Child, VisibleIndex } from '../index/visible-index';
+import type { Action } from '../journal/change';
 import type { Access } from '../policy/access';
+import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
 import type { SearchIndex } from '../search/search-index';
-import { Actions } from './actions';
-import { namedBy, type Call } from './call';
-import { Past } from './past';
+import { Past, type PastParts } from './past';
 
 export type Stat = { type: 'directory' } | { type: 'file'; entry: Entry; revision?: string };
+
+export interface ViewParts extends PastParts {
+  name: string;
+  now: () => number;
+  host?: Host;
+  config: VaultConfig;
+  names: NamedPaths;
+  words: Pick<SearchIndex, 'search'>;
+  changes: Pick<Changes, 'make' | 'perform'>;
+}
 
 /** One caller's vault for one call, and all that a tool holds. What the caller may not read is not in it. */
 export class View {
   readonly #call: Call;
+  readonly #parts: ViewParts;
 
-  constructor(call: Call) {
+  constructor(call: Call, parts: ViewParts) {
+    this.#parts = parts;
     this.#call = call;
   }
 
   get vaultName(): string {
-    return this.#call.vault.name;
+    return this.#parts.name;
   }
 
   get promptsFolder(): string | undefined {
@@ -48,19 +63,15 @@ export class View {
   }
 
   get past(): Past {
-    return new Past(this.#call);
-  }
-
-  get actions(): Actions {
-    return new Actions(this.#call);
+    return new Past(this.#call, this.#parts);
   }
 
   now(): number {
-    return this.#call.vault.now();
+    return this.#parts.now();
   }
 
   propertyTypes(): Record<string, string> {
-    return propertyTypes(this.#call.vault.config);
+    return propertyTypes(this.#parts.config);
   }
 
   /** Normalises a caller's spelling of a path, and resolves `@active` and `@daily`. */
@@ -68,7 +79,7 @@ export class View {
     const { access } = this.#call;
     const refuse = (path: string): GateError | undefined =>
       access.allows('read', path) ? undefined : notFound(raw, access.decide('read', path).reason);
-    return namedBy(this.#call, raw, refuse).path;
+    return this.#parts.names.resolve(this.#call, raw, refuse).path;
   }
 
   /** Reads a file through the disk gate. Does not wait for the index. */
@@ -89,7 +100,7 @@ export class View {
   async fileOrFolder(path: string): Promise<OpenFile | undefined> {
     const found = this.#find(path);
     if ('opened' in found) return found.opened;
-    if (this.#isFolder(await this.#sight(), path)) return undefined;
+    if (this.#isFolder(await this.#visible(), path)) return undefined;
     throw notFound(path, found.denial);
   }
 
@@ -101,53 +112,66 @@ export class View {
   }
 
   async children(folder: string, depth = 1): Promise<Child[]> {
-    const sight = await this.#sight();
-    if (this.#isFolder(sight, folder)) return sight.children(folder, depth);
+    const index = await this.#visible();
+    if (this.#isFolder(index, folder)) return index.children(folder, depth);
     throw invalidPath(`${JSON.stringify(this.open(folder).path)} is a file. Use read or stat for it.`);
   }
 
   /** Waits until the index is whole and current. */
   index(): Promise<Reader> {
-    return this.#sight();
+    return this.#visible();
   }
 
   /** The files below a folder, or the one file at `path`. */
   async filesIn(path: string): Promise<Entry[]> {
-    const sight = await this.#sight();
-    return this.#isFolder(sight, path) ? sight.files(path) : [sight.get(path) ?? this.open(path).entry];
+    const index = await this.#visible();
+    return this.#isFolder(index, path) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
   }
 
   async search(query: string, path: string): ReturnType<SearchIndex['search']> {
-    const sight = await this.#sight();
-    if (!this.#isFolder(sight, path) && !sight.get(path)) this.open(path);
-    return this.#call.vault.catalogue.tables.words.search(query, sight, path);
+    const index = await this.#visible();
+    if (!this.#isFolder(index, path) && !index.get(path)) this.open(path);
+    return this.#parts.words.search(query, index, path);
   }
 
   pdfText(file: OpenFile, first: number, enough: (page: string) => boolean): Promise<PdfText> {
-    const { host } = this.#call.vault;
+    const { host } = this.#parts;
     if (!host) throw new GateError('unsupported', 'This server cannot read PDFs. Ask for encoding "base64" instead.');
     return host.pdfText(new Uint8Array(file.bytes), first, enough);
   }
 
-  /** Makes all that `stage` drafts as one change, or nothing. */
-  change(dryRun: boolean | undefined, stage: (draft: Draft) => Promise<Staged>): Promise<Receipt> {
-    return runChange(this.#call, dryRun === true, stage);
+  /** Makes all that `stage` does as one change, or nothing. */
+  change(dryRun: boolean | undefined, stage: (edits: Edits) => Promise<Staged>): Promise<Receipt> {
+    return this.#parts.changes.make(this.#call, dryRun === true, stage);
   }
 
-  #find(path: string): ReturnType<typeof openVisible> {
-    const { vault, access } = this.#call;
-    return path === '' ? {} : openVisible(diskSource(vault.disk), vault.catalogue.tables, access, path);
+  /** The commands that the owner listed and that exist. */
+  commands(): { id: string; name: string }[] {
+    const app = requireApp(this.#parts.host?.app, 'run_command');
+    return this.#call.settings.commands.flatMap((id) => {
+      const name = app.commandName(id);
+      return name === undefined ? [] : { id, name };
+    });
   }
 
-  #sight(): Promise<VisibleIndex> {
-    return this.#call.vault.sight(this.#call.access);
+  /** Makes Obsidian do something. Undefined once it is done. */
+  perform(action: Action): Promise<Pending | undefined> {
+    return this.#parts.changes.perform(this.#call, action);
   }
 
-  #isFolder(sight: VisibleIndex, path: string): boolean {
-    if (path === '' || sight.holdsFiles(path)) return true;
+  #find(path: string): Opening {
+    return this.#parts.files.open(this.#call.access, path);
+  }
+
+  #visible(): Promise<VisibleIndex> {
+    return this.#parts.files.index(this.#call.access);
+  }
+
+  #isFolder(index: VisibleIndex, path: string): boolean {
+    if (path === '' || index.holdsFiles(path)) return true;
     // An allow may also name one file. What is on disk cannot decide, as it may be hidden.
     const namesFile =
       isNote(path) || extensionOf(path) === 'base' || (extensionOf(path) !== '' && lookup(path) !== undefined);
-    return this.#call.access.namedFolders.includes(path) && !namesFile && !sight.get(path);
+    return this.#call.access.namedFolders.includes(path) && !namesFile && !index.get(path);
   }
 }

@@ -4,6 +4,8 @@ import { Audit } from '../../src/audit/audit';
 import { childProgram } from '../state/children';
 import { onCleanUp, tempFolder } from '../support/folders';
 
+const denial = { kind: 'list-entry', whose: 'vault', list: 'read', pattern: 'Secret.md', allowed: false };
+
 const call = { time: 1_900_000_000_000, agent: 'a', operation: 'read', path: 'Secret.md', code: 'ok', bytes: 3, ms: 2 };
 
 function openAudit(dir = tempFolder(), retention = undefined) {
@@ -17,7 +19,7 @@ test('a hidden read is a denial, and no metric or event holds a path', async () 
   const { audit } = openAudit();
   const events = [];
   const stop = audit.subscribe((event) => events.push(event));
-  audit.record({ ...call, agent: 'a"\\\n', code: 'not_found', reason: '!Secret.md' });
+  audit.record({ ...call, agent: 'a"\\\n', code: 'not_found', denial });
   audit.record({ ...call, code: 'throttled' });
   stop();
   audit.record({ ...call, code: 'not_found' });

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { CROWD, resolveLink } from '../../src/index/resolve';
+import { CROWD, LinkResolver } from '../../src/index/resolve';
 import { until } from '../server/support';
 import { change, notePath, noteText, vaultFiles } from '../support/changes';
 import { writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
+
+const resolveLink = (find, target, from) => new LinkResolver(find).resolve(target, from);
 
 const QUESTIONS = [
   ['list', { recursive: true }],

@@ -9,7 +9,7 @@ const { writeSync } = fs;
 const policy = vaultPolicy(parseSettings(JSON.stringify(settings)));
 
 async function main() {
-  const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, policy: () => policy });
+  const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, loadPolicy: () => policy });
 
   let points = 0;
   const point = () => ++points === dieAt && process.kill(process.pid, 'SIGKILL');

@@ -7,7 +7,7 @@ import { openGate } from '../support/gate';
 
 function waitingClient() {
   const file = new SettingsFile(path.join(tempFolder({ 'data.json': '{"port": 20001}' }), 'data.json'));
-  const { gate } = openGate({ policy: () => file.policy() });
+  const { gate } = openGate({ loadPolicy: () => file.policy() });
   const pairings = new Pairings(() => {});
   const client = new AbortController();
   const answer = pairings.ask({ clientName: 'Editor', code: 'AB12', redirectHost: 'localhost', signal: client.signal });

@@ -1,3 +1,4 @@
+import { describeReason } from '../../src/base/reason';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -120,7 +121,11 @@ test('pages a folder, counts below it, and follows the disk', async () => {
 
 test('names the deciding rule', async () => {
   const { owner } = await withHelper({ files, acl: { readPaths: ['**', '!*.pdf'], hideTags: ['secret'] } });
-  const explain = (path, edit) => owner.explain({ agent: 'helper', edit }, path);
+  const inWords = ({ allowed, reason }) => ({ allowed, reason: describeReason(reason) });
+  const explain = async (path, edit) => {
+    const { read, write } = await owner.explain({ agent: 'helper', edit }, path);
+    return { read: inWords(read), write: inWords(write) };
+  };
   expect((await explain('A/scan.pdf')).read).toEqual({ allowed: false, reason: expect.stringContaining('*.pdf') });
   expect((await explain('A/B/tagged.md')).read).toEqual({ allowed: false, reason: expect.stringContaining('secret') });
   expect((await explain('Top.md', { preset: 'read' })).write.reason).toContain('write:notes');

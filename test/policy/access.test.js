@@ -1,3 +1,4 @@
+import { describeReason } from '../../src/base/reason';
 import fc from 'fast-check';
 import { readPathsHiding } from '../../src/policy/pattern-edit';
 import { accessOf, policyOf, rights } from './support';
@@ -87,11 +88,13 @@ test('hiding one thing changes nothing else', () => {
 
 test('names the deciding rule', () => {
   const access = accessOf({ rules: home, writePaths: ['Home', 'W'] }, { deletePaths: ['**', '!W'] });
-  expect([
-    ...['Home/a', 'Home/Shared/a', 'x', '.x'].map((path) => access.decide('read', path).reason),
-    ...['Home/Shared/a', 'x', 'W'].map((path) => access.decide('write', path).reason),
-    access.decide('delete', 'W').reason,
-  ]).toEqual([
+  expect(
+    [
+      ...['Home/a', 'Home/Shared/a', 'x', '.x'].map((path) => access.decide('read', path).reason),
+      ...['Home/Shared/a', 'x', 'W'].map((path) => access.decide('write', path).reason),
+      access.decide('delete', 'W').reason,
+    ].map(describeReason),
+  ).toEqual([
     `the vault's rule 1 ("Home") hides it`,
     `the vault's rule 2 ("Home/Shared") grants read:notes`,
     'no rule restricts it',

@@ -15,7 +15,7 @@ export function vaultOf(files, { propertyTypes = {}, now = NOW } = {}) {
     const bytes = Buffer.from(text);
     tables.put({ path, bytes, size: bytes.length, mtime: NOW - 3 * DAY, ctime: NOW - 30 * DAY });
   }
-  const reader = new VisibleIndex(tables, { allows: () => true, hideTags: [] });
+  const reader = new VisibleIndex(tables, () => true);
   const run = async (plan, { self, ...paging }) => {
     await reader.ready;
     return runQuery(plan, { reader, now, propertyTypes }, { self: self && reader.get(self), ...paging });

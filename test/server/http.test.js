@@ -86,11 +86,11 @@ test('anonymous access admits no token, but never a bad one', async () => {
 test('damaged settings open nothing', async () => {
   const { gate, root } = openGate({ files });
   let damaged = false;
-  const policy = () => {
+  const loadPolicy = () => {
     if (damaged) throw notServed();
-    return gate.policy();
+    return gate.policy.reload();
   };
-  const { ask } = await serveGate({ root, policy });
+  const { ask } = await serveGate({ root, loadPolicy });
   damaged = true;
   for (const door of [...DOORS, '/.afi/manifest.json']) {
     expect(await ask(door)).toMatchObject({ status: 500, json: notServed().toJSON() });

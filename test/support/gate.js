@@ -21,7 +21,7 @@ export function openGate({ files, root = tempFolder(files), stateDir, settings, 
   };
   configure(settings);
   stateDir ??= path.join(tempFolder(), 'state');
-  const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, policy: () => policy, ...options });
+  const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, loadPolicy: () => policy, ...options });
   onCleanUp(() => gate.close());
 
   /** Calls a tool. Gives its JSON, which is `{code, message}` for an error, plus `text` or `image` when present. */

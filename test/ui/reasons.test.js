@@ -8,7 +8,6 @@ const ODD = process.platform === 'win32' ? 'Say hi, and go' : 'Say "hi", and go'
 const files = { [NOTE]: '#private\n', ...notes(`${ODD}/a.md`), 'Broken.canvas': '{' };
 const rule = (...scopes) => ({ rules: [{ glob: 'Work', scopes }] });
 
-// The reasons come from a running service, so one whose wording changes there fails here.
 test.each([
   [{ acl: { readPaths: ['**', '!Work'] } }, 'read', '“Work” is hidden from all agents.'],
   [{ agentAcl: { readPaths: ['**', '!*.md'] } }, 'write', 'All that matches “*.md” is hidden from this agent.'],
@@ -41,10 +40,16 @@ test('a preset, a link, unreadable tags and a pause read plainly too', async () 
   renameOnDisk(ODD, 'Gone');
   await call('list');
   const logged = (await owner.activity()).items.reverse();
-  expect([write, read, ...logged].map(({ reason }) => plainReason(reason))).toEqual([
+  expect([write, read, ...logged].map(({ denial, reason }) => plainReason(denial ?? reason))).toEqual([
     'This agent’s access does not include “Create and edit notes”.',
     ...Array(2).fill(`It is a link to another file. “${ODD}” is hidden from all agents.`),
     'It cannot be checked for hidden tags, so it is hidden.',
     `Paused until you say where “${ODD}” went.`,
   ]);
+});
+
+test('a reason that the first release logged is shown as it was stored', () => {
+  expect(plainReason("no entry in the agent's readPaths allows it")).toBe(
+    "No entry in the agent's readPaths allows it.",
+  );
 });

@@ -1,62 +1,48 @@
+import { describeReason, type AclOwner, type Reason } from '../../base/reason';
 import { SCOPE_DESCRIPTIONS } from '../../owner/api';
 import { quoted } from './words';
 
-type Wording = (...parts: string[]) => string;
-
-const NAME = '(".*")';
-const WHOSE = "the (vault|root|agent)'s";
-
-const nameIn = (json: string): string => JSON.parse(json) as string;
-const whom = (whose: string): string => (whose === 'agent' ? 'this agent' : 'all agents');
+const whom = (whose: AclOwner): string => (whose === 'agent' ? 'this agent' : 'all agents');
 const right = (scope: string): string => quoted(SCOPE_DESCRIPTIONS[scope] ?? scope);
+const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
+const CLOSED = { read: 'hidden from', write: 'closed to writing for', delete: 'closed to deleting for' };
+const RULE_EFFECTS = { hides: 'hides it', grants: 'allows it', withholds: 'does not allow it' };
 
 /** What a pattern stands for, at the start of a sentence. */
-function covered(json: string, mark = ''): string {
-  const pattern = nameIn(json).slice(mark.length);
+function covered(pattern: string): string {
   if (pattern === '**') return 'The whole vault';
   return /[*?]|\{.*,.*\}/.test(pattern) ? `All that matches ${quoted(pattern)}` : quoted(pattern);
 }
 
-function denied(json: string, whose: string, operation: string): string {
-  const effect = operation === 'read' ? 'hidden from' : `closed to ${operation.slice(0, -1)}ing for`;
-  return `${covered(json, '!')} is ${effect} ${whom(whose)}.`;
-}
-
-function outside(whose: string, operation: string): string {
-  return `It is outside the folders where ${whose === 'agent' ? 'this agent' : 'agents'} may ${operation}.`;
-}
-
-const WORDINGS: [form: string, wording: Wording][] = [
-  [`${NAME} in ${WHOSE} (\\w+)Paths denies it`, denied],
-  [`${NAME} in ${WHOSE} \\w+ allows it`, (json, whose) => `${covered(json)} is open to ${whom(whose)}.`],
-  [`(?:no entry in )?${WHOSE} (\\w+)Paths (?:allows it|is omitted.*)`, outside],
-  [
-    `${WHOSE} rule (\\d+) \\(${NAME}\\) (hides|grants|does not grant) \\S+`,
-    (whose, number, json, effect) =>
-      `Advanced rule ${number} for ${whom(whose)}, ${quoted(nameIn(json))}, ` +
-      (effect === 'hides' ? 'hides it.' : effect === 'grants' ? 'allows it.' : 'does not allow it.'),
-  ],
-  [
-    `${WHOSE} defaultScopes (do not )?grant \\S+`,
-    (whose, not = '') => `The advanced defaults for ${whom(whose)} ${not}allow it.`,
-  ],
-  ['the agent lacks (?:the scope )?(\\S+)', (scope) => `This agent’s access does not include ${right(scope)}.`],
-  ['a rule withholds (\\S+)', (scope) => `An advanced rule takes away ${right(scope)} here.`],
-  [`hideTags holds ${NAME}`, (json) => `Notes with the tag #${nameIn(json)} are hidden.`],
-  ['hideTags is set, .*', () => 'It cannot be checked for hidden tags, so it is hidden.'],
-  [`paused: the hidden ${NAME} is gone`, (json) => `Paused until you say where ${quoted(nameIn(json))} went.`],
-  [
-    'it is a link to (?:a denied path:|"(?:[^"\\\\]|\\\\.)*", and) (.*)',
-    (reason) => `It is a link to another file. ${plainReason(reason)}`,
-  ],
-  ['only to add new files, .*?; (.*)', (reason) => `Only to add new files. ${plainReason(reason)}`],
-];
-
-/** A deciding rule, as the log and the command line state it, in the words of the settings tab. */
-export function plainReason(reason: string): string {
-  for (const [form, wording] of WORDINGS) {
-    const parts = new RegExp(`^${form}$`, 's').exec(reason);
-    if (parts) return wording(...parts.slice(1));
+/** A reason in the words of the settings tab. The first release logged only a sentence, which is shown as it is. */
+export function plainReason(reason: Reason | string): string {
+  if (typeof reason === 'string') return sentence(reason);
+  switch (reason.kind) {
+    case 'list-entry':
+      return `${covered(reason.pattern)} is ${reason.allowed ? 'open to' : CLOSED[reason.list]} ${whom(reason.whose)}.`;
+    case 'not-listed':
+    case 'list-omitted':
+      return `It is outside the folders where ${reason.whose === 'agent' ? 'this agent' : 'agents'} may ${reason.list}.`;
+    case 'rule':
+      return `Advanced rule ${reason.number} for ${whom(reason.whose)}, ${quoted(reason.pattern)}, ${RULE_EFFECTS[reason.effect]}.`;
+    case 'default-scopes':
+      return `The advanced defaults for ${whom(reason.whose)} ${reason.allowed ? '' : 'do not '}allow it.`;
+    case 'scope-missing':
+      return `This agent’s access does not include ${right(reason.scope)}.`;
+    case 'scope-withheld':
+      return `An advanced rule takes away ${right(reason.scope)} here.`;
+    case 'tag':
+      return `Notes with the tag #${reason.tag} are hidden.`;
+    case 'tags-unknown':
+      return 'It cannot be checked for hidden tags, so it is hidden.';
+    case 'paused':
+      return `Paused until you say where ${quoted(reason.path)} went.`;
+    case 'link':
+      return `It is a link to another file. ${plainReason(reason.because)}`;
+    case 'drop-box':
+      return `Only to add new files. ${plainReason(reason.because)}`;
+    default:
+      return sentence(describeReason(reason));
   }
-  return `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
 }

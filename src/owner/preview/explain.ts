@@ -1,56 +1,55 @@
-import { LIMITS } from '../../base/limits';
-import { isNote, normalizePath } from '../../base/paths';
+import { normalizePath } from '../../base/paths';
+import type { PathOperation, Reason } from '../../base/reason';
 import type { Disk } from '../../disk/disk';
 import { look } from '../../disk/scan';
-import { makeEntry } from '../../index/make-entry';
+import { diskSource, openVisible } from '../../index/open-file';
 import type { Access } from '../../policy/access';
-import { tagDenial, type FileOperation } from '../../policy/rights';
 import type { Explanation, Level, Verdict } from '../api';
 
 /** The most that `may` lets an agent do with an existing file. Changing one needs read access too. */
-export function levelOf(may: (operation: FileOperation) => boolean): Level {
+export function levelOf(may: (operation: PathOperation) => boolean): Level {
   if (!may('read')) return 'hidden';
   return may('delete') ? 'delete' : may('write') ? 'write' : 'read';
 }
 
 /** What stops an operation on every path, if anything does. */
-export function blanketDenial(access: Access, operation: FileOperation): string | undefined {
-  if (!access.holds(`${operation}:notes`)) return `the agent lacks the scope ${operation}:notes`;
-  return operation !== 'read' && access.readOnly ? 'read-only is on' : undefined;
+export function blanketDenial(access: Access, operation: PathOperation): Reason | undefined {
+  const scope = `${operation}:notes`;
+  if (!access.holds(scope)) return { kind: 'scope-missing', scope };
+  return operation !== 'read' && access.readOnly ? { kind: 'read-only' } : undefined;
 }
 
-/** Judges the file as it is on disk now, so it needs no index. */
+/** Opens the file as the agent's own `read` would, so it needs no index. */
 export function explainPath(access: Access, disk: Disk, asked: string): Explanation {
   const path = normalizePath(asked);
-  const place = disk.locate(path);
-  const file =
-    place && look(disk, place.path)?.kind !== 'folder'
-      ? disk.read(place, isNote(place.path) ? LIMITS.noteBytes : -1)
-      : 'gone';
+  const real = disk.locate(path)?.path ?? path;
+  const found = openVisible(diskSource(disk), access, path);
+  const unreadable = 'opened' in found ? undefined : (found.denial ?? whyNotServed(disk, path));
 
-  const byPath = (operation: FileOperation): Verdict => {
+  const judge = (operation: PathOperation): Verdict => {
+    const blanket = blanketDenial(access, operation);
+    if (blanket) return denied(blanket);
     const verdict = access.decide(operation, path);
-    if (!verdict.allowed || !place || place.path === path) return verdict;
-    const real = access.decide(operation, place.path);
-    return real.allowed ? verdict : denied(`it is a link to ${JSON.stringify(place.path)}, and ${real.reason}`);
-  };
-  const byContent = (): string | undefined => {
-    if (typeof file === 'object') return tagDenial(access, makeEntry(file, undefined));
-    if (file !== 'gone') return file === 'hard link' ? 'it has several hard links' : 'it is not a regular file';
-    return !place && look(disk, path) ? 'it is a link that leads out of the vault' : undefined;
-  };
-  const judge = (operation: FileOperation): Verdict => {
-    const verdict = byPath(operation);
-    const denial = blanketDenial(access, operation) ?? (verdict.allowed ? byContent() : undefined);
-    if (denial !== undefined) return denied(denial);
-    if (!verdict.allowed || operation === 'read' || byPath('read').allowed) return verdict;
-    if (operation === 'delete') return denied('the agent may not read it');
-    return { allowed: true, reason: `only to add new files, as the agent may not read here; ${verdict.reason}` };
+    if (!verdict.allowed) return verdict;
+    const atTarget = access.decide(operation, real);
+    if (!atTarget.allowed) return denied({ kind: 'link', target: real, because: atTarget.reason });
+    if (!unreadable) return verdict;
+    if (access.allows('read', path) && access.allows('read', real)) return denied(unreadable);
+    if (operation === 'delete') return denied({ kind: 'not-readable' });
+    return { allowed: true, reason: { kind: 'drop-box', because: verdict.reason } };
   };
   const verdicts = { read: judge('read'), write: judge('write'), delete: judge('delete') };
   return { path, level: levelOf((operation) => verdicts[operation].allowed), ...verdicts };
 }
 
-function denied(reason: string): Verdict {
+/** Why the disk gate gives nobody what is at `path`. Nothing is wrong with a folder or a free name. */
+function whyNotServed(disk: Disk, path: string): Reason | undefined {
+  const place = disk.locate(path);
+  if (!place) return look(disk, path) && { kind: 'leaves-vault' };
+  const file = look(disk, place.path)?.kind === 'folder' ? 'gone' : disk.read(place, -1);
+  return file === 'hard link' ? { kind: 'hard-link' } : file === 'special' ? { kind: 'special-file' } : undefined;
+}
+
+function denied(reason: Reason): Verdict {
   return { allowed: false, reason };
 }

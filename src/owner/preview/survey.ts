@@ -1,9 +1,9 @@
 import { Pacer } from '../../base/pace';
 import { nameOf } from '../../base/paths';
+import type { PathOperation } from '../../base/reason';
 import type { Entry } from '../../index/entry';
 import type { Reader } from '../../index/reader';
 import type { Access } from '../../policy/access';
-import type { FileOperation } from '../../policy/rights';
 import type { Counts, Level, PreviewNode } from '../api';
 import { blanketDenial, levelOf } from './explain';
 import type { Folder, Tree } from './tree';
@@ -15,14 +15,14 @@ export class Survey {
   /** A file that the agent may not read, in a place where it may write. */
   dropBox?: string;
   private readonly counts = new Map<string, Counts>();
-  private readonly possible: Record<FileOperation, boolean>;
+  private readonly possible: Record<PathOperation, boolean>;
   private readonly named: Set<string>;
 
   private constructor(
     private readonly access: Access,
     private readonly reader: Reader,
   ) {
-    const possible = (operation: FileOperation) => blanketDenial(access, operation) === undefined;
+    const possible = (operation: PathOperation) => blanketDenial(access, operation) === undefined;
     this.possible = { read: possible('read'), write: possible('write'), delete: possible('delete') };
     this.named = new Set(access.namedFolders);
   }
@@ -64,7 +64,7 @@ export class Survey {
     return levelOf((operation) => (operation === 'read' ? visible : this.may(operation, path)));
   }
 
-  private may(operation: FileOperation, path: string): boolean {
+  private may(operation: PathOperation, path: string): boolean {
     return this.possible[operation] && this.access.allows(operation, path);
   }
 

@@ -33,7 +33,7 @@ export function afiManifest(gate: Gate): object {
     capabilities: ['stat', 'list', 'read', 'search'],
     search: { modes: ['substring', 'regex'], max_results: LIMITS.pageEntries },
     path: { case_sensitive: true, max_length: LIMITS.pathLength },
-    auth: { required: gate.policy().settings.auth.required, methods: ['bearer'] },
+    auth: { required: gate.policy.reload().settings.auth.required, methods: ['bearer'] },
   };
 }
 

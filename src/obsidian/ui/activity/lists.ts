@@ -98,5 +98,5 @@ function callRow(el: HTMLElement, call: ActivityEntry, ui: Ui): void {
   if (call.path) titleEl.appendText(` ${call.path}`);
   if (call.code !== 'ok')
     buttonsEl.createSpan({ cls: 'vault-gate-badge mod-refused', text: OUTCOMES.get(call.code) ?? call.code });
-  if (call.reason) detailEl.createDiv({ text: plainReason(call.reason) });
+  if (call.reason) detailEl.createDiv({ text: plainReason(call.denial ?? call.reason) });
 }

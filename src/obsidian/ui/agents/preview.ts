@@ -105,7 +105,7 @@ function explanation(ui: Ui, parent: HTMLElement, subject: Subject): (path: stri
     titleEl.setText(now.path);
     verdictsEl.empty();
     for (const level of ['read', 'write', 'delete'] as const) {
-      const repeats = level !== 'read' && now[level].reason === now.read.reason;
+      const repeats = level !== 'read' && JSON.stringify(now[level].reason) === JSON.stringify(now.read.reason);
       const { allowed, reason } = now[level];
       verdictsEl.createEl('dt', { text: `${allowed ? 'Can' : 'Cannot'} ${level}`, cls: allowed ? 'is-allowed' : '' });
       verdictsEl.createEl('dd', { text: repeats ? 'For the same reason as reading.' : plainReason(reason) });

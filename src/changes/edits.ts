@@ -2,30 +2,41 @@ import { revisionOf } from '../base/bytes';
 import { GateError, invalidArgument, notFound } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { foldCase, invalidPath, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
-import type { Absent, OpenFile } from '../index/open-file';
+import type { VaultConfig } from '../disk/config';
+import type { Absent, Found, OpenFile } from '../index/open-file';
+import type { Call } from '../policy/call';
 import { aclDenied } from '../policy/rights';
-import { namedBy, type Call } from '../view/call';
 import type { Version } from './code-check';
 import { fillFor, templatePaths, type DailyNote } from './conventions';
-import type { Relinked, Relinker } from './relinker';
-import type { Held, Transaction } from './transaction';
-import { stageUndo } from './undo';
+import type { NamedPaths } from './named-paths';
+import { Relinker, type Relinked } from './relinker';
+import { StagedLinks } from './staged-links';
+import type { Transaction } from './transaction';
+import { stageUndo, type History } from './undo';
 
-/** A change in the making, and all that a changing tool holds. Each step sees the ones before it. */
-export class Draft {
+export interface EditsParts extends History {
+  names: NamedPaths;
+  config: VaultConfig;
+  now: () => number;
+}
+
+/** What a tool may do to a transaction, and all that a changing tool holds. Each step sees the ones before it. */
+export class Edits {
   readonly #call: Call;
   readonly #transaction: Transaction;
+  readonly #parts: EditsParts;
   readonly #links: Relinker;
   readonly #dailies = new Map<string, DailyNote>();
   /** Templates filled for a path: their code is the owner's. */
   readonly #templates = new Map<string, Version>();
   /** The file that the tool last read, so that it replaces exactly the bytes that it saw. */
-  #held?: Held;
+  #lastOpened?: Found;
 
-  constructor(call: Call, transaction: Transaction, links: Relinker) {
+  constructor(call: Call, transaction: Transaction, parts: EditsParts) {
     this.#call = call;
     this.#transaction = transaction;
-    this.#links = links;
+    this.#parts = parts;
+    this.#links = new Relinker(transaction);
   }
 
   path(raw: string): string {
@@ -34,7 +45,7 @@ export class Draft {
       access.allows('read', path) || access.allows('write', path)
         ? undefined
         : aclDenied('change', raw, access.decide('write', path).reason);
-    const { path, daily } = namedBy(this.#call, raw, refuse);
+    const { path, daily } = this.#parts.names.resolve(this.#call, raw, refuse);
     if (daily) this.#dailies.set(path, daily);
     return path;
   }
@@ -56,7 +67,7 @@ export class Draft {
 
   /** The file that is about to be changed. It must have `revision`, when one is given. */
   open(path: string, revision?: string, operation: 'write' | 'delete' = 'write'): OpenFile {
-    const { opened } = (this.#held = this.#transaction.hold(path, operation));
+    const { opened } = (this.#lastOpened = this.#transaction.openFor(path, operation));
     opened.requireRevision(revision);
     return opened;
   }
@@ -79,13 +90,13 @@ export class Draft {
 
   /** The text that a new note at `path` starts with: the named template, or else a daily note's own, filled in. */
   template(path: string, name?: string): string {
-    const { config, now } = this.#call.vault;
+    const { config, now } = this.#parts;
     const daily = this.#dailies.get(path);
     const paths = name === undefined ? [daily?.template ?? ''] : templatePaths(config, name);
     const found = paths.filter(Boolean).map((candidate) => this.#transaction.find(candidate));
     const template = found.find((candidate) => 'opened' in candidate)?.opened;
     if (!template && name !== undefined)
-      throw notFound(name, found.find((absent): absent is Absent => 'denial' in absent)?.denial);
+      throw notFound(name, found.find((absent): absent is Absent => 'denial' in absent && !!absent.denial)?.denial);
     if (!template) return '';
     this.#templates.set(path, { path: template.path, bytes: template.bytes });
     return fillFor(config, template.requireText(), path, now(), daily);
@@ -93,11 +104,11 @@ export class Draft {
 
   /** Replaces the bytes of a file that `open` just gave, and gives its new revision. */
   update(file: OpenFile, content: string | Buffer): string {
-    const held = this.#held?.opened === file ? this.#held : this.#transaction.hold(file.path, 'write');
-    const real = held.file.path;
+    const found = this.#lastOpened?.opened === file ? this.#lastOpened : this.#transaction.openFor(file.path, 'write');
+    const real = found.file.path;
     const bytes = this.#checked(real, file.path, content, file.bytes);
     this.#transaction.stage.update(
-      { ...held.file, bytes: file.bytes },
+      { ...found.file, bytes: file.bytes },
       bytes,
       real === file.path ? undefined : file.path,
     );
@@ -123,13 +134,14 @@ export class Draft {
 
   remove(path: string, revision?: string): void {
     const { bytes } = this.open(path, revision, 'delete');
-    this.#transaction.stage.remove({ ...(this.#held as Held).file, bytes });
+    this.#transaction.stage.remove({ ...(this.#lastOpened as Found).file, bytes });
   }
 
   /** The visible files below `path`, if it is a folder. Only a batch may take on a folder. */
   async folderFiles(path: string, revision?: string): Promise<string[] | undefined> {
     if (path === '') throw invalidPath('The vault root cannot be moved or deleted. Name a folder or file.');
-    const files = 'opened' in this.#transaction.find(path) ? [] : await this.#links.visibleBelow(path);
+    const files =
+      'opened' in this.#transaction.find(path) ? [] : (await StagedLinks.of(this.#transaction)).visibleBelow(path);
     if (files.length === 0) return undefined;
     if (!this.#transaction.scopes.has('bulk:notes')) {
       this.#transaction.need(files[0] ?? path, ['delete'], path);
@@ -172,7 +184,9 @@ export class Draft {
 
   /** Takes back one of the caller's own changes, and gives the first path that it had touched. */
   async undo(id: string, revision?: string): Promise<string> {
-    const path = await stageUndo(this.#transaction, this.#links, { agent: this.#call.access.agent, id }, revision);
+    const { access, settings } = this.#call;
+    const change = { agent: access.agent, id };
+    const path = await stageUndo(this.#transaction, this.#parts, change, settings.journal, revision);
     return (this.#call.trace.path = path);
   }
 

@@ -1,31 +1,28 @@
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
-import { isNote, isWithin, linkKey, parentOf } from '../base/paths';
+import { isNote, isWithin, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
-import { resolveLink, type Namesakes } from '../index/resolve';
+import { LinkResolver } from '../index/resolve';
 import type { VisibleIndex } from '../index/visible-index';
-import { tagDenial } from '../policy/rights';
 import type { Transaction } from './transaction';
 
-export type Resolver = (target: string, from: string) => string | undefined;
-
 /** The files and links of a stage at one moment, both as they are and as the caller sees them. */
-export class LinkWorld {
+export class StagedLinks {
   private readonly staged = new Map<string, Entry>();
   private readonly stagedByKey = new Map<string, Entry[]>();
   private readonly replaced: Set<string>;
 
   private constructor(
     private readonly transaction: Transaction,
-    private readonly sight: VisibleIndex,
+    private readonly index: VisibleIndex,
   ) {
     this.replaced = new Set(transaction.stage.overlay.keys());
   }
 
-  static async of(transaction: Transaction): Promise<LinkWorld> {
-    const world = new LinkWorld(transaction, await transaction.vault.sight(transaction.access));
-    const { tables } = transaction.vault.catalogue;
+  static async of(transaction: Transaction): Promise<StagedLinks> {
+    const world = new StagedLinks(transaction, await transaction.index());
+    const { tables } = transaction;
     const pacer = new Pacer();
     for (const [path, staged] of transaction.stage.overlay) {
       const moved = typeof staged === 'string' ? tables.get(staged) : undefined;
@@ -39,19 +36,16 @@ export class LinkWorld {
   }
 
   get(path: string): Entry | undefined {
-    return this.replaced.has(path) ? this.staged.get(path) : this.transaction.vault.catalogue.get(path);
+    return this.replaced.has(path) ? this.staged.get(path) : this.transaction.tables.get(path);
   }
 
   sees(entry: Entry): boolean {
-    const { access } = this.transaction;
-    return entry.id === -1
-      ? access.allows('read', entry.path) && !tagDenial(access, entry)
-      : this.sight.get(entry.path) !== undefined;
+    return entry.id === -1 ? this.transaction.sees(entry) : this.index.get(entry.path) !== undefined;
   }
 
   visibleBelow(folder: string): string[] {
     const staged = [...this.staged.values()].filter((entry) => entry.path !== folder && isWithin(entry.path, folder));
-    const files = [...this.sight.files(folder).filter(({ path }) => !this.replaced.has(path)), ...staged];
+    const files = [...this.index.files(folder).filter(({ path }) => !this.replaced.has(path)), ...staged];
     return files.flatMap((entry) => (this.sees(entry) ? entry.path : [])).sort();
   }
 
@@ -59,7 +53,7 @@ export class LinkWorld {
   linkers(keys: ReadonlySet<string>): Set<Entry> {
     const linkers = new Set<Entry>();
     for (const key of keys) {
-      for (const entry of this.transaction.vault.catalogue.tables.links.linkers(key).keys()) {
+      for (const entry of this.transaction.tables.links.linkers(key).keys()) {
         if (!this.replaced.has(entry.path)) linkers.add(entry);
       }
     }
@@ -69,31 +63,15 @@ export class LinkWorld {
     return linkers;
   }
 
-  /** Files by name, the caller's or all, as they will be after `moves`. */
-  namesakes(whose: 'seen' | 'real', moves: ReadonlyMap<string, string> = new Map()): Namesakes {
+  /** Resolves links among the caller's files or among all, as they will be after `moves`. */
+  resolver(whose: 'seen' | 'real', moves: ReadonlyMap<string, string> = new Map()): LinkResolver {
     const arrivals = new Map<string, string[]>();
     for (const to of moves.values()) append(arrivals, linkKey(to), to);
-    const known = new Map<string, string[]>();
-    return (key) => {
-      let paths = known.get(key);
-      if (paths) return paths;
-      const indexed = this.transaction.vault.catalogue.tables.links
-        .named(key)
-        .filter(({ path }) => !this.replaced.has(path));
+    return new LinkResolver((key) => {
+      const indexed = this.transaction.tables.links.named(key).filter(({ path }) => !this.replaced.has(path));
       const entries = [...indexed, ...(this.stagedByKey.get(key) ?? [])];
       const staying = entries.filter((entry) => !moves.has(entry.path) && (whose === 'real' || this.sees(entry)));
-      known.set(key, (paths = [...staying.map(({ path }) => path), ...(arrivals.get(key) ?? [])]));
-      return paths;
-    };
+      return [...staying.map(({ path }) => path), ...(arrivals.get(key) ?? [])];
+    });
   }
-}
-
-/** Resolves each link text once for each folder. */
-export function resolverOf(namesakes: Namesakes): Resolver {
-  const known = new Map<string, string | undefined>();
-  return (target, from) => {
-    const key = `${parentOf(from)}\0${target}`;
-    if (!known.has(key)) known.set(key, resolveLink(namesakes, target, from));
-    return known.get(key);
-  };
 }
