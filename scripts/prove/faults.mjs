@@ -41,19 +41,14 @@ export const LEAKS = [
   fault(
     'a symlink followed to a hidden file',
     'index/open-file',
-    "real !== path && !access.allows('read', real)",
-    'false',
+    'real === path ? undefined : pathDenial(access, real)',
+    'undefined',
   ),
   fault('a hard link served', 'disk/disk', 'stats.nlink > 1', 'false'),
-  fault(
-    'hideTags applied to the index only',
-    'index/open-file',
-    'denial === undefined ? { opened, file }',
-    'true ? { opened, file }',
-  ),
+  fault('hideTags applied to the index only', 'index/open-file', 'denial ? { denial }', 'false ? { denial }'),
 ];
 
-const [DISK, CORE, TOOLS, UNDO, ASK] = [
+const [DISK, GATE, TOOLS, UNDO, ASK] = [
   'test/disk',
   'test/gate',
   'test/tools/writing',
@@ -67,7 +62,7 @@ export const GUARDS = [
   fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, located.file)', 'true', DISK),
   fault('regular files only', 'disk/disk', '!stats.isFile()', 'false', DISK),
   fault('case on a disk that masks it', 'disk/disk', 'this.masksCase &&', 'false &&', DISK),
-  fault('a link in place of a hidden path', 'disk/siblings', '|| stats.isSymbolicLink()) return', ') return', CORE),
+  fault('a link in place of a hidden path', 'disk/siblings', '|| stats.isSymbolicLink()) return', ') return', GATE),
   fault('legal names', 'changes/transaction', 'if (fault === undefined) continue;', 'continue;', DISK),
   fault(
     'write rights on the real path',
@@ -83,11 +78,11 @@ export const GUARDS = [
     '[]',
     DISK,
   ),
-  fault('scopes', 'policy/rights', 'if (access.holds(scope)) return;', 'return;', CORE),
-  fault('read-only', 'gate/dispatch', 'access.readOnly &&', 'false &&', CORE),
-  fault('rate tiers', 'gate/dispatch', 'wait > 0', 'false', CORE),
-  fault('the check after a call', 'gate/dispatch', 'if (!call.trace.acted) call.confirm();', '', CORE),
-  fault('rules on a change', 'changes/transaction', 'if (this.may(path, ...operations)) return;', 'return;', CORE),
+  fault('scopes', 'policy/rights', 'if (access.holds(scope)) return;', 'return;', GATE),
+  fault('read-only', 'gate/dispatch', 'access.readOnly &&', 'false &&', GATE),
+  fault('rate tiers', 'gate/dispatch', 'wait > 0', 'false', GATE),
+  fault('the check after a call', 'gate/dispatch', 'if (!call.trace.acted) await call.confirm();', '', GATE),
+  fault('rules on a change', 'changes/transaction', 'if (this.may(path, ...operations)) return;', 'return;', GATE),
   fault('bytes unchanged since they were read', 'disk/writer', 'if (expected &&', 'if (false &&', TOOLS),
   fault('if_revision', 'index/open-file', 'expected === this.revision', 'true', TOOLS),
   fault('runnable code', 'changes/transaction', '!this.code.addsCode(next, earlier)', 'true', TOOLS),
@@ -100,7 +95,7 @@ export const GUARDS = [
   ),
   fault('undo needs the rights', 'changes/undo', 'checkRights(transaction, step, { dropBox: false })', '0', UNDO),
   fault('a full journal', 'journal/journal', 'if (fits()) return;', 'return;', UNDO),
-  fault('asking first', 'view/asking', 'access.ask.length > 0', 'false', ASK),
-  fault('a proposal needs the rights', 'gate/review', 'this.accessFor(request)', 'OWNER_ACCESS', ASK),
+  fault('asking first', 'changes/asking', 'access.ask.length > 0', 'false', ASK),
+  fault('a proposal needs the rights', 'changes/changes', ': accessFor(request)', ': OWNER_ACCESS', ASK),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
 ];
