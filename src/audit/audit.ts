@@ -1,16 +1,14 @@
 import path from 'node:path';
 import { LIMITS } from '../base/limits';
 import { describeReason } from '../base/reason';
-import type { AuditEntry } from './entry';
-import { type CloudEvent, eventsOf } from './events';
+import { type AuditEntry, type CloudEvent, eventsOf } from './entry';
 import { Floods } from './floods';
 import { LogReader } from './log-reader';
 import { LogWriter } from './log-writer';
 import { Metrics } from './metrics';
 import type { Retention } from './segments';
 
-export type { AuditEntry } from './entry';
-export type { CloudEvent } from './events';
+export type { AuditEntry, CloudEvent };
 
 const RETENTION: Retention = { segmentBytes: 2 * 1024 * 1024, entries: LIMITS.auditEntries };
 

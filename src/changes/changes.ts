@@ -1,4 +1,4 @@
-import { GateError } from '../base/errors';
+import { GateError, toGateError } from '../base/errors';
 import type { HostApp } from '../base/host';
 import { LIMITS } from '../base/limits';
 import { extensionOf } from '../base/paths';
@@ -135,11 +135,12 @@ export class Changes {
   /** Runs `work` alone among all who change this vault, with the owner's unsaved typing on disk first. */
   private exclusively<T>(work: () => Promise<T>): Promise<T> {
     const { journal, closing, app } = this.parts;
-    return journal.locked(async () => {
+    const done = journal.locked(async () => {
       if (closing.aborted) throw new GateError('internal', 'The server is stopping. Nothing was changed.');
       await app?.saveEditors();
       return work();
     });
+    return done.catch((error: unknown) => Promise.reject(toGateError(error)));
   }
 
   /** Records a transaction and makes it on disk, inside `exclusively`. Gives the change's id. */

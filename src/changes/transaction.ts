@@ -99,11 +99,8 @@ export class Transaction {
     if (this.may(path, ...operations)) return;
     const refused = operations.find((operation) => !this.access.allows(operation, path));
     if (!refused) throw aclDenied('use a batch on', shown, { kind: 'scope-withheld', scope: 'bulk:notes' });
-    throw aclDenied(
-      refused === 'read' ? 'change what is at' : refused,
-      shown,
-      this.access.decide(refused, path).reason,
-    );
+    const verb = refused === 'read' ? 'change what is at' : refused;
+    throw aclDenied(verb, shown, this.access.decide(refused, path).reason);
   }
 
   find(path: string): Opening {

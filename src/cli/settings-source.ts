@@ -5,8 +5,7 @@ import type { Settings } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
 import { notServed, SettingsFile } from '../settings/settings-file';
-import { defaultStateDir, pluginStateDir } from '../state/location';
-import { refuseInside } from '../state/outside-vault';
+import { defaultStateDir, pluginStateDir, refuseInside } from '../state/location';
 import { commandLine } from './output';
 import { configDirsOf, isInstalled, pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';
 

@@ -13,14 +13,15 @@ import { Siblings } from '../disk/siblings';
 import { Writer } from '../disk/writer';
 import { HiddenGuard } from '../hiding/hidden-guard';
 import { Catalogue } from '../index/catalogue';
-import type { Reader } from '../index/reader';
 import { VisibleFiles } from '../index/visible-files';
+import type { Reader } from '../index/visible-index';
 import { Applier } from '../journal/applier';
 import { Journal } from '../journal/journal';
 import { Notices } from '../journal/notices';
-import { Proposals } from '../journal/proposals';
+import { Proposals, type Request } from '../journal/proposals';
 import { pathsOf } from '../journal/steps';
 import type { Access } from '../policy/access';
+import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
 import { STDIO_AGENT } from '../policy/schema';
 import { callersOf, type VaultPolicy } from '../policy/vault-policy';
@@ -76,7 +77,7 @@ export class Gate {
   private closing?: Promise<void>;
 
   constructor(options: GateOptions) {
-    const { id, name, stateDir, host, now = Date.now } = options;
+    const { id, name, stateDir, host, isChangingRules, now = Date.now } = options;
     const app = host?.app;
     const closing = this.stopping.signal;
     const onChange = (): void => this.announce('journal');
@@ -122,26 +123,11 @@ export class Gate {
     this.tokens = new TokenStore(stateDir, id, now);
     const audit = (this.audit = new Audit(stateDir, id, now));
     const viewParts = { ...shared, name, host, words, changes, audit };
-    const { isChangingRules } = options;
-    this.dispatcher = new Dispatcher({
-      policy,
-      isChangingRules,
-      audit,
-      guard,
-      now,
-      recovered,
-      viewOf: (call) => new View(call, viewParts),
-    });
-    this.review = new Review({
-      journal,
-      proposals,
-      notices,
-      changes,
-      settings,
-      onChange,
-      accessFor: ({ agent, tokenScopes }) =>
-        this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes }),
-    });
+    const viewOf = (call: Call) => new View(call, viewParts);
+    this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf });
+    const accessFor = ({ agent, tokenScopes }: Request): Access =>
+      this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
+    this.review = new Review({ journal, proposals, notices, changes, settings, onChange, accessFor });
     this.observeHidden();
     this.listeners.add(() => this.observeHidden());
   }

@@ -1,4 +1,4 @@
-import { GateError, messageOf, toGateError } from '../base/errors';
+import { GateError, messageOf } from '../base/errors';
 import { Pacer } from '../base/pace';
 import type { Changes } from '../changes/changes';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice, Step } from '../journal/change';
@@ -64,7 +64,7 @@ export class Review {
   }
 
   undo(change: ChangeRef): Promise<void> {
-    return asGateError(this.parts.changes.undo(change));
+    return this.parts.changes.undo(change);
   }
 
   /** Undoes, newest first, what `agent` did from `time` on. A change that cannot be undone is left and reported. */
@@ -99,11 +99,11 @@ export class Review {
   }
 
   accept(id: string): Promise<void> {
-    return asGateError(this.parts.changes.accept(id, this.parts.accessFor));
+    return this.parts.changes.accept(id, this.parts.accessFor);
   }
 
   reject(id: string): Promise<void> {
-    return asGateError(this.parts.changes.reject(id));
+    return this.parts.changes.reject(id);
   }
 
   notices(): RecoveryNotice[] {
@@ -114,10 +114,6 @@ export class Review {
     this.parts.notices.dismiss(id);
     this.parts.onChange();
   }
-}
-
-function asGateError(work: Promise<void>): Promise<void> {
-  return work.catch((error: unknown) => Promise.reject(toGateError(error)));
 }
 
 async function diffsOf(steps: readonly Step[]): Promise<FileDiff[]> {

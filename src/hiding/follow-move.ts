@@ -1,16 +1,17 @@
 import { Pacer } from '../base/pace';
-import { ancestorsOf, foldCase, isWithin, nameOf, parentOf } from '../base/paths';
+import { foldCase, isWithin, ancestorsOf, nameOf, parentOf } from '../base/paths';
 import type { Disk } from '../disk/disk';
 import { look, scanFolder, type Found } from '../disk/scan';
 import type { Access } from '../policy/access';
 import type { Acl } from '../policy/schema';
-import { vaultPolicy, type VaultPolicy, callersOf } from '../policy/vault-policy';
+import { callersOf, deniedToAnyone, type VaultPolicy, vaultPolicy } from '../policy/vault-policy';
 import { withHidden } from '../settings/acl-edit';
 import { findAgent, readsAllByDefault } from '../settings/agents';
 import { parseSettings } from '../settings/parse';
 import { movedPath, retargetRules, type RetargetOptions, type Move } from '../settings/retarget';
 import type { SettingsFile } from '../settings/settings-file';
 import { isDeny, type Stored } from '../settings/stored';
+import type { HiddenGuard } from './hidden-guard';
 
 /** A deny that was added so that a move shows nothing new. Without `agent`, it is the vault's own. */
 export interface AddedDeny {
@@ -122,7 +123,7 @@ async function leavesOf(top: Found | undefined, path: string): Promise<string[]>
 }
 
 /** What is at `path` in any letter case. */
-export function namesakesOf(disk: Disk, path: string): Found[] {
+function namesakesOf(disk: Disk, path: string): Found[] {
   if (path === '') return [{ path, file: disk.root, kind: 'folder' }];
   const name = foldCase(nameOf(path));
   return namesakesOf(disk, parentOf(path))
@@ -153,4 +154,30 @@ function withoutAllowLists(stored: Stored): Stored {
 /** With `anonymous` admitted, as what is hidden from it must be so when it is next let in. */
 function policyOf(stored: Stored, vaultId?: string): VaultPolicy {
   return vaultPolicy(parseSettings(JSON.stringify({ ...stored, auth: { required: false } })), vaultId);
+}
+
+/**
+ * The hidden paths inside the folder `from` that went their own way: they are not at `to` with the rest or, if it was
+ * deleted, they are still in the vault. Agents stay paused over these.
+ */
+export function straysOf(guard: HiddenGuard, policy: VaultPolicy, disk: Disk, from: string, to?: string): string[] {
+  const inside = deniedWithin(policy, from).filter((path) => path.length > from.length);
+  if (inside.length === 0) return [];
+  const vanished = new Set(callersOf(policy).flatMap((caller) => guard.vanished(policy, caller)));
+  return inside.filter((path) => {
+    if (!vanished.has(path)) return false;
+    const found = guard.whereabouts(path);
+    if (to === undefined) return found !== undefined;
+    const arrivals = namesakesOf(disk, movedPath(path, { from, to }));
+    return !arrivals.some((arrival) => found === undefined || arrival.path === found);
+  });
+}
+
+/** Tells the guard that the hidden paths at or below `from` are accounted for, but for `strays`. */
+export function accountFor(guard: HiddenGuard, before: VaultPolicy, from: string, strays: string[]): void {
+  for (const path of deniedWithin(before, from)) if (!strays.includes(path)) guard.forget(path);
+}
+
+function deniedWithin(policy: VaultPolicy, folder: string): string[] {
+  return deniedToAnyone(policy).filter((path) => isWithin(foldCase(path), foldCase(folder)));
 }

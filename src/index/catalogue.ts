@@ -50,10 +50,6 @@ export class Catalogue {
     this.ready = this.refresh('');
   }
 
-  get version(): number {
-    return this.tables.version;
-  }
-
   /** How far the first pass has come; undefined once it is over. */
   progress(): { done: number; total: number } | undefined {
     return this.counts && { ...this.counts };
@@ -190,7 +186,7 @@ export class Catalogue {
   }
 
   private signature(): string {
-    return `${this.version} ${this.knownFolders.size} ${this.refused.size}`;
+    return `${this.tables.version} ${this.knownFolders.size} ${this.refused.size}`;
   }
 
   private sweepLater(): void {

@@ -2,11 +2,13 @@ import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
-import type { Reader } from './reader';
 import { CROWD, LinkResolver } from './resolve';
 import type { EntryObserver, Tables } from './tables';
 
 type LinksByTarget = Map<string | undefined, Backlink[]>;
+
+/** The index as one caller sees it. No method returns, counts or is swayed by a hidden file. */
+export type Reader = Pick<VisibleIndex, 'get' | 'files' | 'resolve' | 'backlinks' | 'linkedNamesakes'>;
 
 export interface Child {
   path: string;
@@ -15,7 +17,7 @@ export interface Child {
 }
 
 /** The index pruned to what one set of rules lets through: a byte for each file, kept current as files change. */
-export class VisibleIndex implements Reader, EntryObserver {
+export class VisibleIndex implements EntryObserver {
   mask: Uint8Array;
   readonly ready: Promise<void>;
   /** Dropped when any file changes, like `crowdLinks`. */
@@ -53,6 +55,7 @@ export class VisibleIndex implements Reader, EntryObserver {
     return entry && this.sees(entry) ? entry : undefined;
   }
 
+  /** Every file below `folder`, at any depth, in path order. */
   files(folder = ''): Entry[] {
     const [start, end] = this.tables.range(folder);
     const files: Entry[] = [];
@@ -89,11 +92,13 @@ export class VisibleIndex implements Reader, EntryObserver {
     return children.sort((a, b) => comparePaths(a.path, b.path));
   }
 
+  /** The file that a link's `target` leads to from the note at `from`. */
   resolve(target: string, from: string): Entry | undefined {
     const path = this.links().resolve(target, from);
     return path === undefined ? undefined : this.get(path);
   }
 
+  /** Links that lead to `path`, by source path and then position. Costs only the links of that name. */
   backlinks(path: string): Backlink[] {
     const key = linkKey(path);
     const byTarget = this.crowdLinks.get(key) ?? this.linksTo(key);
@@ -103,6 +108,7 @@ export class VisibleIndex implements Reader, EntryObserver {
     );
   }
 
+  /** The paths of the files with this `linkKey` that another file links to. */
   linkedNamesakes(key: string): string[] {
     const byTarget = this.linksTo(key);
     return [...byTarget].flatMap(([path, links]) =>

@@ -1,3 +1,4 @@
+import type { AuditEntry } from '../audit/entry';
 import type { Reason } from '../base/reason';
 import type { ClientSetup } from '../clients/setup';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
@@ -6,6 +7,7 @@ import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../setting
 import type { Preset } from '../settings/presets';
 
 export type { FileDiff, Touch } from '../journal/change';
+export type { Acl, AuditEntry };
 export { OWNER } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
 export { PRESET_NAMES, type Preset } from '../settings/presets';
@@ -65,7 +67,7 @@ export interface Owner {
   answerKeptHidden(path: string, answer: { show: boolean }): Promise<void>;
 
   /** Newest first. */
-  activity(query?: PageRequest & { agent?: string; refusedOnly?: boolean }): Promise<Page<ActivityEntry>>;
+  activity(query?: PageRequest & { agent?: string; refusedOnly?: boolean }): Promise<Page<AuditEntry>>;
   /** Newest first. */
   changes(query?: PageRequest & { agent?: string }): Promise<Page<ChangeSummary>>;
   changeDiff(change: ChangeRef): Promise<FileDiff[]>;
@@ -171,22 +173,6 @@ export interface PageRequest {
 export interface Page<Item> {
   items: Item[];
   total: number;
-}
-
-export interface ActivityEntry {
-  time: number;
-  agent: string;
-  operation: string;
-  path?: string;
-  /** `ok`, or the true error code: a hidden path is `acl_denied` here. */
-  code: string;
-  bytes: number;
-  ms: number;
-  denial?: Reason;
-  /** `denial` in words. Entries of the first release have only this. */
-  reason?: string;
-  /** With `agent`, names the change that the call made. */
-  change?: string;
 }
 
 /** `files` holds the first few of `fileCount`. */

@@ -1,5 +1,5 @@
 import type { Entry } from '../index/entry';
-import type { Reader } from '../index/reader';
+import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
 import { LinkGraph } from './link-graph';
 import { Properties } from './properties';

@@ -1,6 +1,6 @@
 import { linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
-import type { Reader } from '../index/reader';
+import type { Reader } from '../index/visible-index';
 import { COST, type Budget } from './budget';
 import { linkTo } from './link-text';
 import { FileValue, LinkValue, type List } from './values';

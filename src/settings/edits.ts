@@ -2,8 +2,6 @@ import type { Acl } from '../policy/schema';
 import type { Tier } from '../policy/scopes';
 import type { Preset } from './presets';
 
-export type { Acl };
-
 /** Names the fields to replace. `null` removes one. */
 export type AclEdit = { [Field in keyof Acl]?: Acl[Field] | null };
 

@@ -1,21 +1,22 @@
 import fs from 'node:fs';
-import path from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import envPaths from 'env-paths';
 import * as z from 'zod';
+import { invalidArgument } from '../base/errors';
+import { hasDotSegment } from '../base/paths';
 import { listDir, readVersioned, safeName, writeAtomic } from './files';
-import { refuseInside } from './outside-vault';
 
 /** Which folder a state belongs to. `identity` survives a move within one disk. */
 const homeSchema = z.object({ version: z.literal(1), root: z.string(), identity: z.string() });
 const HOME_FILE = 'vault.json';
 
 function baseDir(): string {
-  return path.resolve(process.env.VAULT_GATE_STATE || envPaths('vault-gate', { suffix: '' }).data);
+  return resolve(process.env.VAULT_GATE_STATE || envPaths('vault-gate', { suffix: '' }).data);
 }
 
 /** The state folder of a config file that names none. */
 export function defaultStateDir(configFile: string): string {
-  return path.join(baseDir(), 'configs', safeName(fs.realpathSync.native(configFile)));
+  return join(baseDir(), 'configs', safeName(fs.realpathSync.native(configFile)));
 }
 
 /**
@@ -26,12 +27,12 @@ export function pluginStateDir(vaultId: string, vaultRoot: string): string {
   const root = fs.realpathSync.native(vaultRoot);
   const { dev, ino } = fs.statSync(root, { bigint: true });
   const identity = `${dev}:${ino}`;
-  const family = path.join(baseDir(), 'vaults', safeName(vaultId));
+  const family = join(baseDir(), 'vaults', safeName(vaultId));
   refuseInside(root, family, 'The state folder', 'Name another in the environment variable VAULT_GATE_STATE.');
   const homes = listDir(family)
     .filter((name) => !name.startsWith('.'))
     .flatMap((name) => {
-      const home = readVersioned(path.join(family, name, HOME_FILE), homeSchema);
+      const home = readVersioned(join(family, name, HOME_FILE), homeSchema);
       return home ? [{ ...home, name }] : [];
     });
   const vanished = homes.filter((one) => !fs.existsSync(one.root));
@@ -41,9 +42,23 @@ export function pluginStateDir(vaultId: string, vaultRoot: string): string {
     // Moved to another disk. With several to choose from, a guess could revive another copy's tokens.
     (vanished.length === 1 ? vanished[0] : undefined);
   // A new name depends on the vault alone, so processes that start together agree on it.
-  const dir = path.join(family, home?.name ?? safeName(`${identity} ${root}`));
+  const dir = join(family, home?.name ?? safeName(`${identity} ${root}`));
   if (home?.root !== root || home.identity !== identity) {
-    writeAtomic(path.join(dir, HOME_FILE), JSON.stringify({ version: 1, root, identity }));
+    writeAtomic(join(dir, HOME_FILE), JSON.stringify({ version: 1, root, identity }));
   }
   return dir;
+}
+
+/** Rules and state name hidden files, and the journal holds their text, so neither may lie where an agent can look. */
+export function refuseInside(root: string, path: string, what: string, remedy: string): void {
+  const inner = relative(root, realPathOf(path)).replaceAll(sep, '/');
+  // A path outside the vault starts with "..", which is a dot segment too.
+  if (isAbsolute(inner) || hasDotSegment(inner)) return;
+  throw invalidArgument(`${what} ${path} lies inside the vault ${root}, where agents could reach it. ${remedy}`);
+}
+
+/** With links resolved as far as the path exists. */
+function realPathOf(path: string): string {
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }

@@ -3,7 +3,7 @@ import { invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { isNote, linkKey } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
-import type { Reader } from '../index/reader';
+import type { Reader } from '../index/visible-index';
 import { page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import type { Entry } from '../index/entry';
-import type { Reader } from '../index/reader';
+import type { Reader } from '../index/visible-index';
 import { locateView } from '../query/bases/locate';
 import { EVERY_FILE, refine } from '../query/bases/plan';
 import { runQuery } from '../query/bases/run';

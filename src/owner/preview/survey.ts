@@ -2,7 +2,7 @@ import { Pacer } from '../../base/pace';
 import { nameOf } from '../../base/paths';
 import type { PathOperation } from '../../base/reason';
 import type { Entry } from '../../index/entry';
-import type { Reader } from '../../index/reader';
+import type { Reader } from '../../index/visible-index';
 import type { Access } from '../../policy/access';
 import type { Counts, Level, PreviewNode } from '../api';
 import { blanketDenial, levelOf } from './explain';

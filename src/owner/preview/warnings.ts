@@ -1,7 +1,7 @@
 import { Pacer } from '../../base/pace';
 import { comparePaths, isNote } from '../../base/paths';
 import type { Skipped } from '../../index/catalogue';
-import type { Reader } from '../../index/reader';
+import type { Reader } from '../../index/visible-index';
 import type { Access } from '../../policy/access';
 import { parseEntry, Pattern } from '../../policy/pattern';
 import { PATH_LISTS } from '../../settings/stored';

@@ -2,7 +2,7 @@ import { GateError, invalidArgument, notFound } from '../../base/errors';
 import { Pacer } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
-import type { Reader } from '../../index/reader';
+import type { Reader } from '../../index/visible-index';
 import { codeBlocks } from '../../markdown/sections';
 import { quote } from '../errors';
 import { splitOnce } from '../link-text';

@@ -1,4 +1,4 @@
-import type { ActivityEntry, ChangeSummary, ProposalSummary } from '../../../owner/api';
+import type { AuditEntry, ChangeSummary, ProposalSummary } from '../../../owner/api';
 import { findCommand } from '../../internals';
 import { button, checkbox, iconButton } from '../parts/buttons';
 import { liveList, PagedList, rowParts } from '../parts/list';
@@ -92,7 +92,7 @@ export function callList(ui: Ui, parent: HTMLElement, agent?: string): void {
   ui.follow(({ versions }) => versions.activity, list.refresh);
 }
 
-function callRow(el: HTMLElement, call: ActivityEntry, ui: Ui): void {
+function callRow(el: HTMLElement, call: AuditEntry, ui: Ui): void {
   const { titleEl, detailEl, buttonsEl } = rowParts(el, '', byline(ui, call));
   titleEl.createSpan({ cls: 'vault-gate-operation', text: call.operation });
   if (call.path) titleEl.appendText(` ${call.path}`);
