@@ -47,6 +47,10 @@ export const LIMITS = {
   /** Steps that a whole query spends: `querySteps`, plus `queryStepsPerFile` for each visible file. */
   querySteps: 10_000_000,
   queryStepsPerFile: 5_000,
+  /** Characters in a task's recurrence rule. A longer one is no rule. */
+  recurrenceLength: 200,
+  /** Instructions in a Tasks query, with its presets and the global query. Its characters are bound by `queryLength`. */
+  taskInstructions: 200,
   /** Values in the JSON of one request. Its depth is bound by `nesting`. */
   requestValues: 100_000,
   /** Open connections. One more closes the longest unused, those that never showed a token first. */
