@@ -1,0 +1,87 @@
+import { diffArrays } from 'diff';
+
+/** The most differing items that one comparison looks for, and one between two anchors. They bound its time. */
+const MOST_EDITS = 400;
+const MOST_EDITS_BETWEEN = 50;
+
+/** Items `start` up to `end` of the old list give way to items `from` up to `to` of the new one. */
+export interface Hunk {
+  start: number;
+  end: number;
+  from: number;
+  to: number;
+}
+
+/**
+ * Where two lists of lines or words differ, in order. Lists that differ widely are lined up on the items that each
+ * holds once, and a stretch between those that still differs widely counts as one replacement.
+ */
+export function hunksOf(before: readonly string[], after: readonly string[]): Hunk[] {
+  const whole = trimmed(before, after, { start: 0, end: before.length, from: 0, to: after.length });
+  return (
+    refined(before, after, whole, MOST_EDITS) ??
+    gapsBetweenAnchors(before, after, whole).flatMap((gap) => refined(before, after, gap, MOST_EDITS_BETWEEN) ?? gap)
+  );
+}
+
+/** The lines of a text, each with its line break. */
+export function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+export function withoutBreak(line: string): string {
+  return line.endsWith('\n') ? line.slice(0, line.endsWith('\r\n') ? -2 : -1) : line;
+}
+
+function trimmed(before: readonly string[], after: readonly string[], { start, end, from, to }: Hunk): Hunk {
+  for (; start < end && from < to && before[start] === after[from]; start++) from++;
+  for (; start < end && from < to && before[end - 1] === after[to - 1]; end--) to--;
+  return { start, end, from, to };
+}
+
+function refined(before: readonly string[], after: readonly string[], span: Hunk, most: number): Hunk[] | undefined {
+  let { start, from } = span;
+  const [removed, added] = [span.end - start, span.to - from];
+  if (removed === 0 || added === 0) return removed === added ? [] : [span];
+  if (Math.abs(removed - added) > most) return undefined;
+  const parts = diffArrays(before.slice(start, span.end), after.slice(from, span.to), { maxEditLength: most });
+  if (!parts) return undefined;
+  const hunks: Hunk[] = [];
+  let open: Hunk | undefined;
+  for (const part of parts) {
+    if (!part.added && !part.removed) open = undefined;
+    else if (!open) hunks.push((open = { start, end: start, from, to: from }));
+    if (!part.added) start += part.count;
+    if (!part.removed) from += part.count;
+    if (open) [open.end, open.to] = [start, from];
+  }
+  return hunks;
+}
+
+function gapsBetweenAnchors(before: readonly string[], after: readonly string[], span: Hunk): Hunk[] {
+  const old = singles(before, span.start, span.end);
+  const fresh = singles(after, span.from, span.to, old);
+  const shared = [...old.keys()].filter((item) => fresh.has(item));
+  const parts = diffArrays(shared, [...fresh.keys()], { maxEditLength: MOST_EDITS }) ?? [];
+  const gaps: Hunk[] = [];
+  let { start, from } = span;
+  const close = (end: number, to: number): void => {
+    if (start < end || from < to) gaps.push(trimmed(before, after, { start, end, from, to }));
+    [start, from] = [end + 1, to + 1];
+  };
+  for (const { added, removed, value } of parts)
+    for (const item of added || removed ? [] : value) close(old.get(item) as number, fresh.get(item) as number);
+  close(span.end, span.to);
+  return gaps;
+}
+
+/** The place of each item that occurs once in the range, and also in `among`. */
+function singles(items: readonly string[], start: number, end: number, among?: Map<string, number>) {
+  const places = new Map<string, number>();
+  for (let at = start; at < end; at++) {
+    const item = items[at] as string;
+    if (!among || among.has(item)) places.set(item, places.has(item) ? -1 : at);
+  }
+  for (const [item, at] of places) if (at < 0) places.delete(item);
+  return places;
+}
