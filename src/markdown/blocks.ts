@@ -9,12 +9,14 @@ export type { Block };
 const LAZY_LINES = 10_000;
 
 const WINDOW = 32_768;
+const FOOTNOTE = /\[\^[^\]\s]{1,200}\]:/y;
 
 export const parser = new MarkdownIt({ html: true, maxNesting: Infinity });
 // Reference definitions are read with the other links; the library's rule would swallow footnotes.
 parser.block.ruler.disable('reference');
 parser.block.ruler.before('table', 'begin', begin);
 parser.block.ruler.after('fence', 'delimited', delimited, { alt: ['paragraph'] });
+parser.block.ruler.before('paragraph', 'footnote', startsFootnote, { alt: ['paragraph', 'blockquote'] });
 parser.block.ruler.before('paragraph', 'end_lazy_quote', endLazyQuote, { alt: ['blockquote'] });
 
 /** Visits the blocks of the text from offset `from` on, each container after what it holds. */
@@ -93,7 +95,7 @@ function delimited(base: StateBlock, line: number, endLine: number, silent: bool
   if (closesEarlierMark) return false;
   for (let last = line + 1; last < endLine; last++) {
     if (state.isEmpty(last)) continue;
-    if ((state.sCount[last] ?? 0) < state.blkIndent) return false;
+    if ((state.sCount[last] ?? 0) < Math.min(state.blkIndent, state.sCount[line] ?? 0)) return false;
     if (!src.slice(state.contentStart(last), state.eMarks[last]).includes(mark)) continue;
     if (silent) return true;
     state.line = last + 1;
@@ -102,6 +104,12 @@ function delimited(base: StateBlock, line: number, endLine: number, silent: bool
   }
   if (endLine === state.lineMax) state.unclosedLine = Math.min(state.unclosedLine, line);
   return false;
+}
+
+/** A footnote ends the paragraph above it, and is then parsed as a paragraph of its own. */
+function startsFootnote(base: StateBlock, line: number, _endLine: number, silent: boolean): boolean {
+  FOOTNOTE.lastIndex = (base as BlockState).contentStart(line);
+  return silent && FOOTNOTE.test(base.src);
 }
 
 /** A quote looks ahead over unmarked lines. Ending it at one already looked at keeps the parse linear. */

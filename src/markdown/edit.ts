@@ -1,6 +1,7 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { chooseBlock, namedBlocks } from './block-ids';
+import { canvasFields, isCardText } from './canvas-edit';
 import { choose, quote, shorten } from './choose';
 import { findText } from './find-text';
 import { bodyStartOf, keepingProperties } from './frontmatter';
@@ -11,7 +12,9 @@ import {
   lineStart,
   nextLineStart,
   requireLines,
+  shifted,
   splice,
+  type Splice,
   textStart,
   trimmedEnd,
   withLineBreaks,
@@ -19,7 +22,8 @@ import {
 import { matchEnd } from './link-syntax';
 import type { Note, Span } from './note';
 import { parseNote, TASK_BOX } from './parse';
-import { findSection } from './sections';
+import { BOARD_SETTINGS, closingStart, findSection, hasHeading } from './sections';
+import { keepsBlocks, sideEffect } from './structure';
 
 const LIST_MARKER = /(?:[-*+]|\d{1,9}[.)])[ \t]+/y;
 
@@ -27,23 +31,61 @@ export interface AppendOptions {
   heading?: string;
   occurrence?: number;
   position?: 'start' | 'end';
+  /** Adds the heading if the note lacks it. */
+  createHeading?: boolean;
+  /** Puts a blank line above the new lines even where they could do without. */
+  apart?: boolean;
 }
 
 /** Adds whole lines. Under a heading they follow the section's last line, ahead of the blank lines that end it. */
-export function appendText(
-  text: string,
-  content: string,
-  { heading, occurrence, position }: AppendOptions = {},
-): string {
+export function appendText(text: string, content: string, options: AppendOptions = {}): string {
+  const { heading, occurrence, position, createHeading, apart } = options;
   requireLines(text);
-  if (heading === undefined) {
-    const at = position === 'start' ? bodyStartOf(text) : text.length;
-    return content === '' ? text : replaceLines(text, { start: at, end: at }, content);
+  let at: number;
+  if (heading === undefined) at = position === 'start' ? bodyStartOf(text) : endOfBody(text);
+  else {
+    const note = parseNote(text);
+    if (createHeading && !hasHeading(note, heading)) return addSection(text, note, heading, content);
+    const section = findSection(text, note, heading, occurrence);
+    at = position === 'start' ? section.start : filledLines(text, section).end;
   }
-  const note = parseNote(text);
-  const section = findSection(text, note, heading, occurrence);
-  const at = position === 'start' ? section.start : filledLines(text, section).end;
-  return content === '' ? text : replaceLines(text, { start: at, end: at }, content, note);
+  return content === '' ? text : replaceLines(text, { start: at, end: at }, content, apart);
+}
+
+/** The end of the note, or of the last lane of a Kanban board. */
+function endOfBody(text: string): number {
+  const settings = text.lastIndexOf(`\n${BOARD_SETTINGS}`) + 1;
+  if (settings === 0 || closingStart(text, bodyStartOf(text)) > settings) return text.length;
+  return filledLines(text, { start: 0, end: settings }).end;
+}
+
+/**
+ * Adds a heading and its content at the end of its parent in a path such as `Log > Today`, or else of the note. Without
+ * marks it is one level below that parent, or else of level 2. Missing parents are added too.
+ */
+function addSection(text: string, note: Note, name: string, content: string): string {
+  const steps = name.split(/\s>\s/);
+  if (steps.length > 6) throw invalidArgument('A path names at most 6 headings.');
+  const [, marks, title = ''] = /^(?:(#{1,6})\s+)?(.*)$/s.exec(steps.pop()?.trim() ?? '') ?? [];
+  if (title === '' || /[\r\n]/.test(title)) throw invalidArgument('A new heading is one line of text.');
+  const path = steps.join(' > ');
+  if (path !== '' && !hasHeading(note, path))
+    return appendText(addSection(text, note, path, ''), content, { heading: name, createHeading: true });
+  const parent = path === '' ? undefined : findSection(text, note, path);
+  const above = parent?.heading.level ?? 0;
+  const level = marks?.length ?? Math.max(2, above + 1);
+  if (level <= above || level > 6)
+    throw invalidArgument(`No heading of level ${level} can stand under ${quote(path)}.`);
+  const end =
+    parent?.end ?? endOfLanes(text, note) ?? closingStart(text, note.headings.at(-1)?.start ?? note.bodyStart);
+  const at = Math.max(note.bodyStart, filledLines(text, { start: 0, end }).end);
+  return replaceLines(text, { start: at, end: at }, `${'#'.repeat(level)} ${title}\n${content}`, true);
+}
+
+/** Where the archive of a Kanban board begins. A lane below it would count as archived. */
+function endOfLanes(text: string, note: Note): number | undefined {
+  if (!Object.hasOwn(note.properties, 'kanban-plugin')) return undefined;
+  return /^\*\*\*[ \t]*[\r\n]+#/m.exec(text)?.index;
 }
 
 /** Replaces what is under a heading, subsections included. The blank lines around it stay. */
@@ -57,7 +99,7 @@ export function replaceSection(text: string, heading: string, newText: string, o
     old.start > section.start ? filled.start : 0,
     lineEnd(newText, trimmedEnd(newText, 0, filled.end)),
   );
-  return replaceLines(text, old, lines, note);
+  return replaceLines(text, old, lines);
 }
 
 /** Replaces a block's content. Its id stays, and so do its list marker and task box unless `newText` brings its own. */
@@ -81,15 +123,55 @@ export function replaceBlock(text: string, id: string, newText: string, occurren
       `The new text would cut off the id ^${block.id}, as no id can end code or a table row. Replace by old_text instead.`,
     );
   }
+  if (!keepsBlocks(text, result, { start, end }) && !keepsBlocks(text, result, { start, end }, Infinity))
+    throw spills();
   return keepingProperties(text, result);
 }
 
-export function replaceText(
-  text: string,
+export interface ReplaceOptions {
+  all?: boolean;
+  occurrence?: number;
+  /** False for a file in which headings and block ids mean nothing. */
+  isMarkdown?: boolean;
+}
+
+/** Replaces exact text. It is refused if that would make or undo a heading or block id outside that text. */
+export function replaceText(text: string, oldText: string, newText: string, options: ReplaceOptions = {}): string {
+  const splices = replacements(text, oldText, newText, options);
+  const result = splice(text, splices);
+  if (options.isMarkdown === false) return result;
+  keepingProperties(text, result);
+  const effect = sideEffect(text, result, splices);
+  if (effect === undefined) return result;
+  throw invalidArgument(
+    `This would also ${effect}. Close what new_text opens, add a blank line, or take that line into old_text.`,
+  );
+}
+
+/** Replaces text in the cards and labels of a canvas, as `read` shows it. Undefined when none of them holds it. */
+export function replaceInCards(
+  json: string,
   oldText: string,
   newText: string,
-  { all, occurrence }: { all?: boolean; occurrence?: number } = {},
-): string {
+  options: ReplaceOptions,
+): string | undefined {
+  const fields = canvasFields(json).filter((field) => isCardText(field) || field.key === 'label');
+  // The cards are searched as one text, so that occurrences count across them. No match spans the NUL between two.
+  const joined = fields.map(({ value }) => value).join('\0');
+  if (oldText === '' || oldText.includes('\0') || findText(joined, oldText).length === 0) return undefined;
+  const splices = replacements(joined, oldText, newText, options);
+  let [start, next] = [0, 0];
+  const changes = fields.flatMap((field) => {
+    const first = next;
+    while ((splices[next]?.end ?? Infinity) <= start + field.value.length) next++;
+    const own = shifted(splices.slice(first, next), -start);
+    start += field.value.length + 1;
+    return field.inJson(own);
+  });
+  return splice(json, changes);
+}
+
+function replacements(text: string, oldText: string, newText: string, { all, occurrence }: ReplaceOptions): Splice[] {
   if (oldText === '') throw invalidArgument('old_text is empty. Give the text to replace, or use append.');
   if (!oldText.isWellFormed()) throw invalidArgument('old_text holds half of a surrogate pair.');
   if (all && occurrence !== undefined) throw invalidArgument('Give all or occurrence, not both.');
@@ -113,14 +195,13 @@ export function replaceText(
   const [withLf, withCrlf] = [withLineBreaks(newText, '\n'), withLineBreaks(newText, '\r\n')];
   let replacement = withLf;
   let nextLine = 0;
-  const splices = chosen.map(({ start, end }) => {
+  return chosen.map(({ start, end }) => {
     if (start >= nextLine) {
       nextLine = nextLineStart(text, start);
       replacement = lineBreakAt(text, start) === '\n' ? withLf : withCrlf;
     }
     return { start, end, text: replacement };
   });
-  return keepingProperties(text, splice(text, splices));
 }
 
 function withoutOverlaps(spans: Span[]): Span[] {
@@ -137,16 +218,31 @@ function filledLines(text: string, { start, end }: Span): Span {
   return { start: Math.max(start, lineStart(text, first)), end: nextLineStart(text, last) };
 }
 
-/** Puts `content` on lines of its own in place of whole lines. A note without a final line break gains none. */
-function replaceLines(text: string, { start, end }: Span, content: string, note?: Note): string {
+/**
+ * Puts `content` on lines of its own in place of whole lines, with a blank line on each side where it would otherwise
+ * change its neighbour. A note without a final line break gains none.
+ */
+function replaceLines(text: string, span: Span, content: string, apart = false): string {
   if (text.length === textStart(text)) return text + content;
+  const { start, end } = span;
   const lineBreak = lineBreakAt(text, Math.max(0, start - 1));
   const endsLine = (offset: number) => offset === textStart(text) || text[offset - 1] === '\n';
   let lines = withLineBreaks(content, lineBreak);
   if (endsLine(end) && !lines.endsWith('\n')) lines += lineBreak;
+  if (apart && start > bodyStartOf(text) && text.slice(lineStart(text, start - 1), start).trim() !== '')
+    lines = lineBreak + lines;
   if (!endsLine(start)) lines = lineBreak + lines;
-  // Text right above an underlined heading would become part of it.
-  const next = note?.headings.find((heading) => heading.start >= end);
-  if (next && lineStart(text, next.start) === end && lineEnd(text, end) < next.end) lines += lineBreak;
-  return keepingProperties(text, text.slice(0, start) + lines + text.slice(end));
+  const spacings = [lines, lineBreak + lines, lines + lineBreak, lineBreak + lines + lineBreak];
+  const results = spacings.map((spaced) => text.slice(0, start) + spaced + text.slice(end));
+  const result =
+    results.find((after) => keepsBlocks(text, after, span)) ??
+    results.find((after) => keepsBlocks(text, after, span, Infinity));
+  if (result === undefined) throw spills();
+  return keepingProperties(text, result);
+}
+
+function spills(): GateError {
+  return invalidArgument(
+    'The new text would run into the text beside it. Look in both for a code fence, comment or indent that is left open, or use edit with old_text.',
+  );
 }

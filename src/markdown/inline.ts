@@ -1,9 +1,13 @@
+import { isProse, walkBlocks } from './blocks';
+import { shifted, type Splice } from './lines';
 import { matchEnd, readDefinitionTail, readInlineTail, readWikilink, type WrittenLink } from './link-syntax';
 
 export interface InlineVisitor {
   link?(link: WrittenLink): void;
   /** A `#` outside code and link addresses. Whether it starts a tag is for the visitor to say. */
   hash?(at: number): void;
+  /** Code, maths, an HTML tag or comment, or a link to a URL. */
+  literal?(start: number, end: number): void;
   /** Whether to look inside maths and HTML too. */
   thorough?: boolean;
 }
@@ -36,14 +40,16 @@ export function scanInline(text: string, visitor: InlineVisitor): void {
         const length = next - at;
         if (lastRuns && (lastRuns.get(length) ?? 0) < next) break;
         const end = codeSpanEnd(text, next, length);
-        if (end >= 0) next = end;
-        else lastRuns = lastRunOfEachLength(text);
+        if (end < 0) lastRuns = lastRunOfEachLength(text);
+        else visitor.literal?.(at, end);
+        next = Math.max(next, end);
         break;
       }
       case '$':
         if (visitor.thorough) break;
         if (text[next] === '$') next = Math.max(next + 1, text.indexOf('$$', next + 1) + 2);
         else next = Math.max(next, matchEnd(MATH, text, at));
+        if (next > at + 1) visitor.literal?.(at, next);
         break;
       case '<':
         if (visitor.thorough) break;
@@ -52,6 +58,7 @@ export function scanInline(text: string, visitor: InlineVisitor): void {
           if (close < 0) commentsClose = false;
           else next = close + 3;
         } else next = Math.max(next, matchEnd(AUTOLINK_OR_TAG, text, at));
+        if (next > at + 1) visitor.literal?.(at, next);
         break;
       case '[': {
         const link = text[next] === '[' ? readWikilink(text, at) : undefined;
@@ -69,11 +76,23 @@ export function scanInline(text: string, visitor: InlineVisitor): void {
         const tail = (defines ? readDefinitionTail : readInlineTail)(text, open, next);
         if (!tail) break;
         if (tail.link) visitor.link?.(tail.link);
+        else if (!defines) visitor.literal?.(open, tail.end);
         next = tail.end;
         if (defines) definitionStart = matchEnd(NEXT_LINE, text, next);
       }
     }
   }
+}
+
+/** The changes that `rewrite` makes to each block from offset `from` on that is prose and holds `mark`. */
+export function proseSplices(text: string, from: number, mark: RegExp, rewrite: (part: string) => Splice[]): Splice[] {
+  const splices: Splice[][] = [];
+  if (!mark.test(text.slice(from))) return [];
+  walkBlocks(text, from, (block) => {
+    const part = isProse(block) ? text.slice(block.start, block.end) : '';
+    if (mark.test(part)) splices.push(shifted(rewrite(part), block.start));
+  });
+  return splices.flat();
 }
 
 /** The link that is the whole of `text`, as a link in a property must be. */

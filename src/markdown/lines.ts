@@ -86,3 +86,8 @@ export function splice(text: string, splices: readonly Splice[]): string {
   parts.push(text.slice(done));
   return parts.join('');
 }
+
+/** Changes to a part of a text, as changes to the whole, in which that part begins at `offset`. */
+export function shifted(splices: readonly Splice[], offset: number): Splice[] {
+  return splices.map(({ start, end, text }) => ({ start: start + offset, end: end + offset, text }));
+}

@@ -12,6 +12,8 @@ export interface WrittenLink extends Span {
   /** The spelling of `target`: all that a move changes. */
   fileStart: number;
   fileEnd: number;
+  /** Where the subpath ends, or else the target. */
+  addressEnd: number;
 }
 
 const WIKILINK_STOP = /\[\[|\]\]|\n/g;
@@ -49,6 +51,7 @@ export function readWikilink(text: string, open: number): WrittenLink | undefine
     end,
     fileStart,
     fileEnd: fileStart + target.length,
+    addressEnd: open + 2 + address.trimEnd().length,
   };
 }
 
@@ -97,7 +100,8 @@ function tail(text: string, open: number, end: number, destination: Span): LinkT
   const subpath = hash < 0 ? undefined : decode(address.slice(hash + 1));
   const embed = isEmbed(text, open);
   const start = embed ? open - 1 : open;
-  return { end, link: { style: 'markdown', target, subpath, embed, start, end, fileStart, fileEnd } };
+  const addressEnd = fileStart + address.trimEnd().length;
+  return { end, link: { style: 'markdown', target, subpath, embed, start, end, fileStart, fileEnd, addressEnd } };
 }
 
 /** A `%` that starts no valid escape, as in `20%.md`, stands for itself. */

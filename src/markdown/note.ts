@@ -44,4 +44,6 @@ export interface Note {
   headings: readonly Heading[];
   links: readonly Link[];
   tasks: readonly Task[];
+  /** Whether it has a `base` code block. */
+  holdsBase?: true;
 }

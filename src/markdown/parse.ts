@@ -1,13 +1,14 @@
 import { runAtOnce, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { toNfc } from '../base/unicode';
+import { isBaseFence } from './bases';
 import { type Block, isProse, walkBlocksInSteps } from './blocks';
 import { findFrontmatter, listedUnder, readProperties } from './frontmatter';
 import { scanInline } from './inline';
 import { BARE_CR, countBreaks, endsLinesInCr, lineAt, lineEnd, textStart, trimmedEnd } from './lines';
 import { matchEnd } from './link-syntax';
 import type { Heading, Link, Note, Task } from './note';
-import { propertyTags, tagAt } from './tags';
+import { propertyTags, tagReader } from './tags';
 
 const NONE: readonly never[] = Object.freeze([]);
 
@@ -65,6 +66,7 @@ export class NoteBuilder {
   readonly links: Link[] = [];
   private readonly tasks: Task[] = [];
   private readonly tags = new Map<string, string>();
+  private holdsBase = false;
 
   addTag(written: string): void {
     const tag = toNfc(written);
@@ -82,6 +84,7 @@ export class NoteBuilder {
   /** Adds the Markdown in `text` from offset `from`, which is on `firstLine`. `shift` is added to every offset. */
   addMarkdown(text: string, from: number, firstLine: number, shift = 0): Steps {
     return walkBlocksInSteps(text, from, (block) => {
+      if (block.type === 'fence' && isBaseFence(text, block.start)) this.holdsBase = true;
       if (!isProse(block)) return;
       const line = firstLine + block.line;
       const part = text.slice(block.start, block.end);
@@ -101,6 +104,7 @@ export class NoteBuilder {
       headings: compact(this.headings),
       links: compact(this.links),
       tasks: compact(this.tasks),
+      ...(this.holdsBase && { holdsBase: true }),
     };
   }
 
@@ -130,6 +134,7 @@ export class NoteBuilder {
   private addInline(part: string, start: number, firstLine: number): void {
     let line = firstLine;
     let counted = 0;
+    const tagAt = tagReader(part);
     scanInline(part, {
       link: (link) => {
         // A link is reported after any image in its text, so the count may step back.
@@ -138,7 +143,7 @@ export class NoteBuilder {
         this.addLink(link, start + link.start, start + link.end, line);
       },
       hash: (at) => {
-        const tag = tagAt(part, at);
+        const tag = tagAt(at);
         if (tag) this.addTag(tag);
       },
     });

@@ -8,7 +8,7 @@ import { missing, quote, shorten } from './choose';
 import { findFrontmatter } from './frontmatter';
 import { lineBreakAt, requireLines, textStart } from './lines';
 import type { Span } from './note';
-import { readYaml, type Yaml, YamlFault } from './yaml';
+import { readYaml, type TextVisitor, type Yaml, YamlFault } from './yaml';
 import { YamlEditor } from './yaml-editor';
 import { isCollection } from './yaml-write';
 
@@ -17,12 +17,19 @@ export interface PropertyChanges {
   /** For each list, an item or a list of items. Those already there are not added again. */
   add?: Record<string, unknown>;
   remove?: string[];
+  /** For each list, an item or a list of items. Those that are not there are passed over. */
+  removeItems?: Record<string, unknown>;
 }
 
 /** Changes only the text of the named properties. The result is parsed again, and refused unless it reads as asked. */
-export function editProperties(text: string, changes: PropertyChanges): string {
+export function editProperties(text: string, { removeItems, ...changes }: PropertyChanges): string {
+  // Items go first, in a pass of their own, so that one call can take an item from a list and add another.
+  return applyChanges(removeItems ? applyChanges(text, { removeItems }) : text, changes);
+}
+
+function applyChanges(text: string, changes: PropertyChanges): string {
   requireLines(text);
-  const { set = {}, add = {}, remove = [] } = asJson(changes);
+  const { set = {}, add = {}, remove = [], removeItems = {} } = asJson(changes);
   const lineBreak = lineBreakAt(text, 0);
   const top = textStart(text);
   const frontmatter = findFrontmatter(text);
@@ -51,6 +58,13 @@ export function editProperties(text: string, changes: PropertyChanges): string {
       editor.append(node, fresh);
       expected.set(name, [...present, ...fresh]);
     } else assign(name, [...present, ...fresh]);
+  }
+  for (const [given, items] of Object.entries(removeItems)) {
+    const name = claim(given);
+    const present = asList(name, expected.get(name));
+    const unwanted = new Set([items].flat().map((item) => identityOf(name, item)));
+    const kept = present.filter((item) => !unwanted.has(identityOf(name, item)));
+    if (kept.length < present.length) assign(name, kept);
   }
   for (const name of [...new Set(remove)].map(claim)) {
     const property = nodes.get(name);
@@ -98,7 +112,7 @@ function nameClaimer(names: string[]): (given: string) => string {
   };
 }
 
-function asList(name: string, value: unknown): unknown[] {
+export function asList(name: string, value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
   if (isCollection(value)) throw invalidArgument(`The property ${quote(name)} is not a list. Use set to replace it.`);
   if (value === undefined || value === null || value === '') return [];
@@ -108,12 +122,15 @@ function asList(name: string, value: unknown): unknown[] {
 }
 
 function newItems(name: string, present: unknown[], items: unknown[]): unknown[] {
-  const identity = (item: unknown) =>
-    isTags(name) && (typeof item === 'string' || typeof item === 'number')
-      ? foldCase(String(item).replace(/^#/, ''))
-      : toNfc(JSON.stringify(item));
-  const seen = new Set(present.map(identity));
-  return items.filter((item) => seen.size < seen.add(identity(item)).size);
+  const seen = new Set(present.map((item) => identityOf(name, item)));
+  return items.filter((item) => seen.size < seen.add(identityOf(name, item)).size);
+}
+
+/** Equal for items that count as one. Tags do so in any case, with or without their `#`. */
+function identityOf(name: string, item: unknown): string {
+  return isTags(name) && (typeof item === 'string' || typeof item === 'number')
+    ? foldCase(String(item).replace(/^#/, ''))
+    : toNfc(JSON.stringify(item));
 }
 
 function isTags(name: string): boolean {
@@ -124,9 +141,9 @@ function sameValue(a: unknown, b: unknown): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify([a])), JSON.parse(JSON.stringify([b])));
 }
 
-function readOrRefuse(text: string, span: Span, refusal: string): Yaml {
+export function readOrRefuse(text: string, span: Span, refusal: string, visit?: TextVisitor): Yaml {
   try {
-    return readYaml(text, span);
+    return readYaml(text, span, visit);
   } catch (error) {
     throw error instanceof YamlFault ? invalidArgument(`${refusal}. ${error.message}.`) : error;
   }

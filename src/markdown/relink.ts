@@ -1,48 +1,78 @@
-import { visit } from 'jsonc-parser';
 import { invalidArgument } from '../base/errors';
 import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
-import { isProse, walkBlocks } from './blocks';
+import { baseSplices } from './bases';
 import { parseCanvas } from './canvas';
+import { type CanvasField, canvasFields, isCardText } from './canvas-edit';
 import { quote } from './choose';
-import { findFrontmatter, type PropertyLink, readProperties } from './frontmatter';
-import { scanInline } from './inline';
+import { findFrontmatter, readProperties } from './frontmatter';
+import { proseSplices, scanInline } from './inline';
 import { splice, type Splice, textStart } from './lines';
-import type { WrittenLink } from './link-syntax';
-import { inline } from './yaml-write';
+import { readWikilink, type WrittenLink } from './link-syntax';
+import { scalarSplice } from './yaml-write';
 
-export type Retarget = (link: { target: string; style: 'wiki' | 'markdown' | 'file-card' }) => string | undefined;
+/** Where a link leads, as it is spelled. The target is `''` within a note, and the subpath is `''` when there is none. */
+export interface Address {
+  target: string;
+  subpath: string;
+}
+
+export type LinkStyle = 'wiki' | 'markdown' | 'file-card';
+export type Readdress = (link: Address & { style: LinkStyle }) => Address | undefined;
 
 /** Every link holds one of these, so text without them need not be parsed. */
 const LINK_MARK = /\[\[|\][(:]/;
 
-/** Gives links the targets that `retarget` returns. Only the file part of each changes. */
-export function relink(path: string, text: string, retarget: Retarget): string {
-  if (extensionOf(path) === 'canvas') return splice(text, canvasSplices(text, retarget));
-  const frontmatter = findFrontmatter(text);
-  const inProperties =
-    frontmatter && /\[\[|\]\(|\\/.test(text.slice(0, frontmatter.end))
-      ? readProperties(text, frontmatter).links.flatMap((link) => propertySplice(text, link, retarget))
-      : [];
-  return splice(text, [...inProperties, ...bodySplices(text, frontmatter?.bodyStart ?? textStart(text), retarget)]);
+/** Gives links to other files the targets that `retarget` returns. Only the file part of each changes. */
+export function relink(
+  path: string,
+  text: string,
+  retarget: (link: Address & { style: LinkStyle }) => string | undefined,
+): string {
+  return readdress(path, text, (link) => ({ ...link, target: (link.target && retarget(link)) ?? link.target }));
 }
 
-function bodySplices(text: string, from: number, retarget: Retarget): Splice[] {
-  const splices: Splice[] = [];
-  if (!LINK_MARK.test(text.slice(from))) return splices;
-  walkBlocks(text, from, (block) => {
-    const part = isProse(block) ? text.slice(block.start, block.end) : '';
-    if (!LINK_MARK.test(part)) return;
+/** Gives the links of a note, canvas or base the addresses that `change` returns. Those in bases are asked for last. */
+export function readdress(path: string, text: string, change: Readdress): string {
+  if (extensionOf(path) === 'canvas') return splice(text, canvasSplices(text, change));
+  if (extensionOf(path) === 'base') return splice(text, baseLinkSplices(text, true, change));
+  const frontmatter = findFrontmatter(text);
+  const linked = frontmatter && /\[\[|\]\(|\\/.test(text.slice(0, frontmatter.end));
+  const inProperties = (linked ? readProperties(text, frontmatter).links : []).flatMap((scalar) => {
+    const changes = linkSplices(scalar.value, scalar.link, change);
+    return changes.length > 0 ? scalarSplice(text, scalar, splice(scalar.value, changes)) : [];
+  });
+  const inBody = bodySplices(text, frontmatter?.bodyStart ?? textStart(text), change);
+  return splice(text, [...inProperties, ...inBody, ...baseLinkSplices(text, false, change)]);
+}
+
+/** What the expressions of a `.base` file, or of a note's `base` blocks, name as links: `link("Books")` and the like. */
+export function baseLinks(path: string, text: string): Address[] {
+  const links: Address[] = [];
+  baseLinkSplices(text, extensionOf(path) === 'base', (link) => void links.push(link));
+  return links;
+}
+
+function baseLinkSplices(text: string, isBaseFile: boolean, change: Readdress): Splice[] {
+  const link = (address: string): string | undefined => {
+    const written = `[[${address}]]`;
+    const parsed = readWikilink(written, 0);
+    const changes = parsed?.target ? linkSplices(written, parsed, change) : [];
+    return changes.length > 0 ? splice(written, changes).slice(2, -2) : undefined;
+  };
+  return baseSplices(text, isBaseFile, { link });
+}
+
+function bodySplices(text: string, from: number, change: Readdress): Splice[] {
+  return proseSplices(text, from, LINK_MARK, (part) => {
     const links = linksIn(part);
-    const changes = links.flatMap((link) => linkSplice(part, link, retarget));
+    const changes = links.flatMap((link) => linkSplices(part, link, change));
     // A mark in a new name can pair with a stray one nearby, and turn links into code or maths.
-    const risky = changes.find((change) => /[`$<>]/.test(change.text));
+    const risky = changes.find(({ text }) => /[`$<>]/.test(text));
     if (risky && linksIn(splice(part, changes)).length !== links.length)
       throw unspellable(risky.text, 'this paragraph');
-    for (const { start, end, text } of changes)
-      splices.push({ start: block.start + start, end: block.start + end, text });
+    return changes;
   });
-  return splices;
 }
 
 function linksIn(text: string): WrittenLink[] {
@@ -51,14 +81,26 @@ function linksIn(text: string): WrittenLink[] {
   return links;
 }
 
-function linkSplice(text: string, link: WrittenLink, retarget: Retarget): Splice[] {
-  const { style, fileStart: start, fileEnd: end } = link;
-  const target = link.target === '' ? undefined : retarget({ target: link.target, style });
-  if (target === undefined || target === link.target) return [];
-  if (style === 'markdown') return [{ start, end, text: destination(target, text[start - 1] === '<') }];
-  const breaksLink = /[#|\r\n]|\[\[|\]\]|^\[|\\$/.test(target) || (target.endsWith(']') && text[end] === ']');
-  if (breaksLink || target.trim() !== target || target === '') throw unspellable(target, 'a wikilink');
-  return [{ start, end, text: target }];
+function linkSplices(text: string, link: WrittenLink, change: Readdress): Splice[] {
+  const { style, target, subpath = '', fileStart, fileEnd, addressEnd } = link;
+  const fresh = change({ target, subpath, style }) ?? { target, subpath };
+  const spell = (name: string, end: number): string =>
+    style === 'markdown'
+      ? destination(name, text[fileStart - 1] === '<')
+      : wikilinkName(end === fileEnd ? '[' : '', name, text[end]);
+  const splices: Splice[] = [];
+  if (fresh.target !== target) splices.push({ start: fileStart, end: fileEnd, text: spell(fresh.target, fileEnd) });
+  if (fresh.subpath !== subpath) {
+    const steps = fresh.subpath.split('#').map((step) => `#${spell(step, addressEnd)}`);
+    splices.push({ start: fileEnd, end: addressEnd, text: steps.join('') });
+  }
+  return splices;
+}
+
+function wikilinkName(before: string, name: string, next: string | undefined): string {
+  const breaksLink = /[#|\r\n]|\[\[|\]\]|\\$/.test(before + name) || (name.endsWith(']') && next === ']');
+  if (breaksLink || name.trim() !== name || name === '') throw unspellable(name, 'a wikilink');
+  return name;
 }
 
 /** Escapes no more than a Markdown destination needs, since Obsidian leaves the escapes of `&`, `?` and `+` undecoded. */
@@ -77,64 +119,19 @@ function unspellable(target: string, place: string): Error {
   );
 }
 
-function propertySplice(
-  text: string,
-  { start, end, value, quoting, link }: PropertyLink,
-  retarget: Retarget,
-): Splice[] {
-  const changes = linkSplice(value, link, retarget);
-  if (changes.length === 0) return [];
-  const changed = splice(value, changes);
-  if (quoting === 'QUOTE_DOUBLE' || quoting === 'QUOTE_SINGLE')
-    return [{ start, end, text: inline(changed, 'flow', quoting) }];
-  // A block scalar has no escapes, and a link cannot start a plain one.
-  const at = text.slice(start, end).lastIndexOf(value);
-  if (at >= 0) return [{ start: start + at, end: start + at + value.length, text: changed }];
-  return [{ start, end: start + text.slice(start, end).trimEnd().length, text: inline(changed, 'flow') }];
-}
-
-function canvasSplices(json: string, retarget: Retarget): Splice[] {
-  const splices: Splice[] = [];
-  if (parseCanvas(json).note.links.length === 0) return splices;
-  const top = textStart(json);
-  const onLiteralValue = (
-    value: unknown,
-    offset: number,
-    _length: number,
-    _line: number,
-    _column: number,
-    pathOf: () => unknown[],
-  ) => {
-    const [list, , key, deeper] = pathOf();
-    if (list !== 'nodes' || deeper !== undefined || typeof value !== 'string' || value === '') return;
-    let changes: Splice[] = [];
-    if (key === 'text' || key === 'label') changes = bodySplices(value, 0, retarget);
-    else if (key === 'file' || key === 'background') {
-      const target = toNfc(value);
-      const text = retarget({ target, style: 'file-card' }) ?? target;
-      if (text !== target) changes = [{ start: 0, end: value.length, text }];
-    }
-    const inJson = stringOffsets(json, top + offset + 1);
-    for (const { start, end, text } of changes) {
-      splices.push({ start: inJson(start), end: inJson(end), text: JSON.stringify(text).slice(1, -1) });
-    }
-  };
-  try {
-    visit(json.slice(top), { onLiteralValue });
-  } catch (error) {
-    throw error instanceof RangeError
-      ? invalidArgument('The canvas nests too deeply for its links to be changed.')
-      : error;
-  }
-  return splices;
-}
-
-/** Maps rising offsets in a decoded JSON string to the JSON, where the string's content begins at `start`. */
-function stringOffsets(json: string, start: number): (offset: number) => number {
-  let at = start;
-  let decoded = 0;
-  return (offset) => {
-    for (; decoded < offset; decoded++) at += json[at] !== '\\' ? 1 : json[at + 1] === 'u' ? 6 : 2;
-    return at;
-  };
+function canvasSplices(json: string, change: Readdress): Splice[] {
+  if (parseCanvas(json).note.links.length === 0) return [];
+  const set = (field: CanvasField | undefined, text: string): Splice[] =>
+    field?.inJson([{ start: 0, end: field.value.length, text }]) ?? [];
+  return canvasFields(json).flatMap((field) => {
+    const { list, key, value, siblings } = field;
+    if (isCardText(field)) return field.inJson(bodySplices(value, 0, change));
+    if (list !== 'nodes' || value === '' || (key !== 'file' && key !== 'background')) return [];
+    const old = { target: toNfc(value), subpath: siblings.get('subpath')?.value.replace(/^#/, '') ?? '' };
+    const { target, subpath } = change({ ...old, style: 'file-card' }) ?? old;
+    return [
+      ...(target === old.target ? [] : set(field, target)),
+      ...(subpath === old.subpath ? [] : set(siblings.get('subpath'), `#${subpath}`)),
+    ];
+  });
 }

@@ -3,12 +3,16 @@ import { toNfc } from '../base/unicode';
 import { type Block, isContainer, walkBlocks } from './blocks';
 import { choose, missing, quote, shorten } from './choose';
 import { bodyStartOf } from './frontmatter';
-import { lineAt, lineStart, nextLineStart, requireLines } from './lines';
+import { lineAt, lineStart, nextLineStart, requireLines, trimmedEnd } from './lines';
 import type { Heading, Note, Span } from './note';
+import { blocksIn, DEFINITION } from './structure';
 
 export interface Section extends Span {
   heading: Heading;
 }
+
+/** A Kanban board keeps its settings in a comment, which must be last in the file. */
+export const BOARD_SETTINGS = '%% kanban:settings';
 
 interface Outlined {
   heading: Heading;
@@ -28,7 +32,8 @@ const SPELLINGS: Spelling[] = [
 ];
 
 /**
- * The content under a heading, subsections included. The heading is named by its text, by `## Text`, or by a path
+ * The content under a heading, subsections included, but not the footnotes and comments that close the note.
+ * The heading is named by its text, by `## Text`, or by a path
  * (`A > B`, `A#B`) that may skip levels. An exact spelling wins over one that differs in case or punctuation.
  */
 export function findSection(text: string, note: Note, name: string, occurrence?: number): Section {
@@ -39,7 +44,42 @@ export function findSection(text: string, note: Note, name: string, occurrence?:
   if (matches.length === 0) throw missing(what, 'headings', outline, describe);
   const { heading } = choose(matches, occurrence, what, ', or a path such as "Parent > Heading"', describe);
   const next = note.headings.find((other) => other.start > heading.start && other.level <= heading.level);
-  return { heading, start: nextLineStart(text, heading.end), end: next ? lineStart(text, next.start) : text.length };
+  const start = nextLineStart(text, heading.end);
+  const end = next ? lineStart(text, next.start) : closingStart(text, note.headings.at(-1)?.start ?? start);
+  return {
+    heading,
+    ...(Object.hasOwn(note.properties, 'kanban-plugin') ? cardsOf(text, { start, end }) : { start, end }),
+  };
+}
+
+/** Where the footnotes, link definitions and comments that close a note begin. `from` is the start of any block before. */
+export function closingStart(text: string, from: number): number {
+  if (!/\]:|%%|<!--/.test(text.slice(from))) return text.length;
+  let closing = text.length;
+  for (const { type, parent, start, end } of blocksIn(text, { start: from, end: text.length }).reverse()) {
+    const written = text.slice(start, end);
+    if (parent || !(isComment(written) || (type === 'paragraph' && DEFINITION.test(written)))) break;
+    closing = lineStart(text, start);
+  }
+  return closing;
+}
+
+function isComment(block: string): boolean {
+  const [open, close] = block.startsWith('%%') ? ['%%', '%%'] : ['<!--', '-->'];
+  return block.startsWith(open) && block.indexOf(close, open.length) === block.trimEnd().length - close.length;
+}
+
+/** A Kanban lane without the bold word that marks it as completing, and the rule that sets off the board's archive. */
+function cardsOf(text: string, { start, end }: Span): Span {
+  const marker = /^\s*\*\*[^*\n]+\*\*[ \t]*(?:\r?\n|$)/.exec(text.slice(start, end));
+  const last = lineStart(text, trimmedEnd(text, start, end));
+  const endsInRule = last >= start && text.slice(last, end).trim() === '***';
+  return { start: start + (marker?.[0].length ?? 0), end: endsInRule ? last : end };
+}
+
+/** Whether `findSection` would find any heading of this name. */
+export function hasHeading(note: Note, name: string): boolean {
+  return matchHeadings(outlineOf(note.headings), name.trim()).length > 0;
 }
 
 function outlineOf(headings: readonly Heading[]): Outlined[] {

@@ -10,23 +10,28 @@ const NAME = /[^\s!-,.:-@[-^`{-~\u2000-\u200B\u200E-\u206F\u2E00-\u2E7F]+/y;
 /** A tag follows white space, or markup that does. */
 const BEFORE_TAG = /(?<=(?:^|[\s|>]|%%)[*_~=]{0,6})/y;
 
-/** The name of the tag whose `#` is at `at`, if it starts one. */
-export function tagAt(text: string, at: number): string | undefined {
-  const end = matchEnd(NAME, text, at + 1);
-  if (end < 0 || matchEnd(BEFORE_TAG, text, at) < 0) return undefined;
-  const name = text.slice(at + 1, end);
-  return validTag(text[at - 1] === '_' ? name.replace(/_{1,3}$/, '') : name);
+/** Gives the name of the tag that each `#` of a text starts, if any. Ask in order: in `#a#b` the first makes the second. */
+export function tagReader(text: string): (at: number) => string | undefined {
+  let lastEnd = -1;
+  return (at) => {
+    const end = matchEnd(NAME, text, at + 1);
+    if (end < 0 || (at !== lastEnd && matchEnd(BEFORE_TAG, text, at) < 0)) return undefined;
+    const name = text.slice(at + 1, end).replace(text[at - 1] === '_' && at !== lastEnd ? /_{1,3}$/ : /$/, '');
+    if (!isTagName(name)) return undefined;
+    lastEnd = end;
+    return name;
+  };
 }
 
 /** The tags in the `tags` property: a list, or text with commas or spaces between them. */
 export function propertyTags(properties: Note['properties']): string[] {
   return listedUnder(properties, /^tags$/i)
     .flatMap((item) => item.split(/[\s,#]+/))
-    .filter((name) => matchEnd(NAME, name, 0) === name.length && validTag(name));
+    .filter(isTagName);
 }
 
-function validTag(name: string): string | undefined {
-  return /\D/.test(name) ? name : undefined;
+export function isTagName(name: string): boolean {
+  return matchEnd(NAME, name, 0) === name.length && /\D/.test(name);
 }
 
 export function isTagWithin(tag: string, parent: string): boolean {

@@ -1,4 +1,6 @@
 import { type Scalar, stringify } from 'yaml';
+import type { Splice } from './lines';
+import type { Span } from './note';
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?$/;
 /** Characters that YAML readers drop, reject or take as line breaks unless they are escaped. */
@@ -53,4 +55,21 @@ export function afterName(value: unknown, indent: string): string {
 /** One item of a block list, starting with a line break. */
 export function listItem(value: unknown, indent: string): string {
   return `\n${indent}- ${takesLines(value) ? afterName(value, `${indent}  `).trimStart() : inline(value, 'block')}`;
+}
+
+/** A text in YAML. Spans it as written, quotes included. */
+export interface WrittenScalar extends Span {
+  value: string;
+  quoting: Scalar['type'];
+}
+
+/** Puts `changed` in place of a text, in the same quotes where it can. Without `style`, it fits wherever the old did. */
+export function scalarSplice(yaml: string, scalar: WrittenScalar, changed: string, style?: YamlStyle): Splice {
+  const { start, end, value, quoting } = scalar;
+  const written = yaml.slice(start, end).trimEnd();
+  // A block scalar has no escapes.
+  const at = quoting?.startsWith('BLOCK') ? written.lastIndexOf(value.trimEnd()) : -1;
+  if (at >= 0) return { start: start + at, end: start + at + value.trimEnd().length, text: changed.trimEnd() };
+  style ??= quoting === 'PLAIN' && !isPlain(value, 'flow') ? 'block' : 'flow';
+  return { start, end: start + written.length, text: inline(changed, style, quoting) };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
-import { replaceBlock, replaceSection, replaceText } from '../markdown/edit';
+import { extensionOf } from '../base/paths';
+import { replaceBlock, replaceInCards, replaceSection, replaceText } from '../markdown/edit';
 import { occurrenceArgument, pathArgument, shortText } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';
 
@@ -25,8 +26,11 @@ export const edit = defineChange({
       throw invalidArgument('Give exactly one of old_text, heading and block.');
     }
     if (args.all && old === undefined) throw invalidArgument('all goes with old_text.');
-    return editText(edits, args, (text) => {
-      if (old !== undefined) return replaceText(text, old, fresh, args);
+    return editText(edits, args, (text, path) => {
+      if (old !== undefined) {
+        const inCards = extensionOf(path) === 'canvas' ? replaceInCards(text, old, fresh, args) : undefined;
+        return inCards ?? replaceText(text, old, fresh, { ...args, isMarkdown: extensionOf(path) === 'md' });
+      }
       return heading === undefined
         ? replaceBlock(text, block ?? '', fresh, occurrence)
         : replaceSection(text, heading, fresh, occurrence);

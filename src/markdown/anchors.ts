@@ -1,0 +1,80 @@
+import { foldCase } from '../base/paths';
+import { namedBlocks } from './block-ids';
+import type { Heading, Note } from './note';
+
+const known = new WeakMap<Note, Anchors>();
+
+/** The places in a note that a link can name after its `#`: headings and block ids. */
+export class Anchors {
+  private blockIds?: Map<string, string>;
+  /** The positions in `headings` of each name. */
+  private readonly named = new Map<string, number[]>();
+
+  private constructor(
+    private readonly text: string,
+    readonly headings: readonly Heading[],
+  ) {
+    for (const [at, heading] of headings.entries()) {
+      const key = headingKey(heading.text);
+      if (!this.named.get(key)?.push(at)) this.named.set(key, [at]);
+    }
+  }
+
+  static of({ text, note }: { text: string; note: Note }): Anchors {
+    let anchors = known.get(note);
+    if (!anchors) known.set(note, (anchors = new Anchors(text, note.headings)));
+    return anchors;
+  }
+
+  /** The block ids as written, by their lower case. */
+  get ids(): ReadonlyMap<string, string> {
+    return (this.blockIds ??= new Map(namedBlocks(this.text).map(({ id }) => [id.toLowerCase(), id])));
+  }
+
+  /** Whether a link with this subpath leads somewhere. Footnotes and a drawing's `^group=…` are taken on trust. */
+  has(subpath: string): boolean {
+    if (/^#*$|^\[\^|^\^\w+=/.test(subpath)) return true;
+    return subpath.startsWith('^') ? this.ids.has(subpath.slice(1).toLowerCase()) : this.trail(subpath) !== undefined;
+  }
+
+  /** The position in `headings` of each step of `A#B`. As in Obsidian, a step is the next deeper heading of its name. */
+  trail(subpath: string): number[] | undefined {
+    if (subpath.startsWith('^')) return undefined;
+    const trail: number[] = [];
+    const levelAt = (at: number): number => this.headings[at]?.level ?? 0;
+    for (const step of subpath.split('#').filter(Boolean)) {
+      const last = trail.at(-1) ?? -1;
+      const next = this.named.get(headingKey(step))?.find((at) => at > last && levelAt(at) > levelAt(last));
+      if (next === undefined) return undefined;
+      trail.push(next);
+    }
+    return trail.length > 0 ? trail : undefined;
+  }
+
+  /**
+   * A subpath that leads to the heading at this position: `preferred` if that does, or else its name under as few
+   * parents as it takes. Undefined when an earlier heading captures every spelling.
+   */
+  spell(position: number, preferred = ''): string | undefined {
+    const spellings = [preferred];
+    const steps: string[] = [];
+    let level = Infinity;
+    for (const heading of this.headings.slice(0, position + 1).reverse()) {
+      if (heading.level >= level) continue;
+      level = heading.level;
+      steps.unshift(linkName(heading.text));
+      spellings.push(steps.join('#'));
+    }
+    return spellings.find((subpath) => this.trail(subpath)?.at(-1) === position);
+  }
+}
+
+/** Equal for headings that Obsidian takes for one when it follows a link. */
+export function headingKey(text: string): string {
+  return foldCase(text.replace(/[\s!-&(-,./:-@[-^`{-~]+/g, ' ').trim());
+}
+
+/** A heading's text without the characters that end a link or change its meaning. */
+export function linkName(text: string): string {
+  return text.replace(/(?:[\s:#|^\\]|%%|\[\[|\]\]|\]$)+/g, ' ').trim();
+}

@@ -1,0 +1,139 @@
+import { isDeepStrictEqual } from 'node:util';
+import { invalidArgument } from '../base/errors';
+import { foldCase } from '../base/paths';
+import { namedBlocks } from './block-ids';
+import { appendText } from './edit';
+import { bodyStartOf } from './frontmatter';
+import { proseSplices, scanInline } from './inline';
+import { lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
+import type { Note, Span } from './note';
+import { parseNote } from './parse';
+import { asList, editProperties } from './properties-edit';
+import { findSection } from './sections';
+import { blocksIn, DEFINITION } from './structure';
+
+const LABEL = /\[([^[\]\n]{1,200})\]/g;
+
+/** A footnote or link definition. Spans its whole lines. */
+interface Definition extends Span {
+  /** In folded case, with the `^` of a footnote. */
+  label: string;
+}
+
+export interface Cut {
+  /** What stays of the note. */
+  rest: string;
+  /** What leaves it. */
+  piece: string;
+  /** The positions, among the note's headings, of the first that leaves and the first after those. */
+  headings: Span;
+}
+
+/** Takes a section out of a note, heading included. Each part keeps the footnotes and link definitions that it uses. */
+export function cutSection(text: string, name: string, occurrence?: number): Cut {
+  const note = parseNote(text);
+  const section = findSection(text, note, name, occurrence);
+  const span = { start: lineStart(text, section.heading.start), end: section.end };
+  const isInside = ({ start }: Span): boolean => start >= span.start && start < span.end;
+  const written = ({ start, end }: Span): string => `${text.slice(start, trimmedEnd(text, start, end))}\n`;
+  const definitions = definitionsOf(text);
+  const defining = new Set(definitions.map(({ start }) => start));
+  const uses = labelsOf(text).filter(({ start }) => !defining.has(lineStart(text, start)) || text[start - 2] !== '\n');
+  const [usedInside, usedOutside] = [true, false].map(
+    (side) => new Set(uses.filter((use) => isInside(use) === side).map((use) => foldCase(use.text))),
+  ) as [Set<string>, Set<string>];
+  const taken = definitions.filter((definition) => !isInside(definition) && usedInside.has(definition.label));
+  const left = definitions.filter((definition) => isInside(definition) && usedOutside.has(definition.label));
+  const unused = taken.filter(({ label }) => !usedOutside.has(label));
+  const rest = splice(
+    text,
+    [span, ...unused].map(({ start, end }) => ({ start, end, text: '' })),
+  );
+  const first = note.headings.indexOf(section.heading);
+  return {
+    rest: left.length > 0 ? afterBlankLine(rest, left.map(written).join('')) : rest,
+    piece: written(span) + (taken.length > 0 ? `\n${taken.map(written).join('')}` : ''),
+    headings: { start: first, end: first + note.headings.filter(isInside).length },
+  };
+}
+
+/** Adds text from another note after a blank line. Its footnotes get other labels where theirs are taken. */
+export function addPiece(text: string, piece: string): string {
+  const ids = new Set(namedBlocks(text).map(({ id }) => id.toLowerCase()));
+  const twice = namedBlocks(`\n${piece}`).find(({ id }) => ids.has(id.toLowerCase()));
+  if (twice) throw invalidArgument(`Both notes have a block ^${twice.id}. Use rename on one of them first.`);
+  const taken = new Map(definitionsOf(text).map((old) => [old.label, text.slice(old.start, old.end).trim()]));
+  // The line break keeps a rule at the top of the piece from passing for properties.
+  const padded = `\n${piece}`;
+  const own = definitionsOf(padded);
+  const used = new Set([...taken.keys(), ...own.map(({ label }) => label)]);
+  const fresh = new Map<string, string>();
+  let number = 1;
+  for (const { label, start, end } of own.filter(({ label }) => taken.has(label))) {
+    if (label.startsWith('^')) {
+      while (used.has(`^${number}`)) number++;
+      fresh.set(label, `^${number++}`);
+    } else if (taken.get(label) !== padded.slice(start, end).trim())
+      throw invalidArgument(`Both notes define the link [${label}], differently. Change one label first.`);
+  }
+  const relabelled = labelsOf(padded).map((use) => ({ ...use, text: fresh.get(foldCase(use.text)) ?? use.text }));
+  return afterBlankLine(text, splice(padded, relabelled).replace(/^(?:[ \t]*\r?\n)+/, ''));
+}
+
+function afterBlankLine(text: string, lines: string): string {
+  return lines.trim() === '' ? text : appendText(text, lines, { apart: true });
+}
+
+function definitionsOf(text: string): Definition[] {
+  return blocksIn(text, { start: bodyStartOf(text), end: text.length }).flatMap(({ type, parent, start, end }) => {
+    const found: Definition[] = [];
+    for (let at = start; type === 'paragraph' && !parent && at < end;) {
+      const label = DEFINITION.exec(text.slice(at, end))?.[1];
+      if (label === undefined) break;
+      const next = nextLineStart(text, label.startsWith('^') ? end : at);
+      found.push({ label: foldCase(label), start: lineStart(text, at), end: next });
+      at = next;
+    }
+    return found;
+  });
+}
+
+/** All that stands in square brackets outside code, each as a splice that would change nothing. */
+function labelsOf(text: string): Splice[] {
+  return proseSplices(text, bodyStartOf(text), /\[/, (part) => {
+    const code: Splice[] = [];
+    scanInline(part, { literal: (start, end) => code.push({ start, end, text: ' '.repeat(end - start) }) });
+    return Array.from(splice(part, code).matchAll(LABEL), ({ 1: label = '', index }) => ({
+      start: index + 1,
+      end: index + 1 + label.length,
+      text: label,
+    }));
+  });
+}
+
+/**
+ * Gives a note the properties of another too. Lists are united. Where two single values differ, the note's own stays
+ * and the other is given back as `dropped`.
+ */
+export function uniteProperties(
+  text: string,
+  others: Note['properties'],
+): { text: string; dropped: [string, unknown][] } {
+  const { properties } = parseNote(text.slice(0, bodyStartOf(text)));
+  const spellings = new Map(Object.keys(properties).map((name) => [foldCase(name), name]));
+  const [set, add, dropped]: [[string, unknown][], [string, unknown][], [string, unknown][]] = [[], [], []];
+  const isEmpty = (value: unknown): boolean => value === null || value === '';
+  const isMapping = (value: unknown): boolean => typeof value === 'object' && !Array.isArray(value);
+  for (const [given, value] of Object.entries(others)) {
+    const name = spellings.get(foldCase(given));
+    const own = name === undefined ? null : properties[name];
+    if (name === undefined || (isEmpty(own) && !isEmpty(value))) set.push([name ?? given, value]);
+    else if (isEmpty(value) || isDeepStrictEqual(own, value)) continue;
+    else if (isMapping(own) || isMapping(value)) dropped.push([given, value]);
+    else if (Array.isArray(own) || Array.isArray(value) || /^(?:tags|aliases|cssclasses)$/i.test(name))
+      add.push([name, asList(name, value)]);
+    else dropped.push([given, value]);
+  }
+  if (set.length + add.length === 0) return { text, dropped };
+  return { text: editProperties(text, { set: Object.fromEntries(set), add: Object.fromEntries(add) }), dropped };
+}
