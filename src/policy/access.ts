@@ -12,6 +12,8 @@ export interface Access {
   ask: readonly string[];
   /** Without `#`. */
   hideTags: readonly string[];
+  /** Whether any `!` entry, rule or tag hides something. */
+  hidesAny: boolean;
   /** Two callers with one key see the same files and folders. */
   viewKey: string;
   /** Readable paths that an allow names literally. */
@@ -23,6 +25,8 @@ export interface Access {
   allows(operation: PathOperation, path: string): boolean;
   /** The same answer, with the deciding rule for the owner. */
   decide(operation: PathOperation, path: string): Decision;
+  /** Whether a `!` entry or a rule denies reading `path`. One that is merely outside the allowed folders is not hidden. */
+  hides(path: string): boolean;
   /** Whether the caller holds `scope`, and neither a rule nor `defaultScopes` withholds it on `path`. */
   grants(scope: string, path: string): boolean;
 }
@@ -38,13 +42,15 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
   const scopeChecks = new Map<string, Check[]>();
 
   const holds = (scope: string) => covers(caller.scopes, scope);
-  const settle = (operation: PathOperation, path: string) =>
+  const check = (operation: PathOperation, path: string) =>
     path === '' && operation === 'read' ? ROOT : runChecks(checks[operation], path);
-  const allows = (operation: PathOperation, path: string) => settle(operation, path).allowed;
+  const allows = (operation: PathOperation, path: string) => check(operation, path).allowed;
   const decide = (operation: PathOperation, path: string) => {
-    const { allowed, reason } = settle(operation, path);
+    const { allowed, reason } = check(operation, path);
     return { allowed, reason };
   };
+  const hidingChecks = checks.read.flatMap(({ steps }) => (steps.some(({ allowed }) => !allowed) ? { steps } : []));
+  const hides = (path: string) => hidingChecks.length > 0 && !runChecks(hidingChecks, path).allowed;
   const grants = (scope: string, path: string) => {
     const ruleChecks = scopeChecks.get(scope) ?? layers.map((layer) => layer.ruleCheck(scope));
     scopeChecks.set(scope, ruleChecks);
@@ -67,6 +73,7 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
     ...caller,
     readOnly,
     hideTags,
+    hidesAny: hidingChecks.length + hideTags.length > 0,
     viewKey: JSON.stringify([readRules, hideTags, namedFolders]),
     namedFolders,
     allowedPatterns: Object.fromEntries(
@@ -75,6 +82,7 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
     holds,
     allows,
     decide,
+    hides,
     grants,
   };
 }

@@ -11,6 +11,8 @@ export interface VaultPolicy {
   settings: Settings;
   /** `undefined` for an agent that the settings do not admit. The same arguments give the same object. */
   access(agent: string | undefined, tokenScopes?: readonly string[]): Access | undefined;
+  /** Trusted stdio, which has just the vault's own rules, then every agent in the settings, admitted just now or not. */
+  callers(): Access[];
   /** The files and folders whose names keep something hidden from this agent. */
   deniedPaths(agent: string | undefined): string[];
 }
@@ -27,6 +29,12 @@ export function vaultPolicy(settings: Settings, vaultId?: string): VaultPolicy {
   const denied = new Map<string, string[]>();
   const layersOf = (id: string) =>
     remember(layers, id, () => [...shared, new Layer('agent', agents.get(id)?.acl ?? {})]);
+  const accessOf = (agent: AgentSettings, tokenScopes?: readonly string[]) =>
+    remember(accesses, JSON.stringify([agent.id, tokenScopes]), () => {
+      const scopes = intersectScopes(agent.scopes, tokenScopes ?? agent.scopes);
+      return createAccess({ agent: agent.id, scopes, ask: agent.ask }, layersOf(agent.id));
+    });
+  let callers: Access[] | undefined;
 
   return {
     settings,
@@ -34,12 +42,12 @@ export function vaultPolicy(settings: Settings, vaultId?: string): VaultPolicy {
       // Only the absence of an id is trusted, so that no token or argument can name its way to every scope.
       if (id === STDIO_AGENT || (id === ANONYMOUS_AGENT && settings.auth.required)) return undefined;
       const agent = agents.get(id ?? STDIO_AGENT);
-      if (!agent) return undefined;
-      return remember(accesses, JSON.stringify([agent.id, tokenScopes]), () => {
-        const scopes = intersectScopes(agent.scopes, tokenScopes ?? agent.scopes);
-        return createAccess({ agent: agent.id, scopes, ask: agent.ask }, layersOf(agent.id));
-      });
+      return agent && accessOf(agent, tokenScopes);
     },
+    callers: () =>
+      (callers ??= [{ id: STDIO_AGENT }, ...settings.agents].map(({ id }) =>
+        accessOf(agents.get(id) as AgentSettings),
+      )),
     deniedPaths: (id = STDIO_AGENT) => remember(denied, id, () => deniedPaths(layersOf(id))),
   };
 }

@@ -196,3 +196,10 @@ test('a nested tag keeps its slashes', () => {
 test('the root always lists, but is not always writable', () => {
   expect(rights(accessOf({ readPaths: [], writePaths: ['A'], deletePaths: [] }), '')).toBe('r--');
 });
+
+test('a deny or a rule hides a path, and an allow list that leaves it out does not', () => {
+  const access = accessOf({ readPaths: ['Home', 'Work'], rules: home }, { readPaths: ['**', '!Work/Pay', '!Old'] });
+  const paths = ['Home/a', 'Home/Shared/a', 'Work/a', 'Work/Pay/a', 'Old/a', 'Other/a'];
+  expect(paths.filter(access.hides)).toEqual(['Home/a', 'Work/Pay/a', 'Old/a']);
+  expect([access.hidesAny, accessOf({ readPaths: ['Work'] }).hidesAny]).toEqual([true, false]);
+});
