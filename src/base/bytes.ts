@@ -27,6 +27,15 @@ export function sharedEnd(a: Buffer, b: Buffer, skip: number): number {
   return shared;
 }
 
+export function startsWith(bytes: Buffer, start: Buffer): boolean {
+  return bytes.subarray(0, start.length).equals(start);
+}
+
+/** Whether what follows `bytes` starts a line. */
+export function endsLine(bytes: Buffer): boolean {
+  return bytes.length === 0 || bytes.at(-1) === 10;
+}
+
 /** The text that `bytes` spell, BOM included; undefined unless writing it back would give the same bytes. */
 export function textOf(bytes: Buffer): string | undefined {
   return isUtf8(bytes) ? bytes.toString() : undefined;

@@ -2,8 +2,9 @@ import { revisionOf } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { ancestorsOf, extensionOf, foldCase, joinPath, parentOf } from '../base/paths';
-import { lstat, type Disk, type DiskFile, type Located } from '../disk/disk';
+import type { Disk, DiskFile, Located } from '../disk/disk';
 import type { Sibling, Siblings } from '../disk/siblings';
+import { lstat } from '../disk/system';
 import { diskSource, type FileSource } from '../index/open-file';
 import type { Plan, Step } from '../journal/change';
 
@@ -82,7 +83,14 @@ export class Stage implements FileSource {
   create(place: Vacancy, step: Step & { kind: 'create' }): void {
     this.claim(place);
     const now = this.parts.now();
-    const file = { path: step.path, mtime: now, ctime: now, mode: step.mode ?? 0o644, inode: step.inode ?? 0 };
+    const file = {
+      path: step.path,
+      mtime: now,
+      ctime: now,
+      changed: now,
+      mode: step.mode ?? 0o644,
+      inode: step.inode ?? '0',
+    };
     this.write(step, file);
     // A file that comes back from the trash is known there by its bytes, so those stay as they are.
     if (step.inode !== undefined) this.writes.delete(step.path);

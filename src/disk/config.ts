@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { GateError } from '../base/errors';
-import { readdir, type Disk } from './disk';
+import type { Disk } from './disk';
 import { stampOf } from './siblings';
+import { readdir, realpath } from './system';
 
 /** What Obsidian calls the configuration folder unless the owner chose another name. */
 export const DEFAULT_CONFIG_DIR = '.obsidian';
@@ -36,7 +37,7 @@ export class VaultConfig {
     const dotFolders = this.names(this.disk.root, (name) => name.startsWith('.') && name !== '.trash');
     for (const configDir of new Set([this.configDir, ...dotFolders])) {
       const plugins = join(this.disk.root, configDir, 'plugins');
-      for (const name of fs.existsSync(plugins) ? this.names(fs.realpathSync.native(plugins)) : []) {
+      for (const name of fs.existsSync(plugins) ? this.names(realpath(plugins)) : []) {
         const id = ids.includes(name) ? name : this.pluginId(join(plugins, name));
         if (ids.includes(id) && !installed.get(id)) installed.set(id, readJson(join(plugins, name, 'data.json')));
       }

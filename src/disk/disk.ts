@@ -1,7 +1,22 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
-import { GateError, systemCode } from '../base/errors';
+import { GateError } from '../base/errors';
 import { foldCase } from '../base/paths';
+import { briefly } from '../base/retry';
+import { mayBePlaceholder, Placeholders } from './placeholders';
+import {
+  close,
+  lstat,
+  lstatExactly,
+  readBytes,
+  readBytesInBackground,
+  readdir,
+  unless,
+  unlessAbsent,
+  unlessOutOfReach,
+} from './system';
+
+export { lstat, readdir };
 
 /** A file or folder inside the vault, with every link resolved. */
 export interface Located {
@@ -18,9 +33,13 @@ export interface DiskFile {
   spelled?: string;
   size: number;
   mtime: number;
+  /** When the file was created. */
   ctime: number;
+  /** When its content, name or attributes last changed, as the system records it. Programs cannot set this. */
+  changed: number;
   mode: number;
-  inode: number;
+  /** In digits, and `0` where unknown. Only a hint: disks use numbers again, and some number a file anew. */
+  inode: string;
   /** Absent when the file is larger than the reader asked for. */
   bytes: Buffer | undefined;
 }
@@ -28,34 +47,48 @@ export interface DiskFile {
 /** Why a file is not served although its name is there. */
 export type Refusal = 'hard link' | 'special' | 'gone';
 
-const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+interface Opened {
+  fd: number;
+  stats: fs.BigIntStats;
+}
+
+const { O_RDONLY, O_EXCL, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
 
 /** The gate to one vault's files. Nothing outside the vault, and nothing but a regular file with one name, passes. */
 export class Disk {
   readonly root: string;
+  /** Told of a file that was asked for and turned out to have a second name, which no watcher reports. */
+  onHardLink?: (path: string) => void;
   private readonly prefix: string;
+  private readonly placeholders = new Placeholders();
   private masks?: boolean;
   private readonly namesDescriptors = fs.existsSync('/proc/self/fd');
+  private resolve: (file: string) => string = (file) => fs.realpathSync.native(file);
 
   constructor(root: string) {
-    const real = realpath(root);
-    if (real === undefined || !fs.statSync(real).isDirectory()) {
+    if (!unlessAbsent(() => briefly(() => fs.statSync(root)))?.isDirectory()) {
       throw new GateError('invalid_argument', `The vault folder ${JSON.stringify(root)} does not exist.`);
     }
-    this.root = real;
-    this.prefix = real.endsWith(sep) ? real : real + sep;
+    try {
+      this.root = this.resolve(root);
+    } catch {
+      // As on rclone's drives. Node's own realpath follows every link, but repeats the spelling that it is given.
+      this.resolve = (file) => fs.realpathSync(file);
+      this.masks = true;
+      this.root = this.resolve(root);
+    }
+    this.prefix = this.root.endsWith(sep) ? this.root : this.root + sep;
   }
 
   /** Where `path` really leads, if that is in the vault. Letter case counts, on every platform alike. */
   locate(path: string): Located | undefined {
-    if (path === '') return { path, file: this.root };
-    // On Windows a colon names a stream of another file.
-    if (sep === '\\' && path.includes(':')) return undefined;
-    const file = realpath(this.prefix + path) ?? this.locateOtherForm(path);
-    if (!file?.startsWith(this.prefix)) return undefined;
-    const real = this.relative(file).normalize('NFC');
-    if (real !== path && (real.includes('\\') || foldCase(real) === foldCase(path))) return undefined;
-    return this.masksCase && !this.isSpelledSo(file) ? undefined : { path: real, file };
+    return unlessOutOfReach(() => this.follow(path));
+  }
+
+  /** Like `locate`, but through no symlink, and a folder that may not be entered is an error. */
+  locateExactly(path: string): Located | undefined {
+    const located = this.follow(path);
+    return located?.path === path ? located : undefined;
   }
 
   /** True on a disk that ignores case but whose `realpath` repeats the spelling asked for: exFAT and NTFS under Linux. */
@@ -67,57 +100,108 @@ export class Disk {
       .find((name) => !names.includes(name));
     // A vault with no letter in any name yet cannot tell.
     if (swapped === undefined) return false;
-    return (this.masks = realpath(this.prefix + swapped) === this.prefix + swapped);
+    return (this.masks = this.realpath(this.prefix + swapped) === this.prefix + swapped);
   }
 
-  /** Like `locate`, but through no symlink. */
-  locateExactly(path: string): Located | undefined {
-    const located = this.locate(path);
-    return located?.path === path ? located : undefined;
-  }
-
-  /** Opens a located file, and proves that the descriptor is the file at that path. The caller closes it. */
-  open(located: Located, flags: number, mode?: number): { fd: number; stats: fs.Stats } | Refusal {
-    let fd: number;
-    try {
-      fd = fs.openSync(located.file, flags | O_NOFOLLOW | O_NONBLOCK, mode);
-    } catch (error) {
-      if (['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'ENXIO'].includes(systemCode(error) ?? '')) return 'gone';
-      throw error;
-    }
+  /**
+   * Opens a located file, and proves that the descriptor is the file at that path. The caller closes it. A file that
+   * was created but is refused is removed again.
+   */
+  open(located: Located, flags: number, mode?: number): Opened | Refusal {
+    const fd = unless(['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'ENXIO'], () =>
+      fs.openSync(located.file, flags | O_NOFOLLOW | O_NONBLOCK, mode),
+    );
+    if (fd === undefined) return 'gone';
     let refusal: Refusal | undefined = 'gone';
     try {
-      const stats = fs.fstatSync(fd);
+      const stats = fs.fstatSync(fd, { bigint: true });
       if (!stats.isFile()) refusal = 'special';
       else if (stats.nlink > 1) refusal = 'hard link';
       else if (this.isAt(fd, stats, located.file)) refusal = undefined;
+      if (refusal === 'hard link') this.onHardLink?.(located.path);
+      if (refusal && flags & O_EXCL) this.removeCreated(fd, stats, located.file);
       return refusal ?? { fd, stats };
     } finally {
-      if (refusal) fs.closeSync(fd);
+      if (refusal) close(fd);
     }
   }
 
-  /** Reads on the checked descriptor. A file of more than `maxBytes` comes without its bytes. */
+  /**
+   * Reads on the checked descriptor. A file of more than `maxBytes` comes without its bytes. Throws `NotDownloaded`
+   * rather than wait for the cloud.
+   */
   read(located: Located, maxBytes: number): DiskFile | Refusal {
     const opened = this.open(located, O_RDONLY);
     if (typeof opened === 'string') return opened;
     const { fd, stats } = opened;
     try {
-      const spelled = this.relative(located.file);
-      const bytes = stats.size <= maxBytes ? readBytes(fd, stats.size) : undefined;
-      return {
-        path: located.path,
-        spelled: spelled === located.path ? undefined : spelled,
-        size: bytes?.length ?? stats.size,
-        mtime: Math.floor(stats.mtimeMs),
-        ctime: Math.floor(stats.birthtimeMs || stats.mtimeMs),
-        mode: stats.mode & 0o7777,
-        inode: stats.ino,
-        bytes,
-      };
+      if (stats.size > maxBytes) return this.describe(located, stats, undefined);
+      const downloaded = this.placeholders.bytesOf(located.file, stats, () => this.readInBackground(located, maxBytes));
+      return this.describe(located, stats, downloaded ?? readBytes(fd, Number(stats.size)));
     } finally {
-      fs.closeSync(fd);
+      close(fd);
     }
+  }
+
+  /** Like `read`, off the main thread. It downloads a placeholder, however long that takes. */
+  async readInBackground(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
+    const opened = this.open(located, O_RDONLY);
+    if (typeof opened === 'string') return opened;
+    const { fd, stats } = opened;
+    try {
+      if (stats.size > maxBytes) return this.describe(located, stats, undefined);
+      const began = performance.now();
+      const bytes = await readBytesInBackground(fd, Number(stats.size));
+      if (mayBePlaceholder(stats)) {
+        this.placeholders.wasRead(located.file, fs.fstatSync(fd, { bigint: true }), bytes, performance.now() - began);
+      }
+      return this.describe(located, stats, bytes);
+    } finally {
+      close(fd);
+    }
+  }
+
+  /**
+   * The first `length` bytes, read off the main thread, with the whole file's `size`. What may be a placeholder is not
+   * downloaded, and comes without bytes.
+   */
+  async readStart(located: Located, length: number): Promise<DiskFile | Refusal> {
+    const opened = this.open(located, O_RDONLY);
+    if (typeof opened === 'string') return opened;
+    const { fd, stats } = opened;
+    try {
+      const file = this.describe(located, stats, undefined);
+      if (mayBePlaceholder(stats)) return file;
+      return { ...file, bytes: await readBytesInBackground(fd, Math.min(length, file.size)) };
+    } finally {
+      close(fd);
+    }
+  }
+
+  private describe({ path, file }: Located, stats: fs.BigIntStats, bytes: Buffer | undefined): DiskFile {
+    const spelled = this.relative(file);
+    return {
+      path,
+      spelled: spelled === path ? undefined : spelled,
+      size: bytes?.length ?? Number(stats.size),
+      mtime: Number(stats.mtimeMs),
+      ctime: Number(stats.birthtimeMs || stats.mtimeMs),
+      changed: Number(stats.ctimeMs),
+      mode: Number(stats.mode) & 0o7777,
+      inode: String(stats.ino),
+      bytes,
+    };
+  }
+
+  private follow(path: string): Located | undefined {
+    if (path === '') return { path, file: this.root };
+    // On Windows a colon names a stream of another file.
+    if (sep === '\\' && path.includes(':')) return undefined;
+    const file = this.realpath(this.prefix + path) ?? this.locateOtherForm(path);
+    if (!file?.startsWith(this.prefix)) return undefined;
+    const real = this.relative(file).normalize('NFC');
+    if (real !== path && (real.includes('\\') || foldCase(real) === foldCase(path))) return undefined;
+    return this.masksCase && !this.isSpelledSo(file) ? undefined : { path: real, file };
   }
 
   private relative(file: string): string {
@@ -126,14 +210,27 @@ export class Disk {
 
   private isSpelledSo(file: string): boolean {
     const names = this.relative(file).split('/');
-    return names.every((name, depth) => readdir(this.prefix + names.slice(0, depth).join(sep)).includes(name));
+    return names.every((name, depth) => {
+      const listed = unlessAbsent(() => fs.readdirSync(this.prefix + names.slice(0, depth).join(sep))) ?? [];
+      return listed.includes(name) || listed.includes(name.normalize('NFD'));
+    });
   }
 
-  private isAt(fd: number, stats: fs.Stats, file: string): boolean {
+  private isAt(fd: number, stats: fs.BigIntStats, file: string): boolean {
     // Linux gives the path of an open descriptor, so a link swapped in after the check cannot deceive this.
-    if (this.namesDescriptors) return readlink(`/proc/self/fd/${fd}`) === file;
-    const now = lstat(file);
-    return now?.ino === stats.ino && now.dev === stats.dev && realpath(file) === file;
+    if (this.namesDescriptors) return this.isSamePath(fs.readlinkSync(`/proc/self/fd/${fd}`), file);
+    return isSameFile(fd, stats, lstatExactly(file)) && this.isSamePath(this.realpath(file), file);
+  }
+
+  /** Some disks store a name in another Unicode form than the one that it was created with. */
+  private isSamePath(real: string | undefined, file: string): boolean {
+    return real === file || (!!real?.startsWith(this.prefix) && real.normalize('NFC') === file.normalize('NFC'));
+  }
+
+  private removeCreated(fd: number, stats: fs.BigIntStats, file: string): void {
+    const created = this.namesDescriptors ? fs.readlinkSync(`/proc/self/fd/${fd}`) : file;
+    const now = lstatExactly(created);
+    if (Number(now?.size) === 0 && isSameFile(fd, stats, now)) fs.unlinkSync(created);
   }
 
   /** Finds a name that the disk holds in another Unicode form. */
@@ -141,51 +238,29 @@ export class Disk {
     if (/^[ -~]*$/.test(path)) return undefined;
     let file = this.root;
     for (const segment of path.split('/')) {
-      const usual = [segment, segment.normalize('NFD')].find((form) => lstat(file + sep + form));
+      const usual = [segment, segment.normalize('NFD')].find((form) => lstatExactly(file + sep + form));
       const name = usual ?? readdir(file).find((other) => other.normalize('NFC') === segment);
       if (name === undefined) return undefined;
       file += sep + name;
     }
-    return realpath(file);
+    return this.realpath(file);
+  }
+
+  private realpath(file: string): string | undefined {
+    // Both tests are cheaper than the exception of `realpath`. The second throws what the first takes for absence.
+    return unlessAbsent(() =>
+      fs.existsSync(file) || fs.statSync(file, { throwIfNoEntry: false }) ? this.resolve(file) : undefined,
+    );
   }
 }
 
-export function readBytes(fd: number, size: number, position = 0): Buffer {
-  const bytes = Buffer.allocUnsafe(size);
-  let filled = 0;
-  for (let got = 1; filled < size && got > 0; filled += got) {
-    got = fs.readSync(fd, bytes, filled, size - filled, position + filled);
-  }
-  return filled === size ? bytes : bytes.subarray(0, filled);
-}
-
-export function writeBytes(fd: number, bytes: Buffer, position: number): void {
-  for (let done = 0; done < bytes.length;) done += fs.writeSync(fd, bytes, done, bytes.length - done, position + done);
-}
-
-/** What cannot be looked at is not there: no error may tell a caller about a path that it may not see. */
-function orAbsent<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
-export function lstat(file: string): fs.Stats | undefined {
-  return orAbsent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
-}
-
-/** Names in code-unit order. */
-export function readdir(folder: string): string[] {
-  return orAbsent(() => fs.readdirSync(folder).sort()) ?? [];
-}
-
-function readlink(file: string): string | undefined {
-  return orAbsent(() => fs.readlinkSync(file));
-}
-
-function realpath(file: string): string | undefined {
-  // `existsSync` is cheaper than the exception that `realpathSync` throws for a missing file.
-  return fs.existsSync(file) ? orAbsent(() => fs.realpathSync.native(file)) : undefined;
+/** Whether a descriptor, whose `fstat` gave `opened`, is the file whose `lstat` gave `named`. */
+function isSameFile(fd: number, opened: fs.BigIntStats, named: fs.BigIntStats | undefined): boolean {
+  if (!named?.isFile()) return false;
+  const bornTogether = named.birthtimeNs === opened.birthtimeNs;
+  // On Windows, libuv 1.49 and 1.50 give the two calls different numbers for one volume.
+  if (Number(opened.ino) !== 0 && named.ino === opened.ino) return named.dev === opened.dev || bornTogether;
+  // Only a drive that gives no numbers, or two for one open file, is judged by times. No swap of links can feign that.
+  if (Number(opened.ino) !== 0 && fs.fstatSync(fd, { bigint: true }).ino === opened.ino) return false;
+  return bornTogether && named.ctimeNs === opened.ctimeNs && named.size === opened.size;
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
+import { close } from './system';
 
 const OPEN_AT_ONCE = 64;
 
@@ -15,7 +16,7 @@ export async function flushFolder(folder: string): Promise<void> {
   } catch {
     // Windows and some network disks cannot flush a folder.
   } finally {
-    if (fd !== undefined) fs.closeSync(fd);
+    if (fd !== undefined) close(fd);
   }
 }
 
@@ -38,7 +39,7 @@ export class Flusher {
   }
 
   async flush(): Promise<void> {
-    const files = this.descriptors.splice(0).map((fd) => flushDescriptor(fd).finally(() => fs.closeSync(fd)));
+    const files = this.descriptors.splice(0).map((fd) => flushDescriptor(fd).finally(() => close(fd)));
     const folders = [...this.folders].map(flushFolder);
     this.folders.clear();
     for (const result of await Promise.allSettled([...files, ...folders])) {

@@ -1,6 +1,7 @@
 import { sep } from 'node:path';
 import { foldCase, joinPath } from '../base/paths';
-import { lstat, readdir, type Disk, type Located } from './disk';
+import type { Disk, Located } from './disk';
+import { lstat, readdir } from './system';
 
 export interface Sibling extends Located {
   kind: 'folder' | 'link' | 'file';

@@ -1,19 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { sharedStart } from '../base/bytes';
+import { startsWith } from '../base/bytes';
 import { RetryCall, systemCode } from '../base/errors';
 import type { HostApp } from '../base/host';
-import { joinPath, nameOf, numbered, parentOf } from '../base/paths';
-import { lstat, readBytes, writeBytes, type Disk, type Located } from './disk';
+import { foldCase, joinPath, nameOf, numbered, parentOf } from '../base/paths';
+import type { Disk, Located } from './disk';
 import { Flusher } from './flush';
+import { canKeep, grow, shrink } from './rewrite';
 import type { Siblings } from './siblings';
+import { close, lstatExactly, readBytes, readdir, writeBytes } from './system';
 
-const { O_RDONLY, O_RDWR, O_WRONLY, O_CREAT, O_EXCL } = fs.constants;
+const { O_RDONLY, O_RDWR, O_WRONLY, O_APPEND, O_CREAT, O_EXCL } = fs.constants;
 const TRASH = '.trash';
+const MOST_ADDED_BYTES = 1 << 20;
 
 interface Checked {
   located: Located;
-  inode: number;
+  inode: string;
   size: number;
 }
 
@@ -31,49 +35,60 @@ export class Writer {
     private readonly app?: HostApp,
   ) {}
 
-  /** Writes in place, on the checked descriptor, so that mode, owner and creation time survive. */
+  /**
+   * Writes in place, on the checked descriptor, so that mode, owner and creation time survive. Lines that another program
+   * has appended to `before` stay.
+   */
   overwrite(path: string, before: Buffer, after: Buffer): void {
-    const { fd } = this.open(path, O_RDWR, before);
-    this.flusher.file(fd);
-    this.written.push(path);
-    const kept = sharedStart(before, after);
-    writeBytes(fd, after.subarray(kept), kept);
-    if (after.length < before.length) fs.ftruncateSync(fd, after.length);
+    const isAppend = after.length > before.length && startsWith(after, before);
+    // A descriptor that appends cannot write elsewhere, so a change that does both needs two.
+    const appender = after.length > before.length && !isAppend ? this.open(path, O_RDWR | O_APPEND).fd : undefined;
+    try {
+      const flags = isAppend ? O_RDWR | O_APPEND : O_RDWR;
+      const { fd, size } = this.open(path, flags, before, (added) => canKeep(added, before, after));
+      this.flusher.file(fd);
+      this.written.push(path);
+      if (isAppend) writeBytes(fd, after.subarray(before.length));
+      else if (appender === undefined) shrink(fd, before, after);
+      else grow(fd, appender, size, before, after);
+    } finally {
+      if (appender !== undefined) close(appender);
+    }
   }
 
   /** With the `inode` of a deleted file, takes that file back from the trash if it is still there unchanged. */
   create(
     path: string,
     bytes: Buffer,
-    { mode, inode, spelled }: { mode?: number; inode?: number; spelled?: string },
+    { mode, inode, spelled }: { mode?: number; inode?: string; spelled?: string },
   ): void {
     const { folder, located } = this.vacant(path, spelled);
     this.written.push(path);
     const trashed = inode === undefined ? undefined : this.inTrash(path, inode, bytes);
     if (trashed) return fs.renameSync(trashed.file, located.file);
     const opened = this.siblings.adding(folder, nameOf(spelled ?? path), () =>
-      unlessTaken(() => this.disk.open(located, O_WRONLY | O_CREAT | O_EXCL, mode)),
+      unlessTaken(() => this.disk.open(located, O_WRONLY | O_APPEND | O_CREAT | O_EXCL, mode)),
     );
     if (typeof opened === 'string') throw new RetryCall();
     this.flusher.file(opened.fd);
-    writeBytes(opened.fd, bytes, 0);
+    writeBytes(opened.fd, bytes);
     if (mode !== undefined) fs.fchmodSync(opened.fd, mode);
   }
 
   async move(from: string, to: string, spelled?: string): Promise<void> {
     const { located: source, inode, size } = this.check(from);
-    const { located } = this.vacant(to, spelled, inode);
+    const { located } = this.vacant(to, spelled, from);
     this.flusher.folder(dirname(source.file));
     if (!this.app || spelled !== undefined || !(await this.app.rename(from, to))) {
-      if (this.app) this.vacant(to, spelled, this.check(from).inode);
+      if (this.app) this.vacant(to, spelled, this.check(from).located.path);
       fs.renameSync(source.file, located.file);
     }
     // Node cannot rename relative to a descriptor, so what arrived is checked, and sent back if it is something else.
     const arrived = this.disk.locateExactly(to);
-    const stats = arrived && lstat(arrived.file);
+    const stats = arrived && lstatExactly(arrived.file);
     // FAT disks and some network drives number a file anew when it moves.
-    if (stats?.isFile() && (stats.ino === inode || stats.size === size)) return;
-    if (!lstat(source.file)) fs.renameSync(located.file, source.file);
+    if (stats?.isFile() && ((inode !== '0' && String(stats.ino) === inode) || Number(stats.size) === size)) return;
+    if (!lstatExactly(source.file)) fs.renameSync(located.file, source.file);
     throw new RetryCall();
   }
 
@@ -83,8 +98,8 @@ export class Writer {
     if (this.app && (await this.app.trash(path))) return;
     if (this.app) this.check(path, before);
     const trash = this.folder(TRASH);
-    const name = trashNames(path, inode).find((candidate) => !lstat(trash.file + sep + candidate));
-    fs.renameSync(located.file, trash.file + sep + (name ?? `${Date.now()}-${inode}`));
+    const name = trashNames(path, inode).find((candidate) => !lstatExactly(trash.file + sep + candidate));
+    fs.renameSync(located.file, trash.file + sep + (name ?? randomUUID()));
     this.flusher.folder(trash.file);
   }
 
@@ -112,8 +127,8 @@ export class Writer {
   /** Removes those of `folders` that are empty, innermost first. */
   prune(folders: readonly string[]): void {
     for (const folder of [...folders].sort().reverse()) {
-      const located = this.disk.locateExactly(folder);
       try {
+        const located = this.disk.locateExactly(folder);
         if (located && folder) fs.rmdirSync(located.file);
       } catch {
         // It holds something, so it stays.
@@ -121,30 +136,45 @@ export class Writer {
     }
   }
 
-  private open(path: string, flags: number, expected?: Buffer): Checked & { fd: number } {
+  /** The file must hold `expected`, and after it nothing but what `accepts` allows. */
+  private open(
+    path: string,
+    flags: number,
+    expected?: Buffer,
+    accepts = (added: Buffer): boolean => added.length === 0,
+  ): Checked & { fd: number } {
     const located = this.disk.locateExactly(path);
     const opened = located && this.disk.open(located, flags);
     if (!located || typeof opened !== 'object') throw new RetryCall();
     const { fd, stats } = opened;
-    if (expected && !(stats.size === expected.length && readBytes(fd, stats.size).equals(expected))) {
-      fs.closeSync(fd);
-      throw new RetryCall();
+    const size = Number(stats.size);
+    const holds = (start: Buffer): boolean => {
+      const bytes = size <= start.length + MOST_ADDED_BYTES && readBytes(fd, size);
+      return bytes && startsWith(bytes, start) && accepts(bytes.subarray(start.length));
+    };
+    try {
+      if (expected && !holds(expected)) throw new RetryCall();
+    } catch (error) {
+      close(fd);
+      throw error;
     }
-    return { fd, located, inode: stats.ino, size: stats.size };
+    return { fd, located, inode: String(stats.ino), size };
   }
 
   private check(path: string, expected?: Buffer): Checked {
     const opened = this.open(path, O_RDONLY, expected);
-    fs.closeSync(opened.fd);
+    close(opened.fd);
     return opened;
   }
 
-  /** Makes the folders of `path`, and checks that its name is free or held by the file whose inode is `self`. */
-  private vacant(path: string, spelled = path, self?: number): { folder: Located; located: Located } {
+  /** Makes the folders of `path`, and checks that its name is free or only another spelling of the path `self`. */
+  private vacant(path: string, spelled = path, self?: string): { folder: Located; located: Located } {
     const folder = this.folder(parentOf(path), parentOf(spelled));
     const located = { path, file: folder.file + sep + nameOf(spelled) };
-    const occupant = lstat(located.file);
-    if (occupant && occupant.ino !== self) throw new RetryCall();
+    const isSelf = (): boolean =>
+      foldCase(path) === foldCase(self ?? '') &&
+      !readdir(folder.file).some((name) => name.normalize('NFC') === nameOf(path));
+    if (lstatExactly(located.file) && !isSelf()) throw new RetryCall();
     this.flusher.folder(folder.file);
     return { folder, located };
   }
@@ -160,20 +190,22 @@ export class Writer {
   }
 
   /** A file that one batch both made and deleted has inode 0, as it had none when the change was recorded. */
-  private inTrash(path: string, inode: number, bytes: Buffer): Located | undefined {
+  private inTrash(path: string, inode: string, bytes: Buffer): Located | undefined {
     for (const name of trashNames(path, inode)) {
       const located = this.disk.locateExactly(joinPath(TRASH, name));
       const file =
-        located && (inode === 0 || lstat(located.file)?.ino === inode) && this.disk.read(located, bytes.length);
+        located &&
+        (inode === '0' || String(lstatExactly(located.file)?.ino) === inode) &&
+        this.disk.read(located, bytes.length);
       if (typeof file === 'object' && file.bytes?.equals(bytes)) return located;
     }
     return undefined;
   }
 }
 
-function trashNames(path: string, inode: number): string[] {
+function trashNames(path: string, inode: string): string[] {
   const name = nameOf(path);
-  return [name, ...[1, 2, 3, 4, 5, 6, 7, 8, 9, inode].map((number) => numbered(name, number))];
+  return [name, ...[1, 2, 3, 4, 5, 6, 7, 8, 9, Number(inode)].map((number) => numbered(name, number))];
 }
 
 function unlessTaken<T>(make: () => T): T {

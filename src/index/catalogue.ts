@@ -2,6 +2,7 @@ import { clearTimeout, setTimeout } from 'node:timers';
 import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
 import { ancestorsOf, hasDotSegment, isNote, isWithin } from '../base/paths';
+import { patiently } from '../base/retry';
 import type { Disk } from '../disk/disk';
 import { look, scanFolder, type Found } from '../disk/scan';
 import { Watcher } from '../disk/watch';
@@ -162,7 +163,8 @@ export class Catalogue {
   private async load(found: Found): Promise<void> {
     let outcome: string = found.kind;
     try {
-      const file = found.kind === 'file' ? this.disk.read(found, isNote(found.path) ? LIMITS.noteBytes : -1) : outcome;
+      const limit = isNote(found.path) ? LIMITS.noteBytes : -1;
+      const file = found.kind === 'file' ? await patiently(() => this.disk.read(found, limit)) : outcome;
       if (typeof file === 'object') {
         this.forgetAllButFile(found.path);
         return this.tables.put(file, isLongNote(file) ? await parseLongNote(file, this.get(file.path)) : undefined);

@@ -3,10 +3,12 @@ export type Step = {
   path: string;
   asked?: string;
   /** `path` as the disk spells it, if not in NFC. */ spelled?: string;
+  /** Of the whole file before and after the step. Set on recorded steps, except in version 1 records. */
+  revisions?: { before?: string; after?: string };
 } & (
-  | { kind: 'create'; after: Buffer; mode?: number; /** Of the deleted file that this brings back. */ inode?: number }
-  | { kind: 'update'; before: Buffer; after: Buffer }
-  | { kind: 'delete'; before: Buffer; mode?: number; inode?: number; /** Skips the trash. */ erase?: boolean }
+  | { kind: 'create'; after: Buffer; mode?: number; /** Of the deleted file that this brings back. */ inode?: string }
+  | { kind: 'update'; before: Buffer; after: Buffer; /** Set when it is abridged. */ gaps?: Gap[] }
+  | { kind: 'delete'; before: Buffer; mode?: number; inode?: string; /** Skips the trash. */ erase?: boolean }
   | {
       kind: 'move';
       to: string;
@@ -14,6 +16,9 @@ export type Step = {
       /** Tells whether the file is still the one that was to move. */ fingerprint?: string;
     }
 );
+
+/** Unchanged bytes that an abridged update leaves out: where they belong in `before` and in `after`, and how many. */
+export type Gap = [beforeAt: number, afterAt: number, length: number];
 
 /** Everything that one change does to the disk. */
 export interface Plan {
@@ -31,6 +36,8 @@ export interface Origin {
   /** The scopes that the change needed. */
   scopes: string[];
   undoes?: ChangeRef;
+  /** Further changes that the same steps take back. */
+  alsoUndoes?: ChangeRef[];
   /** Set when the steps are the reverse of what the agent first did, which decides the rights that they need. */
   mirrored?: boolean;
   /** For a link repair, the move that called for it. */

@@ -35,7 +35,8 @@ export class Ledger {
   add(about: About, segment: Segment, offset: number, bytes: number): void {
     const agent = this.byAgent.get(about.agent)?.[0]?.agent ?? about.agent;
     this.count(agent, about.number);
-    if (about.undoes) append(this.undoneBy, keyOf(about.undoes), refOf(about));
+    for (const undone of [about.undoes ?? [], about.alsoUndoes ?? []].flat())
+      append(this.undoneBy, keyOf(undone), refOf(about));
     this.list({ agent, number: about.number, time: about.time, segment, offset, bytes });
   }
 

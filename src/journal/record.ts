@@ -29,6 +29,7 @@ export interface Header {
 interface StoredStep extends Touch {
   before?: number;
   after?: number;
+  inode?: string | number;
   shared?: [start: number, end: number];
 }
 
@@ -84,7 +85,9 @@ export async function decodeRecord<About>(record: Buffer): Promise<(About & Plan
     if (shared && before && after) {
       after = Buffer.concat([before.subarray(0, shared[0]), after, before.subarray(before.length - shared[1])]);
     }
-    return { ...stored, before, after } as Step;
+    // Version 1 stored an inode as a number.
+    const inode = stored.inode === undefined ? undefined : String(stored.inode);
+    return { ...stored, before, after, inode } as Step;
   });
   return { ...description, steps };
 }

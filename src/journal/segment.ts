@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import { GateError } from '../base/errors';
-import { readBytes, writeBytes } from '../disk/disk';
 import { flushDescriptor } from '../disk/flush';
+import { readBytes, writeBytes } from '../disk/system';
 import { decodeHeader, DONE, HEADER_BYTES, lengthOf, STATUS_AT, type Description, type Header } from './record';
 
 /** Larger records are written off the main thread. */

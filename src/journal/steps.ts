@@ -1,5 +1,5 @@
 import { ancestorsOf, foldCase } from '../base/paths';
-import type { ChangeRef, Step, Touch } from './change';
+import type { ChangeRef, Gap, Step, Touch } from './change';
 
 /** The bytes of any step that has some. */
 export interface Versions {
@@ -10,18 +10,22 @@ export interface Versions {
 /** The step that takes `step` back. */
 export function inverse(step: Step): Step {
   const { path, asked, spelled } = step;
+  const revisions = step.revisions && { before: step.revisions.after, after: step.revisions.before };
   switch (step.kind) {
     case 'create':
       // A file that an undo brought back goes to the trash again; one that the agent made just goes.
-      return { kind: 'delete', path, asked, spelled, before: step.after, erase: step.inode === undefined };
-    case 'update':
-      return { kind: 'update', path, asked, before: step.after, after: step.before };
+      return { kind: 'delete', path, asked, spelled, revisions, before: step.after, erase: step.inode === undefined };
+    case 'update': {
+      const gaps = step.gaps?.map(([beforeAt, afterAt, length]): Gap => [afterAt, beforeAt, length]);
+      return { kind: 'update', path, asked, revisions, before: step.after, after: step.before, gaps };
+    }
     case 'delete':
       return {
         kind: 'create',
         path,
         asked,
         spelled,
+        revisions,
         after: step.before,
         mode: step.mode,
         inode: step.erase ? undefined : step.inode,

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { VaultConfig } from '../../src/disk/config';
-import { Disk, readBytes, writeBytes } from '../../src/disk/disk';
+import { Disk } from '../../src/disk/disk';
+import { readBytes, writeBytes } from '../../src/disk/system';
 import { findFolder, look, scanFolder } from '../../src/disk/scan';
 import { Siblings } from '../../src/disk/siblings';
 import { tempFolder, writeFiles } from '../support/folders';

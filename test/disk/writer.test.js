@@ -99,7 +99,7 @@ test('the trash keeps files of one name apart, and gives back the very file', as
   const { writer, root, at } = writerOf({ 'A/a.md': 'same', 'B/a.md': 'same' });
   const inode = fs.statSync(at('B/a.md')).ino;
   for (const name of ['A/a.md', 'B/a.md']) await writer.trash(name, bytes('same'));
-  writer.create('B/a.md', bytes('same'), { inode });
+  writer.create('B/a.md', bytes('same'), { inode: String(inode) });
   await writer.flush();
   expect([readFiles(root), fs.statSync(at('B/a.md')).ino]).toEqual([
     { '.trash/a.md': 'same', 'B/a.md': 'same' },
