@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { LIMITS } from '../base/limits';
 import { describeReason } from '../base/reason';
+import { OWNER } from '../policy/schema';
 import { type AuditEntry, type CloudEvent, eventsOf } from './entry';
 import { Floods } from './floods';
 import { LogReader } from './log-reader';
@@ -9,6 +10,10 @@ import { Metrics } from './metrics';
 import type { Retention } from './segments';
 
 export type { AuditEntry, CloudEvent };
+
+type OwnerEntry =
+  | { operation: 'accept' | 'reject'; proposal: string; change?: string }
+  | { operation: 'rename'; path: string; to: string };
 
 const RETENTION: Retention = { segmentBytes: 2 * 1024 * 1024, entries: LIMITS.auditEntries };
 
@@ -30,7 +35,7 @@ export class Audit {
   constructor(
     stateDir: string,
     private readonly vaultId: string,
-    now: () => number,
+    private readonly now: () => number,
     retention = RETENTION,
   ) {
     const dir = path.join(stateDir, 'audit');
@@ -45,7 +50,7 @@ export class Audit {
   /** Never throws. `operation` becomes a label, so it must be one of our names and never the caller's text. */
   record(call: Omit<AuditEntry, 'told' | 'reason'>): void {
     // A hidden read is `not_found` to the agent, and a denial here.
-    const code = call.denial ? 'acl_denied' : call.code;
+    const code = call.denial && (call.code === 'not_found' || call.denial.kind === 'paused') ? 'acl_denied' : call.code;
     const entry = {
       ...call,
       code,
@@ -57,6 +62,12 @@ export class Audit {
     this.counts.count(entry);
     this.floods.pass(entry);
     // A call that ends after `close` is logged all the same, and leaves nothing open.
+    if (!open.has(this)) this.close();
+  }
+
+  /** Logs what the owner did that gives earlier entries their meaning. It is no call, so it raises no metric or event. */
+  recordOwner(entry: OwnerEntry): void {
+    this.writer.append({ time: this.now(), agent: OWNER, code: 'ok', bytes: 0, ms: 0, ...entry });
     if (!open.has(this)) this.close();
   }
 

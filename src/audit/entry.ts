@@ -11,13 +11,20 @@ export interface AuditEntry {
   code: 'ok' | ErrorCode;
   bytes: number;
   ms: number;
-  /** The rule that denied the call. The first release logged only `reason`. */
+  /** Why the caller may not do this. The first release logged only `reason`. */
   denial?: Reason;
   /** `denial` in words, for people and programs that read the log. */
   reason?: string;
   /** What the caller was told of a denial, where that was not `acl_denied`. */
   told?: AuditEntry['code'];
   change?: string;
+  /** The proposal that the call made, or that this entry of the owner's answers. */
+  proposal?: string;
+  /** The files whose text or properties the reply held, up to a limit, and how many more there were. */
+  seen?: string[];
+  moreSeen?: number;
+  /** In the owner's entry for a rename, the new path. */
+  to?: string;
   /** Set when this entry stands for that many refusals in a flood. */
   repeats?: number;
 }

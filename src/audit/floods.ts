@@ -27,8 +27,7 @@ export class Floods {
     if (!UNMETERED.has(entry.code)) return this.log(entry);
     if (Math.abs(this.now() - this.windowStart) >= WINDOW_MS) this.endWindow();
     if (this.floods.size === 0) this.windowStart = this.now();
-    // A refused token's agent is whatever the caller claimed, so all of them share one count.
-    const key = entry.code === 'unauthorized' ? entry.code : `${entry.code} ${entry.agent}`;
+    const key = `${entry.code} ${entry.agent}`;
     const count = (this.floods.get(key)?.count ?? 0) + 1;
     this.floods.set(key, { count, last: entry });
     if (count <= LOGGED_PER_WINDOW) this.log(entry);

@@ -60,9 +60,13 @@ async function readRange(file: string, start: number, end: number): Promise<Buff
 
 /** A last line with no line break may still be growing, and is left for the next read. */
 async function parseInto(segment: Segment, bytes: Buffer, pacer: Pacer): Promise<void> {
+  // Replies name the same notes again and again, and one copy of each name is enough.
+  const names = new Map<string, string>();
+  const shared = (name: string): string => names.get(name) ?? (names.set(name, name), name);
   let start = 0;
   for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
     const entry = parseLine(bytes.toString('utf8', start, end));
+    if (entry?.seen) entry.seen = entry.seen.map(shared);
     if (entry) segment.entries.push(entry);
     start = end + 1;
     if (pacer.due()) await pacer.pause();

@@ -16,8 +16,10 @@ export type ErrorCode =
 
 /** The one error type. `message` and `details` go to the caller; `denial` is for the owner alone. */
 export class GateError extends Error {
-  /** The deciding rule, when the ACL refused the call. The audit log then says `acl_denied`, whatever `code` is. */
+  /** Why the caller may not do this. With one, the audit log says `acl_denied` in place of `not_found`. */
   denial?: Reason;
+  /** The path that the refusal is about, where that may not be the last one that the call named. For the audit log. */
+  subject?: string;
 
   constructor(
     readonly code: ErrorCode,

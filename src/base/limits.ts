@@ -74,6 +74,10 @@ export const LIMITS = {
   patternLength: 4096,
   /** Choices that the braces of one ACL pattern stand for. */
   patternChoices: 256,
+  /** Notes that one audit entry names as seen. It counts the rest. */
+  loggedNotes: 100,
+  /** Characters that the owner adds to a rejection. */
+  rejectionCharacters: 500,
   /** Newest audit entries that are always kept. */
   auditEntries: 100_000,
 } as const;

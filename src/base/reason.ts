@@ -12,6 +12,8 @@ export type Reason =
   | { kind: 'scope-missing' | 'scope-withheld'; scope: string }
   | { kind: 'tag'; tag: string }
   | { kind: 'paused'; path: string }
+  | { kind: 'token'; claims?: string; fault: string }
+  | { kind: 'rate'; tier: string }
   | { kind: 'link'; target: string; because: Reason }
   | { kind: 'drop-box'; because: Reason }
   | { kind: keyof typeof PLAIN_REASONS };
@@ -23,6 +25,7 @@ const PLAIN_REASONS = {
   root: 'the vault root always lists',
   'dot-name': 'names that start with a dot are always denied',
   'read-only': 'read-only is on',
+  'command-not-listed': 'the command is not among the allowed commands',
   'not-readable': 'the agent may not read it',
   'tags-unknown': 'hideTags is set, and the tags of this file cannot be read',
   'hard-link': 'it has several hard links',
@@ -57,6 +60,12 @@ export function describeReason(reason: Reason): string {
       return `hideTags holds ${JSON.stringify(reason.tag)}`;
     case 'paused':
       return `paused: the hidden ${JSON.stringify(reason.path)} is gone`;
+    case 'token':
+      return reason.claims === undefined
+        ? reason.fault
+        : `a token in the name of ${JSON.stringify(reason.claims)}: ${reason.fault}`;
+    case 'rate':
+      return `the agent has used up its ${reason.tier} calls for now`;
     case 'link':
       return `it is a link to ${JSON.stringify(reason.target)}, and ${describeReason(reason.because)}`;
     case 'drop-box':

@@ -22,7 +22,7 @@ export function checkAction(
   const name = JSON.stringify(action.id);
   if (!settings.commands.includes(action.id)) {
     const message = `The owner has not allowed the command ${name}. Call run_command without id for the list.`;
-    throw new GateError('forbidden', message);
+    throw Object.assign(new GateError('forbidden', message), { denial: { kind: 'command-not-listed' } });
   }
   return () => {
     if (!app.runCommand(action.id))

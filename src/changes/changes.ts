@@ -52,9 +52,10 @@ export class Changes {
       for (const scope of operation.scopes) transaction.needScope(scope);
       const staged = await stage(new Edits(call, transaction, this.parts));
       const { origin, owed, plan } = transaction;
+      for (const step of dryRun ? plan.steps : []) if ('before' in step) trace.seen.add(step.path);
       if (dryRun) return { ...staged, revision: undefined, dry_run: true, diff: diffText(plan.steps) };
       if (mustAsk(call, origin.scopes)) {
-        proposal = await asking.propose(call, { ...origin, owed }, plan);
+        proposal = trace.proposal = await asking.propose(call, { ...origin, owed }, plan);
         this.parts.onChange();
         return staged;
       }

@@ -23,9 +23,11 @@ export class NamedPaths {
     raw: string,
     refuse: (path: string) => GateError | undefined,
   ): { path: string; daily?: DailyNote } {
+    trace.latest = raw;
     const daily = dailyNote(this.config, raw, this.now());
     const path = daily?.path ?? (raw === '@active' ? this.activePath(access) : normalizePath(raw));
     trace.path ??= path;
+    trace.latest = path;
     const refusal = daily && refuse(path);
     if (refusal) throw refusal;
     return { path, daily };
@@ -36,6 +38,6 @@ export class NamedPaths {
     const active = requireApp(this.app, '@active').activePath();
     const found = active === undefined ? {} : this.files.open(withReadScope(access), normalizePath(active));
     if ('opened' in found) return found.opened.path;
-    throw notFound('@active', found.denial);
+    throw Object.assign(notFound('@active', found.denial), { subject: active });
   }
 }

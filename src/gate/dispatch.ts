@@ -9,9 +9,10 @@ import { requireScope } from '../policy/rights';
 import { tierOf } from '../policy/scopes';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { parseArguments } from '../tools/arguments';
-import type { Operation } from '../tools/tool';
+import type { Operation, ToolResult } from '../tools/tool';
 import type { View } from '../view/view';
 import type { CurrentPolicy } from './current-policy';
+import { placesOf, traceReply } from './trace';
 
 const MOST_ATTEMPTS = 5;
 
@@ -36,7 +37,8 @@ interface DispatcherParts {
   now: () => number;
   /** Resolves once a change that a crash cut short is wholly there or wholly absent. */
   recovered: Promise<void>;
-  viewOf(call: Call): View;
+  viewOf(call: Call): View | Promise<View>;
+  isFile: (path: string) => boolean;
 }
 
 /** The one way from any door to any operation: scopes, read-only, rate tier, arguments, the view, the audit log. */
@@ -86,7 +88,7 @@ export class Dispatcher {
     finish: Finish<Result> = {},
   ): Promise<Result> {
     const began = performance.now();
-    const trace: Trace = {};
+    const trace: Trace = { seen: new Set() };
     let agent = caller.agent ?? '';
     let failure: GateError | undefined;
     try {
@@ -105,6 +107,9 @@ export class Dispatcher {
           const { settings } = policy;
           const call = { access, settings, operation, args: sent, tokenScopes: caller.scopes, confirm, trace };
           const result = await this.run(call, (view) => operation.run(view, args), finish);
+          const reply = (result as Partial<ToolResult>).json ?? (result as object);
+          traceReply(trace, operation, reply, this.parts.isFile);
+          if (trace.draft) Object.assign(reply, { draft: trace.draft });
           trace.bytes ??= finish.bytes?.(result) ?? sizeOf(result);
           return result;
         } catch (error) {
@@ -114,18 +119,19 @@ export class Dispatcher {
     } catch (error) {
       throw (failure = toGateError(error));
     } finally {
-      const { path, bytes = 0, change } = trace;
+      const { bytes = 0, change, proposal } = trace;
       const ms = performance.now() - began;
       this.parts.audit.record({
         time: this.parts.now(),
         agent,
         operation: operation.name,
-        path,
+        ...placesOf(trace, sent, failure),
         code: failure?.code ?? 'ok',
         bytes,
         ms,
         denial: failure?.denial,
         change,
+        proposal,
       });
       if (failure?.cause && !systemCode(failure.cause))
         console.error(`Vault Gate: ${operation.name} failed`, failure.cause);
@@ -136,13 +142,14 @@ export class Dispatcher {
     for (const scope of scopes) requireScope(access, scope);
     const tier = tierOf(scopes);
     if (access.readOnly && tier !== 'read' && tier !== 'admin') {
-      throw new GateError('forbidden', "The vault is read-only. Ask the vault's owner to allow changes.");
+      const message = "The vault is read-only. Ask the vault's owner to allow changes.";
+      throw Object.assign(new GateError('forbidden', message), { denial: { kind: 'read-only' } });
     }
     const wait = charge ? this.limiter.take(access.agent, tier, policy.settings.rateLimits) : 0;
     if (wait > 0) {
-      throw new GateError('throttled', `rate limit exceeded for ${tier} calls. Try again in ${wait} s.`, {
-        retry_after_seconds: wait,
-      });
+      const message = `rate limit exceeded for ${tier} calls. Try again in ${wait} s.`;
+      const error = new GateError('throttled', message, { retry_after_seconds: wait });
+      throw Object.assign(error, { denial: { kind: 'rate', tier } });
     }
   }
 
@@ -152,10 +159,11 @@ export class Dispatcher {
     finish: Finish<Result>,
   ): Promise<Result> {
     await this.parts.recovered;
-    const view = this.parts.viewOf(call);
+    const view = await this.parts.viewOf(call);
     try {
       return await work(view);
     } catch (error) {
+      if (error instanceof GateError && call.trace.draft) error.details.draft = call.trace.draft;
       if (error instanceof GateError) await finish.explain?.(error, view);
       throw error;
     } finally {

@@ -36,6 +36,7 @@ import { View } from '../view/view';
 import { CurrentPolicy } from './current-policy';
 import { Dispatcher, type Caller } from './dispatch';
 import { Review } from './review';
+import { tokenDenial } from './trace';
 
 export type { Caller };
 
@@ -124,7 +125,8 @@ export class Gate {
     const audit = (this.audit = new Audit(stateDir, id, now));
     const viewParts = { ...shared, name, host, words, changes, audit };
     const viewOf = (call: Call) => new View(call, viewParts);
-    this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf });
+    const isFile = (path: string): boolean => tables.get(path) !== undefined;
+    this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf, isFile });
     const accessFor = ({ agent, tokenScopes }: Request): Access =>
       this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
     this.review = new Review({ journal, proposals, notices, changes, settings, onChange, accessFor });
@@ -134,8 +136,11 @@ export class Gate {
 
   /** The caller behind a bearer token, or behind none. */
   async authenticate(token: string | undefined): Promise<Caller> {
+    let agents: readonly { id: string }[] = [];
     try {
-      const { required } = this.policy.reload().settings.auth;
+      const { settings } = this.policy.reload();
+      const { required } = settings.auth;
+      agents = settings.agents;
       if (token === undefined && required) {
         const remedy =
           'Send "Authorization: Bearer TOKEN". The owner issues a token in Vault Gate\'s settings, or with "vault-gate token".';
@@ -146,9 +151,11 @@ export class Gate {
       return caller;
     } catch (error) {
       const failure = toGateError(error);
+      const denial = failure.code === 'unauthorized' ? tokenDenial(token, failure) : undefined;
       this.audit.record({
         time: this.now(),
-        agent: '',
+        agent: agents.find(({ id }) => id === denial?.claims)?.id ?? '',
+        denial,
         operation: 'authenticate',
         code: failure.code,
         bytes: 0,

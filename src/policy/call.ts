@@ -17,8 +17,15 @@ export interface Call {
 export interface Trace {
   /** The first path that the call named. */
   path?: string;
+  /** The last one, which a refusal is about unless it says otherwise. */
+  latest?: string;
+  /** The files whose text or properties the reply holds. */
+  readonly seen: Set<string>;
+  /** What the reply must say of the caller's draft. */
+  draft?: string;
   bytes?: number;
   change?: string;
+  proposal?: string;
   /** Set once the call has had an effect, after which it is never run again. */
   acted?: boolean;
 }

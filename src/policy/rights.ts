@@ -36,7 +36,8 @@ export class MissingScope extends GateError {}
 
 export function requireScope(access: Access, scope: string, why = ''): void {
   if (access.holds(scope)) return;
-  throw new MissingScope('forbidden', `missing required scope: ${scope}${why}. Ask the vault's owner for it.`);
+  const error = new MissingScope('forbidden', `missing required scope: ${scope}${why}. Ask the vault's owner for it.`);
+  throw Object.assign(error, { denial: { kind: 'scope-missing', scope } });
 }
 
 /** Without `read:notes` nothing is readable, whatever the ACL says: a diff or an error could tell what a file holds. */

@@ -6,6 +6,7 @@ import { defineTool } from './tool';
 
 export const activity = defineTool({
   name: 'activity',
+  shows: 'names',
   description: "The audit log: every agent's calls, newest first.",
   scopes: ['admin:audit'],
   input: z.object({ agent: z.string().optional(), path: z.string().optional(), ...pagingArguments }),
@@ -19,13 +20,15 @@ export const activity = defineTool({
     const { rows, next_cursor } = page(
       calls,
       { limit: args.limit, cursor: String(skipped) },
-      ({ time, agent, operation, path, code, bytes }) => ({
+      ({ time, agent, operation, path, code, bytes, seen, repeats }) => ({
         time: isoTime(time),
         agent,
         operation,
         path,
         code,
         bytes,
+        seen: seen?.length ? seen : undefined,
+        repeats,
       }),
     );
     return { json: { entries: rows, next_cursor: next_cursor && String(calls.length - Number(next_cursor)) } };

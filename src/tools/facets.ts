@@ -12,6 +12,8 @@ interface Facet {
   count: number;
   /** The last note that was counted. */
   note?: Note;
+  /** The notes that hold this value of a property. */
+  holders: string[];
 }
 
 export const facets = defineTool({
@@ -32,23 +34,27 @@ export const facets = defineTool({
     const [bySpelling, byFold] = [new Map<string, Facet>(), new Map<string, Facet>()];
     const facetOf = (name: string): Facet => {
       const key = property === undefined ? name.toLowerCase() : name;
-      const facet = byFold.get(key) ?? { name, count: 0 };
+      const facet = byFold.get(key) ?? { name, count: 0, holders: [] };
       byFold.set(key, facet);
       bySpelling.set(name, facet);
       return facet;
     };
     const pacer = new Pacer();
     let done = 0;
-    for (const { note } of await view.filesIn(view.path(args.path ?? ''))) {
+    for (const { note, path } of await view.filesIn(view.path(args.path ?? ''))) {
       for (const name of namesOf(note)) {
         const facet = bySpelling.get(name) ?? facetOf(name);
         if (facet.note !== note) facet.count++;
+        if (property !== undefined) facet.holders.push(path);
         facet.note = note;
       }
       if (++done % 256 === 0 && pacer.due()) await pacer.pause();
     }
     const all = [...byFold.values()].sort((a, b) => b.count - a.count || comparePaths(a.name, b.name));
-    const { rows, next_cursor } = page(all, args, ({ name, count }) => ({ name: clip(name), count }));
+    const { rows, next_cursor } = page(all, args, ({ name, count, holders }) => {
+      for (const path of holders) view.shown(path);
+      return { name: clip(name), count };
+    });
     return { json: { facets: rows, total: all.length, next_cursor } };
   },
 });

@@ -10,6 +10,7 @@ const MOST_ROWS = 200;
 
 export const history = defineTool({
   name: 'history',
+  shows: 'names',
   description: 'Your own changes, newest first, with their ids for undo, and your proposals that wait for the owner.',
   scopes: ['read:notes'],
   input: z.object({ path: z.string().optional(), ...pagingArguments }),

@@ -9,6 +9,7 @@ import { defineTool } from './tool';
 
 export const list = defineTool({
   name: 'list',
+  shows: 'names',
   description: 'List a folder, the vault root by default.',
   scopes: ['read:notes'],
   input: z.object({

@@ -7,6 +7,11 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   /** All must be held. They also decide the rate tier. */
   scopes: readonly string[];
   input: Input;
+  /**
+   * For the audit log, when a reply holds less than the files that the call opens and the notes that its rows name:
+   * only `names`, sizes and times, or only the notes in its `rows`.
+   */
+  shows?: 'names' | 'rows';
   run(view: View, args: z.output<Input>): Result | Promise<Result>;
 }
 

@@ -1,4 +1,5 @@
 import type { Audit, AuditEntry } from '../audit/audit';
+import { callsOf } from '../audit/reports';
 import { Pacer } from '../base/pace';
 import { isWithin } from '../base/paths';
 import type { VisibleFiles } from '../index/visible-files';
@@ -66,10 +67,13 @@ export class Past {
       index.holdsFiles(path) ||
       (code === 'ok' && access.hideTags.length === 0 && access.allows('read', path));
     const calls: SeenCall[] = [];
-    for (const entry of [...(await audit.entries())].reverse()) {
+    for (const entry of await callsOf(await audit.entries())) {
       // Another agent's call on a visible path may take in hidden files, as embeds, backlinks and batches do.
       const bytes = entry.agent === access.agent ? entry.bytes : undefined;
-      if (inView(entry)) calls.push({ ...entry, code: entry.told ?? entry.code, bytes });
+      const seen = entry.seen?.filter((path) => index.get(path));
+      // Which of another agent's notes fall past the limit depends on the hidden ones among them.
+      const isWhole = entry.agent === access.agent || !entry.moreSeen;
+      if (inView(entry)) calls.push({ ...entry, code: entry.told ?? entry.code, bytes, seen: isWhole ? seen : [] });
       if (pacer.due()) await pacer.pause();
     }
     return calls;

@@ -158,8 +158,15 @@ export class View {
     return this.#parts.changes.perform(this.#call, action);
   }
 
+  /** Tells the audit log that the reply holds text or properties of a note that is neither opened nor a row's `path`. */
+  shown(path: string): void {
+    this.#call.trace.seen.add(path);
+  }
+
   #find(path: string): Opening {
-    return this.#parts.files.open(this.#call.access, path);
+    const found = this.#parts.files.open(this.#call.access, path);
+    if ('opened' in found) this.shown(found.file.path);
+    return found;
   }
 
   #visible(): Promise<VisibleIndex> {

@@ -62,7 +62,7 @@ test.each([
   expect(await call('undo', { change })).toMatchObject({ undone: change });
 });
 
-test('activity gives the code that the caller was told, not whether a hidden file caused it', async () => {
+test('activity leaves out a refusal at a path that shows nothing, whether or not a hidden file caused it', async () => {
   const world = {
     visible: { 'a.md': 'a\n' },
     hidden: { 'Diary.md': '#secret\n' },
@@ -76,5 +76,5 @@ test('activity gives the code that the caller was told, not whether a hidden fil
     return call('activity');
   });
   expect(full).toEqual(bare);
-  expect(full.entries.map(({ code }) => code)).toEqual(['ok', 'not_found', 'not_found', 'not_found']);
+  expect(full.entries.map(({ code }) => code)).toEqual(['ok']);
 });

@@ -32,6 +32,7 @@ function fileEntry(path: string, { size, mtime, ctime }: Entry): AfiEntry {
 
 export const afiStat = defineOperation({
   name: 'afi_stat',
+  shows: 'names',
   scopes: ['read:notes'],
   input: z.object({ path: z.string().optional() }),
   async run(view, args): Promise<AfiEntry> {
@@ -43,6 +44,7 @@ export const afiStat = defineOperation({
 
 export const afiList = defineOperation({
   name: 'afi_list',
+  shows: 'names',
   scopes: ['read:notes'],
   input: z.object({ path: z.string().optional(), glob: z.string().optional(), ...pagingArguments }),
   async run(

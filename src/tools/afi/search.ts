@@ -36,6 +36,7 @@ type Finder = string | Regex;
 /** The first match on each line, in path and line order. With `flags`, even empty, the query is a regex. */
 export const afiSearch = defineOperation({
   name: 'afi_search',
+  shows: 'rows',
   scopes: ['read:notes'],
   input: z.object({
     query: shortText.min(1),

@@ -41,11 +41,11 @@ export const listPrompts = defineOperation({
   scopes: ['read:notes'],
   input: z.object({ cursor: z.string().optional() }),
   async run(view, paging): Promise<{ prompts: object[]; nextCursor?: string }> {
-    const { rows, next_cursor } = page(await promptsIn(view), paging, ({ name, entry }) => ({
-      name,
-      description: descriptionOf(entry),
-      arguments: argumentsOf(bodyOf(entry)).map((argument) => ({ name: argument, required: true })),
-    }));
+    const { rows, next_cursor } = page(await promptsIn(view), paging, ({ name, entry }) => {
+      view.shown(entry.path);
+      const wanted = argumentsOf(bodyOf(entry)).map((argument) => ({ name: argument, required: true }));
+      return { name, description: descriptionOf(entry), arguments: wanted };
+    });
     return { prompts: rows, nextCursor: next_cursor };
   },
 });

@@ -1,0 +1,63 @@
+import { LIMITS } from '../../src/base/limits';
+import { afiSearch } from '../../src/tools/afi/search';
+import { openGate } from '../support/gate';
+
+const files = {
+  'Plan.md': '---\nstatus: open\nsource: a private remark\n---\n# Goals\nlantern\n![[Part]]\n- [ ] mow\n',
+  'Part.md': 'lantern oil\n',
+  'Other.md': 'unrelated\n',
+  'Ref/Policy.md': 'rules\n',
+  'Private/Diary.md': 'lantern\n',
+};
+const acl = { readPaths: ['**', '!Private'], writePaths: ['*.md'] };
+
+function open(scopes = ['*'], more = {}) {
+  const opened = openGate({ files: { ...files, ...more }, settings: { acl, agents: [{ id: 'helper', scopes }] } });
+  return { ...opened, last: async () => (await opened.gate.audit.entries()).at(-1) };
+}
+
+test.each([
+  ['read', { path: 'Plan.md' }, ['Plan.md']],
+  ['read', { path: 'Plan.md', expand_embeds: true }, ['Part.md', 'Plan.md']],
+  ['read', { path: 'Plan.md', heading: 'Gaols' }, ['Plan.md']],
+  ['read', { path: 'Private/Diary.md' }, []],
+  ['stat', { path: 'Plan.md' }, ['Plan.md']],
+  ['search', { query: 'lantern' }, ['Part.md', 'Plan.md']],
+  ['query', { filter: 'status == "open"', columns: ['source'] }, ['Plan.md']],
+  ['tasks', {}, ['Plan.md']],
+  ['links', { path: 'Part.md' }, ['Plan.md']],
+  ['links', { kind: 'orphans' }, []],
+  ['facets', { property: 'status' }, ['Plan.md']],
+  ['list', { recursive: true }, []],
+  ['append', { path: 'Part.md', content: 'x' }, []],
+  ['delete', { path: 'Part.md', dry_run: true }, ['Part.md']],
+])('the log names the notes that %s %j shows, and none of their text', async (tool, args, seen) => {
+  const { call, last } = open();
+  await call(tool, args);
+  const entry = await last();
+  expect((entry.seen ?? []).toSorted()).toEqual(seen);
+  expect(JSON.stringify(entry)).not.toMatch(/lantern|remark|mow/);
+});
+
+test('past the cap, the log counts the notes', async () => {
+  const many = Array.from({ length: LIMITS.loggedNotes + 7 }, (_, i) => [`N${i}.md`, 'quince']);
+  const { gate, last } = open(['*'], Object.fromEntries(many));
+  await gate.dispatch(gate.localCaller('helper'), afiSearch, { query: 'quince', limit: 500 });
+  const { seen, moreSeen } = await last();
+  expect([seen.length, moreSeen]).toEqual([LIMITS.loggedNotes, 7]);
+});
+
+const appendTo = (path) => ({ tool: 'append', arguments: { path, content: 'x' } });
+
+test.each([
+  [['*'], 'move', { from: 'Part.md', to: 'Ref/Part.md' }, 'Ref/Part.md', /writePaths/],
+  [['*'], 'batch', { operations: [appendTo('Part.md'), appendTo('Ref/Policy.md')] }, 'Ref/Policy.md', /writePaths/],
+  [['*'], 'batch', { operations: [appendTo('Part.md'), appendTo('../x.md')] }, '../x.md', /^$/],
+  [['read:notes'], 'write', { path: 'New.md', content: 'x' }, 'New.md', /lacks the scope write:notes/],
+])('a refusal under %j of %s %j names its path and reason', async (scopes, tool, args, path, reason) => {
+  const { call, last } = open(scopes);
+  await call(tool, args);
+  const entry = await last();
+  expect([entry.agent, entry.path]).toEqual(['helper', path]);
+  expect(entry.reason ?? '').toMatch(reason);
+});
