@@ -106,3 +106,11 @@ export function contentTypeOf(path: string): string {
   const type: unknown = OBSIDIAN_TYPES.get(extension) ?? lookup(extension);
   return typeof type === 'string' ? type : 'application/octet-stream';
 }
+
+/** Kinds of text that the table of content types lacks, or takes for something else. */
+const MORE_TEXT = /^(org|rst|adoc|tex|typ|bib|ris|srt|eml|qmd|rmd|jsonl|toml|xml|opml|sql|sh|ps1|py|r|rb|go|rs|tsx?)$/;
+
+/** Whether files of this name hold text without being notes. A base is one. */
+export function isPlainText(path: string): boolean {
+  return !isNote(path) && (/^text\/|json$/.test(contentTypeOf(path)) || MORE_TEXT.test(extensionOf(path)));
+}

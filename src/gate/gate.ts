@@ -25,7 +25,10 @@ import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
 import { STDIO_AGENT } from '../policy/schema';
 import { callersOf, type VaultPolicy } from '../policy/vault-policy';
+import { ExcludedFiles } from '../search/excluded';
+import { FileTexts } from '../search/file-texts';
 import { nearPaths } from '../search/near';
+import { Search } from '../search/search';
 import { SearchIndex } from '../search/search-index';
 import { ensureDir } from '../state/files';
 import { TokenStore } from '../state/tokens';
@@ -91,7 +94,9 @@ export class Gate {
     const catalogue = (this.catalogue = new Catalogue(disk, () => this.announce('index')));
     const files = (this.files = new VisibleFiles(disk, catalogue));
     const words = new SearchIndex();
-    catalogue.tables.observe(words);
+    const texts = new FileTexts(words, disk, host?.pdfText, closing);
+    catalogue.tables.observe(texts);
+    const search = new Search(words, texts, new ExcludedFiles(config));
 
     const policy = (this.policy = new CurrentPolicy(options.loadPolicy, (before, after) => {
       // New rules may follow a rename that the watcher has not reported yet, and must not show what had the old name.
@@ -123,7 +128,7 @@ export class Gate {
 
     this.tokens = new TokenStore(stateDir, id, now);
     const audit = (this.audit = new Audit(stateDir, id, now));
-    const viewParts = { ...shared, name, host, words, changes, audit };
+    const viewParts = { ...shared, name, host, search, changes, audit };
     const viewOf = (call: Call) => new View(call, viewParts);
     const isFile = (path: string): boolean => tables.get(path) !== undefined;
     this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf, isFile });

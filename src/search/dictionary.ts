@@ -74,6 +74,21 @@ export class Dictionary {
     return terms;
   }
 
+  /** Every term that holds `text` after its first letter. In no stable order. */
+  *containing(text: string): Steps<number[]> {
+    const found: number[] = [];
+    const wanted = lettersOf(codesOf(text), 0, text.length);
+    for (let from = 1; from < this.size; from += STEP_TERMS * 8) {
+      const { letters } = this;
+      for (let term = from, until = Math.min(this.size, from + STEP_TERMS * 8); term < until; term++) {
+        if ((wanted & ~(letters[term] ?? 0)) !== 0 || this.field(term, LENGTH) <= text.length) continue;
+        if (this.textOf(term).includes(text, 1)) found.push(term);
+      }
+      yield;
+    }
+    return found;
+  }
+
   /** Every other term that `text` may be a misspelling of. In no stable order. */
   *near(text: string): Steps<{ term: number; typos: number }[]> {
     const found: { term: number; typos: number }[] = [];

@@ -137,7 +137,7 @@ export class Lookup {
     // The dictionary holds hidden files' words too. Those are dropped before anything is ordered or capped.
     const visible = [];
     for (const { term, typos } of yield* dictionary.near(word)) {
-      const frequency = this.scorer.frequency(term);
+      const frequency = this.scorer.read(term);
       if (frequency > 0) visible.push({ term, typos, frequency, text: dictionary.textOf(term) });
       yield;
     }

@@ -23,6 +23,19 @@ export function merge(a: number, b: number): number {
   return postingOf(slotOf(a), nameLength, Math.min(LARGEST_COUNT, countOf(a) + countOf(b)));
 }
 
+/**
+ * Beside each posting lie its places: the text is cut into `PARTS` equal parts, with a bit for each that holds the term.
+ * They tell which terms are close together, with no need to read the text or to store every position.
+ */
+export const PARTS = 32;
+const SHORTEST_PART = 32;
+
+/** The characters in each part of a folded text of this length. */
+export function partWidth(length: number): number {
+  return Math.max(SHORTEST_PART, Math.ceil(length / PARTS));
+}
+
+/** A page holds this many postings, and then the places of each. */
 const PAGE_BITS = 15;
 const PAGE = 1 << PAGE_BITS;
 const LARGEST_BLOCK = 256;
@@ -40,12 +53,12 @@ const RECORD = 3;
 export class Postings {
   size = 0;
   private records = new Int32Array(1024);
-  private page = new Int32Array(PAGE);
+  private page = new Int32Array(PAGE * 2);
   private readonly pages = [this.page];
   private used = 1;
 
   /** All the postings of one file must be added before any of the next. */
-  add(term: number, posting: number): void {
+  add(term: number, posting: number, places: number): void {
     const record = term * RECORD;
     if (record + RECORD > this.records.length) this.records = withRoom(this.records, record + RECORD);
     const { records } = this;
@@ -55,24 +68,28 @@ export class Postings {
     const newest = page[offset] ?? 0;
     if (head !== 0 && slotOf(newest) === slotOf(posting)) {
       page[offset] = merge(newest, posting);
+      page[offset + PAGE] = (page[offset + PAGE] ?? 0) | places;
       return;
     }
     this.size++;
     const room = records[record + ROOM] ?? 0;
-    if (room === 0) return this.addBlock(record, posting);
+    if (room === 0) return this.addBlock(record, posting, places);
     page[offset - 1] = posting;
+    page[offset - 1 + PAGE] = places;
     records[record + HEAD] = head - 1;
     records[record + ROOM] = room - 1;
   }
 
-  /** Copies a term's postings to `target`, and returns how many they are. */
-  read(term: number, target: Int32Array): number {
+  /** Copies a term's postings and their places, and returns how many they are. */
+  read(term: number, postings: Int32Array, places: Int32Array): number {
     let count = 0;
     for (let address = this.records[term * RECORD + HEAD] ?? 0; address !== 0;) {
       const page = this.pageAt(address);
-      let offset = address & (PAGE - 1);
       let cell: number;
-      while ((cell = page[offset++] ?? -1) >= 0) target[count++] = cell;
+      for (let offset = address & (PAGE - 1); (cell = page[offset] ?? -1) >= 0; offset++) {
+        places[count] = page[offset + PAGE] ?? 0;
+        postings[count++] = cell;
+      }
       address = ~cell;
     }
     return count;
@@ -82,16 +99,17 @@ export class Postings {
     return this.pages[address >> PAGE_BITS] ?? this.page;
   }
 
-  private addBlock(record: number, posting: number): void {
+  private addBlock(record: number, posting: number, places: number): void {
     const { records } = this;
     const size = Math.min(LARGEST_BLOCK, (records[record + BLOCK] || 1) * 2);
     if (this.used + size > PAGE) {
-      this.pages.push((this.page = new Int32Array(PAGE)));
+      this.pages.push((this.page = new Int32Array(PAGE * 2)));
       this.used = 0;
     }
     this.used += size;
     this.page[this.used - 1] = ~(records[record + HEAD] ?? 0);
     this.page[this.used - 2] = posting;
+    this.page[this.used - 2 + PAGE] = places;
     records[record + HEAD] = (this.pages.length - 1) * PAGE + this.used - 2;
     records[record + ROOM] = size - 2;
     records[record + BLOCK] = size;

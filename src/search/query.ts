@@ -68,3 +68,10 @@ export function onlyExcludes(query: Query): boolean {
   if (query.kind === 'and') return query.parts.every(onlyExcludes);
   return query.kind === 'or' ? query.parts.some(onlyExcludes) : query.kind === 'not';
 }
+
+/** What the query's `path:` and `file:` operators ask for by name. */
+export function namedPaths(query: Query): string[] {
+  if (query.kind === 'and' || query.kind === 'or') return query.parts.flatMap(namedPaths);
+  if (query.kind !== 'field' || (query.field !== 'path' && query.field !== 'file')) return [];
+  return soughtPatterns(query.query).flatMap((pattern) => (pattern.kind === 'text' ? pattern.needle.source : []));
+}

@@ -8,7 +8,17 @@ import { snippetOf, type Snippet } from './snippet';
 export interface Found {
   entry: Entry;
   score: number;
+  /** The part of its text that it was found by. */
   focus?: Span;
+  /** What to look for in its text, to show it. Without any, it is shown by the start of `focus`. */
+  sought?: readonly Pattern[];
+}
+
+/** What one way of searching found, in no order. */
+export interface Ranked {
+  found: Found[];
+  /** Present when the matches are only partial or near ones, and says so. */
+  notice?: string;
 }
 
 export interface Match extends Snippet {
@@ -20,12 +30,12 @@ export interface Match extends Snippet {
 export class Results {
   private readonly ranking: Ranking;
 
-  constructor(
-    private readonly found: Found[],
-    private readonly patterns: readonly Pattern[],
-    /** Present when the matches are only partial or near ones, and says so. */
-    readonly notice?: string,
-  ) {
+  private readonly found: Found[];
+  readonly notice?: string;
+
+  constructor({ found, notice }: Ranked, ...moreNotices: (string | undefined)[]) {
+    this.found = found;
+    this.notice = [notice, ...moreNotices].filter(Boolean).join(' ') || undefined;
     this.ranking = new Ranking(found.length, (a, b) => {
       const first = found[a] as Found;
       const second = found[b] as Found;
@@ -49,8 +59,8 @@ export class Results {
       if (steps % 1024 === 0) yield;
     }
     for (const item of this.ranking.ranked.slice(first, end)) {
-      const { entry, score, focus } = this.found[item] as Found;
-      const snippet = yield* snippetOf(entry, this.patterns, focus);
+      const { entry, score, focus, sought = [] } = this.found[item] as Found;
+      const snippet = yield* snippetOf(entry, sought, focus);
       matches.push({ path: entry.path, score: Number(score.toPrecision(4)), ...snippet });
     }
     return matches;

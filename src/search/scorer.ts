@@ -15,7 +15,9 @@ export class Scratch {
   scores = new Float64Array(0);
   /** How many of the query's terms are in a name that is no longer than the query. */
   named = new Int32Array(0);
+  /** What `Scorer.read` last read. */
   postings = new Int32Array(0);
+  places = new Int32Array(0);
   /** The merged posting of each slot in `slots`. All 0 between two groups. */
   merged = new Int32Array(0);
   slots = new Int32Array(0);
@@ -24,6 +26,7 @@ export class Scratch {
     this.scores = withRoom(this.scores, size).fill(0, 0, size);
     this.named = withRoom(this.named, size).fill(0, 0, size);
     this.postings = withRoom(this.postings, size);
+    this.places = withRoom(this.places, size);
     this.merged = withRoom(this.merged, size);
     this.slots = withRoom(this.slots, size);
   }
@@ -36,8 +39,8 @@ export class Scratch {
 export class Scorer {
   /** 1 at each slot that the caller may see. */
   readonly visible: Uint8Array;
-  private readonly files: number;
-  private readonly averageLength: number;
+  readonly files: number;
+  readonly averageLength: number;
 
   constructor(
     readonly store: Store,
@@ -62,14 +65,23 @@ export class Scorer {
     scratch.clear(ids.length);
   }
 
-  /** The number of visible files that hold a term. */
-  frequency(term: number): number {
-    const { postings } = this.scratch;
+  /** Puts a term's visible postings and their places in the scratch, and returns the number of files that hold it. */
+  read(term: number): number {
+    const { postings, places } = this.scratch;
+    const count = this.store.postings.read(term, postings, places);
     let files = 0;
-    for (let at = this.store.postings.read(term, postings); at-- > 0;) {
-      files += this.visible[slotOf(postings[at] ?? 0)] ?? 0;
+    for (let at = 0; at < count; at++) {
+      const posting = postings[at] ?? 0;
+      postings[files] = posting;
+      places[files] = places[at] ?? 0;
+      files += this.visible[slotOf(posting)] ?? 0;
     }
     return files;
+  }
+
+  /** BM25's weight for a term that this many files hold. */
+  rarity(frequency: number): number {
+    return Math.log(1 + (this.files - frequency + 0.5) / (frequency + 0.5));
   }
 
   /**
@@ -82,7 +94,7 @@ export class Scorer {
     let size = 0;
     let work = 0;
     for (const term of terms) {
-      const count = this.store.postings.read(term, this.scratch.postings);
+      const count = this.read(term);
       size = this.gather(count, size);
       work += count + 8;
       if (work > STEP_WORK) {
@@ -98,7 +110,6 @@ export class Scorer {
     for (let at = 0; at < count; at++) {
       const posting = postings[at] ?? 0;
       const slot = slotOf(posting);
-      if (this.visible[slot] === 0) continue;
       const earlier = merged[slot] ?? 0;
       if (earlier === 0) slots[size++] = slot;
       merged[slot] = earlier === 0 ? posting : merge(earlier, posting);
@@ -111,7 +122,7 @@ export class Scorer {
     const { lengths } = this.store;
     let frequency = known;
     for (let at = 0; at < size; at++) if (found[slots[at] ?? 0] === 0) frequency++;
-    const rarity = weight * Math.log(1 + (this.files - frequency + 0.5) / (frequency + 0.5));
+    const rarity = weight * this.rarity(frequency);
     for (let at = 0; at < size; at++) {
       const slot = slots[at] ?? 0;
       const posting = merged[slot] ?? 0;

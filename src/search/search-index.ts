@@ -1,14 +1,13 @@
 import { GateError, messageOf } from '../base/errors';
 import { JobQueue, runPaced, type Steps } from '../base/pace';
-import { isNote, isWithin } from '../base/paths';
+import { isNote } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { Lookup, type Hit } from './lookup';
 import { Matcher } from './matcher';
 import { nameBonus } from './names';
 import type { Needle } from './needle';
-import { parseQuery } from './parse';
 import { onlyExcludes, plainWords, soughtPatterns, type Pattern, type Query } from './query';
-import { Results, type Found } from './results';
+import type { Found, Ranked } from './results';
 import { Scorer, Scratch } from './scorer';
 import { Store } from './store';
 
@@ -19,6 +18,19 @@ const NEAR_ENOUGH = 0.25;
 export interface Corpus {
   /** 1 at the id of each visible file. */
   readonly mask: Uint8Array;
+  get(path: string): Entry | undefined;
+}
+
+/** `covers` narrows the matches, not the statistics: a file scores the same wherever the search starts. */
+export interface Scope {
+  corpus: Pick<Corpus, 'mask'>;
+  covers: (entry: Entry) => boolean;
+}
+
+/** A query as it was typed, and parsed. */
+export interface Phrasing {
+  text: string;
+  query: Query;
 }
 
 /**
@@ -31,11 +43,6 @@ export class SearchIndex {
   private readonly queue = new JobQueue();
   private readonly scratch = new Scratch();
   private failure?: GateError;
-
-  entryChanged(_id: number, entry: Entry | undefined, old: Entry | undefined): void {
-    if (old) this.remove(old);
-    if (entry) this.add(entry);
-  }
 
   add(entry: Entry): void {
     void this.queue.run(this.change(entry, undefined));
@@ -51,26 +58,35 @@ export class SearchIndex {
     return { slots: entries.length, terms: dictionary.size - 1, postings: postings.size };
   }
 
-  /** `folder` narrows the matches, not the statistics: a file scores the same wherever the search starts. */
-  async search(source: string, corpus: Corpus, folder: string): Promise<Results> {
-    const query = parseQuery(source);
-    const patterns = soughtPatterns(query);
-    const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
-    const find = async (look: (lookup: Lookup) => Steps<Hit[]>) => {
-      // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
-      const { lookup, hits } = await this.queue.run(this.lookUp(corpus.mask.slice(), queryLength, look));
-      return { lookup, found: await runPaced(confirm(hits, query, source, queryLength, folder)) };
-    };
+  /** The files that match as written. When plain words match none, the partial and near matches. */
+  async rank(phrasing: Phrasing, scope: Scope, _exact: boolean): Promise<Ranked> {
+    const exact = await this.match(phrasing, scope);
+    const words = plainWords(phrasing.query);
+    if (exact.found.length > 0 || !words) return exact;
 
-    const exact = await find((lookup) => lookup.candidates(query));
-    const words = plainWords(query);
-    if (exact.found.length > 0 || !words) return new Results(exact.found, rarestFirst(patterns, exact.lookup));
-
-    const { lookup, found } = await find((near) => near.nearest(words));
+    const { lookup, found } = await this.find(phrasing, scope, (near) => near.nearest(words));
     const best = found.reduce((score, match) => Math.max(score, match.score), 0);
     const kept = found.filter((match) => match.score >= best * NEAR_ENOUGH);
     const used = Array.from(lookup.frequencies.keys(), (needle): Pattern => ({ kind: 'text', needle }));
-    return new Results(kept, rarestFirst(used, lookup), kept.length > 0 ? noticeOf(words, lookup) : undefined);
+    const sought = rarestFirst(used, lookup);
+    for (const match of kept) match.sought = sought;
+    return { found: kept, notice: kept.length > 0 ? noticeOf(words, lookup) : undefined };
+  }
+
+  /** The files that match as written. */
+  async match(phrasing: Phrasing, scope: Scope): Promise<Ranked> {
+    const { lookup, found } = await this.find(phrasing, scope, (exact) => exact.candidates(phrasing.query));
+    const sought = rarestFirst(soughtPatterns(phrasing.query), lookup);
+    for (const match of found) match.sought = sought;
+    return { found };
+  }
+
+  private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hit[]>) {
+    const patterns = soughtPatterns(query);
+    const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
+    // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
+    const { lookup, hits } = await this.queue.run(this.lookUp(scope.corpus.mask.slice(), queryLength, look));
+    return { lookup, found: await runPaced(confirm(hits, query, text, queryLength, scope)) };
   }
 
   private *change(added: Entry | undefined, removed: Entry | undefined): Steps {
@@ -92,12 +108,12 @@ export class SearchIndex {
 }
 
 /** Reads the files that the index was unsure of. It needs only their entries, so the index may change meanwhile. */
-function* confirm(hits: Hit[], query: Query, source: string, queryLength: number, folder: string): Steps<Found[]> {
+function* confirm(hits: Hit[], query: Query, source: string, queryLength: number, scope: Scope): Steps<Found[]> {
   const found: Found[] = [];
   const notesOnly = onlyExcludes(query);
   for (const hit of hits) {
     const { entry } = hit;
-    if (!isWithin(entry.path, folder) || (notesOnly && !isNote(entry.path))) continue;
+    if (!scope.covers(entry) || (notesOnly && !isNote(entry.path))) continue;
     const matcher = hit.certain ? undefined : new Matcher(entry);
     if (!matcher || (yield* matcher.matches(query))) {
       if (hit.named) hit.score *= nameBonus(entry, source, queryLength);

@@ -4,7 +4,7 @@ import { Dictionary } from './dictionary';
 import { ANY_CASE, SHORT_TEXT } from './fold';
 import { nameLength, namesOf } from './names';
 import { PhraseFilter } from './phrase-filter';
-import { countOf, nameLengthOf, postingOf, Postings, slotOf } from './postings';
+import { countOf, nameLengthOf, partWidth, postingOf, Postings, slotOf } from './postings';
 import { readTerms, type TermSink } from './words';
 
 /** What a word in a heading or tag counts for, besides its count in the text. */
@@ -21,10 +21,11 @@ const STEP_WORK = 20_000;
 export class Store {
   readonly dictionary = new Dictionary();
   readonly postings = new Postings();
-  /** By slot: the file, its id (-1 once removed), its number of terms and its phrase filter. */
+  /** By slot: the file, its id (-1 once removed), its number of terms, its `partWidth` and its phrase filter. */
   readonly entries: (Entry | undefined)[] = [];
   readonly ids: number[] = [];
   readonly lengths: number[] = [];
+  readonly widths: number[] = [];
   readonly filters: (PhraseFilter | undefined)[] = [];
   /** By slot: its number of postings, plus one for the slot itself. */
   private readonly costs: number[] = [];
@@ -38,8 +39,8 @@ export class Store {
     const postingsBefore = this.postings.size;
     const filter = new PhraseFilter(text.length + path.length);
     const recorder = new Recorder(this.dictionary, this.postings, filter);
-    yield* recorder.read(text, postingOf(slot, 0, 1));
-    const length = recorder.terms;
+    yield* recorder.read(text, postingOf(slot, 0, 1), true);
+    const { terms: length, width } = recorder;
     const headings = note.headings.map(({ start, end }) => text.slice(start, end));
     yield* recorder.read(headings.join('\n'), postingOf(slot, 0, HEADING_WEIGHT));
     yield* recorder.read(note.tags.join('\n'), postingOf(slot, 0, TAG_WEIGHT));
@@ -47,7 +48,7 @@ export class Store {
       yield* recorder.read(name, postingOf(slot, nameLength(name), 0));
       if (position % 64 === 63) yield;
     }
-    this.occupy(entry, length, filter, this.postings.size - postingsBefore + 1);
+    this.occupy(entry, length, width, filter, this.postings.size - postingsBefore + 1);
   }
 
   remove({ id }: Entry): void {
@@ -69,20 +70,23 @@ export class Store {
   /** A copy without the removed files, and without the terms that only they held. */
   *compacted(): Steps<Store> {
     const store = new Store();
+    const { lengths, widths, filters, costs } = this;
     const moved = new Int32Array(this.entries.length).fill(-1);
     for (const [slot, entry] of this.entries.entries()) {
-      if (entry) moved[slot] = store.occupy(entry, this.lengths[slot] ?? 0, this.filters[slot], this.costs[slot] ?? 0);
+      if (entry)
+        moved[slot] = store.occupy(entry, lengths[slot] ?? 0, widths[slot] ?? 0, filters[slot], costs[slot] ?? 0);
       if (slot % 1024 === 0) yield;
     }
     const postings = new Int32Array(this.entries.length);
+    const places = new Int32Array(this.entries.length);
     for (let term = 1, work = 0; term < this.dictionary.size; term++) {
-      const count = this.postings.read(term, postings);
+      const count = this.postings.read(term, postings, places);
       for (let at = 0, kept = 0; at < count; at++) {
         const posting = postings[at] ?? 0;
         const slot = moved[slotOf(posting)] ?? -1;
         if (slot < 0) continue;
         kept ||= store.dictionary.adopt(this.dictionary, term);
-        store.postings.add(kept, postingOf(slot, nameLengthOf(posting), countOf(posting)));
+        store.postings.add(kept, postingOf(slot, nameLengthOf(posting), countOf(posting)), places[at] ?? 0);
       }
       work += count + 8;
       if (work > STEP_WORK) {
@@ -94,10 +98,11 @@ export class Store {
     return store;
   }
 
-  private occupy(entry: Entry, length: number, filter: PhraseFilter | undefined, cost: number): number {
+  private occupy(entry: Entry, length: number, width: number, filter: PhraseFilter | undefined, cost: number): number {
     const slot = this.entries.push(entry) - 1;
     this.ids.push(entry.id);
     this.lengths.push(length);
+    this.widths.push(width);
     this.filters.push(filter);
     this.costs.push(cost);
     this.slots.set(entry.id, slot);
@@ -108,6 +113,8 @@ export class Store {
 /** Enters the terms of one file's texts. */
 class Recorder implements TermSink {
   terms = 0;
+  /** The width of a part of the text being read; 0 for headings, tags and names, which have no places. */
+  width = 0;
   private posting = 0;
   private length = 0;
 
@@ -117,10 +124,11 @@ class Recorder implements TermSink {
     private readonly filter: PhraseFilter,
   ) {}
 
-  *read(text: string, posting: number): Steps {
+  *read(text: string, posting: number, hasPlaces = false): Steps {
     const folded = ANY_CASE.codes(text);
     this.posting = posting;
     this.length = folded.length;
+    this.width = hasPlaces ? partWidth(folded.length) : 0;
     // A short text lies in the shared buffer, which would not outlast a pause.
     if (text.length <= SHORT_TEXT) readTerms(folded, 0, folded.length, this);
     else {
@@ -132,7 +140,7 @@ class Recorder implements TermSink {
   }
 
   term(codes: Uint16Array, start: number, end: number): void {
-    this.postings.add(this.dictionary.intern(codes, start, end), this.posting);
+    this.postings.add(this.dictionary.intern(codes, start, end), this.posting, this.width && 1 << (start / this.width));
     this.filter.add(codes, end, this.length);
     this.terms++;
   }

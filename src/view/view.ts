@@ -15,7 +15,8 @@ import type { Action } from '../journal/change';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
-import type { SearchIndex } from '../search/search-index';
+import type { Results } from '../search/results';
+import type { Search, SearchOptions } from '../search/search';
 import { Past, type PastParts } from './past';
 
 export type Stat = { type: 'directory' } | { type: 'file'; entry: Entry; revision?: string };
@@ -26,7 +27,7 @@ export interface ViewParts extends PastParts {
   host?: Host;
   config: VaultConfig;
   names: NamedPaths;
-  words: Pick<SearchIndex, 'search'>;
+  search: Pick<Search, 'find'>;
   changes: Pick<Changes, 'make' | 'perform'>;
 }
 
@@ -127,10 +128,11 @@ export class View {
     return this.#isFolder(index, path) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
   }
 
-  async search(query: string, path: string): ReturnType<SearchIndex['search']> {
+  /** Searches below a folder, or in one file. */
+  async search(query: string, path: string, options?: SearchOptions): Promise<Results> {
     const index = await this.#visible();
     if (!this.#isFolder(index, path) && !index.get(path)) this.open(path);
-    return this.#parts.words.search(query, index, path);
+    return this.#parts.search.find(query, index, path, options);
   }
 
   pdfText(file: OpenFile, first: number, enough: (page: string) => boolean): Promise<PdfText> {

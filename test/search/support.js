@@ -1,4 +1,5 @@
 import { EMPTY_NOTE, parseNote } from '../../src/markdown/parse';
+import { Search } from '../../src/search/search';
 import { SearchIndex } from '../../src/search/search-index';
 
 export function entryOf(id, path, text) {
@@ -35,8 +36,9 @@ export class Library {
     this.index.remove(entry);
   }
 
-  async search(query, folder = '') {
-    const results = await this.index.search(query, this, folder);
+  async search(query, folder = '', options = {}) {
+    const search = new Search(this.index, { load: () => undefined }, { filter: () => undefined });
+    const results = await search.find(query, this, folder, options);
     return { notice: results.notice, total: results.total, matches: await results.matches(0, Infinity) };
   }
 
@@ -47,7 +49,7 @@ export class Library {
 
   /** The paths that match as asked, near matches apart, in path order. */
   async exact(query) {
-    const { notice, matches } = await this.search(query);
+    const { notice, matches } = await this.search(query, '', { exact: true });
     return notice ? [] : matches.map((match) => match.path).sort();
   }
 }

@@ -1,0 +1,25 @@
+import type { Entry } from '../index/entry';
+import type { Found, Ranked } from './results';
+
+/**
+ * Several rankings as one. In each, a file scores its share of the best score, and its shares are added: so every
+ * ranking has the same say, and a clear winner of one is not lost among files that are middling in all.
+ * A file is shown by the passage of the ranking that thinks most of it.
+ */
+export function fuse(rankings: readonly Ranked[]): Ranked {
+  const [first] = rankings;
+  if (first && rankings.length === 1) return first;
+  const fused = new Map<Entry, Found & { share: number }>();
+  for (const { found } of rankings) {
+    const best = found.reduce((most, { score }) => Math.max(most, score), 0);
+    for (const { entry, score, focus, sought } of found) {
+      const share = best > 0 ? score / best : 1;
+      const known = fused.get(entry);
+      const total = share + (known?.score ?? 0);
+      if (known && known.share >= share) known.score = total;
+      else fused.set(entry, { entry, score: total, share, focus, sought });
+    }
+  }
+  const isPartial = rankings.every(({ found, notice }) => notice !== undefined || found.length === 0);
+  return { found: [...fused.values()], notice: isPartial ? rankings.find(({ notice }) => notice)?.notice : undefined };
+}
