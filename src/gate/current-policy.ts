@@ -6,13 +6,17 @@ export class CurrentPolicy {
 
   constructor(
     private readonly load: () => VaultPolicy,
+    /** Gets each policy, the first included, before any call is served under it. */
+    private readonly prepare: (policy: VaultPolicy) => void,
     private readonly onChange: (before: VaultPolicy, after: VaultPolicy) => void,
   ) {}
 
   /** Reads the settings again, and reports a change. Throws while they are damaged. */
   reload(): VaultPolicy {
     const before = this.last;
-    const policy = (this.last = this.load());
+    const policy = this.load();
+    if (policy !== before) this.prepare(policy);
+    this.last = policy;
     if (before && before !== policy) this.onChange(before, policy);
     return policy;
   }

@@ -6,7 +6,7 @@ import type { Access } from '../policy/access';
 import type { Call, Trace } from '../policy/call';
 import { RateLimiter } from '../policy/rate';
 import { requireScope } from '../policy/rights';
-import { tierOf } from '../policy/scopes';
+import { tierOf, type Tier } from '../policy/scopes';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { parseArguments } from '../tools/arguments';
 import type { Operation, ToolResult } from '../tools/tool';
@@ -96,7 +96,13 @@ export class Dispatcher {
         const policy = this.policyForCall();
         const access = this.access(caller, policy);
         agent = access.agent;
-        this.admit(access, policy, operation.scopes, attempt === 1);
+        this.admit(access, operation.scopes);
+        if (attempt === 1)
+          this.charge(
+            access,
+            policy,
+            operation.tier?.((sent ?? {}) as Record<string, unknown>) ?? tierOf(operation.scopes),
+          );
         const args = parseArguments(operation.input, sent);
         this.checkNotPaused(caller, policy);
         try {
@@ -138,14 +144,17 @@ export class Dispatcher {
     }
   }
 
-  private admit(access: Access, policy: VaultPolicy, scopes: readonly string[], charge: boolean): void {
+  private admit(access: Access, scopes: readonly string[]): void {
     for (const scope of scopes) requireScope(access, scope);
     const tier = tierOf(scopes);
     if (access.readOnly && tier !== 'read' && tier !== 'admin') {
       const message = "The vault is read-only. Ask the vault's owner to allow changes.";
       throw Object.assign(new GateError('forbidden', message), { denial: { kind: 'read-only' } });
     }
-    const wait = charge ? this.limiter.take(access.agent, tier, policy.settings.rateLimits) : 0;
+  }
+
+  private charge(access: Access, policy: VaultPolicy, tier: Tier): void {
+    const wait = this.limiter.take(access.agent, tier, policy.settings.rateLimits);
     if (wait > 0) {
       const message = `rate limit exceeded for ${tier} calls. Try again in ${wait} s.`;
       const error = new GateError('throttled', message, { retry_after_seconds: wait });

@@ -98,7 +98,9 @@ export class Gate {
     catalogue.tables.observe(texts);
     const search = new Search(words, texts, new ExcludedFiles(config));
 
-    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, (before, after) => {
+    const tokens = (this.tokens = new TokenStore(stateDir, id, now));
+    const endOrphanTokens = ({ settings }: VaultPolicy): void => tokens.keepAgents(settings.agents);
+    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, endOrphanTokens, (before, after) => {
       // New rules may follow a rename that the watcher has not reported yet, and must not show what had the old name.
       const dropped = callersOf(before).flatMap((agent) =>
         before.deniedPaths(agent).filter((path) => !after.deniedPaths(agent).includes(path)),
@@ -126,7 +128,6 @@ export class Gate {
     const { tables } = catalogue;
     const changes = new Changes({ ...shared, disk, siblings, tables, asking, app, closing, settings, onChange });
 
-    this.tokens = new TokenStore(stateDir, id, now);
     const audit = (this.audit = new Audit(stateDir, id, now));
     const viewParts = { ...shared, name, host, search, changes, audit };
     const viewOf = (call: Call) => new View(call, viewParts);
@@ -140,13 +141,13 @@ export class Gate {
   }
 
   /** The caller behind a bearer token, or behind none. */
-  async authenticate(token: string | undefined): Promise<Caller> {
+  async authenticate(token: string | undefined, { needsToken = false } = {}): Promise<Caller> {
     let agents: readonly { id: string }[] = [];
     try {
       const { settings } = this.policy.reload();
       const { required } = settings.auth;
       agents = settings.agents;
-      if (token === undefined && required) {
+      if (token === undefined && (required || needsToken)) {
         const remedy =
           'Send "Authorization: Bearer TOKEN". The owner issues a token in Vault Gate\'s settings, or with "vault-gate token".';
         throw new GateError('unauthorized', `No token was sent. ${remedy}`);

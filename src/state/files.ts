@@ -61,3 +61,13 @@ export function readVersioned<Schema extends z.ZodType>(file: string, schema: Sc
   const otherVersion = result.error.issues.some((issue) => issue.path[0] === 'version');
   throw unusable(otherVersion ? 'has a format version that this release cannot read; update Vault Gate' : 'is damaged');
 }
+
+/** Like `readVersioned`, but a file that cannot be understood counts as absent. */
+export function readIntact<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | undefined {
+  try {
+    return readVersioned(file, schema);
+  } catch (error) {
+    if (error instanceof GateError) return undefined;
+    throw error;
+  }
+}

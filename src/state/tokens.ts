@@ -1,45 +1,38 @@
 import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import path from 'node:path';
-import { decodeProtectedHeader, exportJWK, generateKeyPair, jwtVerify, SignJWT, type JWK } from 'jose';
-import * as z from 'zod';
+import { decodeProtectedHeader, exportJWK, generateKeyPair, jwtVerify, SignJWT } from 'jose';
 import { GateError, invalidArgument } from '../base/errors';
-import { listDir, readVersioned, writeAtomic } from './files';
+import { TokenKeys, type TokenKey, type TokenUse } from './token-keys';
 
 const ALGORITHM = 'ES256';
 /** The signature's last character has spare bits, which must be zero so that a token has one spelling. */
 const TOKEN_SHAPE = /^[\w-]{1,256}\.[\w-]{1,8192}\.[\w-]{85}[AQgw]$/;
 const LAST_USE_PRECISION_MS = 60_000;
 const LATEST_DATE = 8.64e15;
-const ID = /^[0-9a-f-]{36}$/;
+const APPS_KEPT = 3;
 
-const keySchema = z.object({
-  version: z.literal(1),
-  id: z.string(),
-  audience: z.string(),
-  agent: z.string(),
-  scopes: z.array(z.string()),
-  issued: z.number(),
-  expires: z.number(),
-  publicKey: z.object({ kty: z.string(), crv: z.string(), x: z.string(), y: z.string() }),
-});
-const useSchema = z.object({ version: z.literal(1), time: z.number() });
+export interface TokenOptions {
+  /** The tokens that end when this one is first used. */
+  replaces?: string[];
+  /** The app that gets this token by pairing. */
+  pairedApp?: string;
+}
 
-type TokenKey = z.output<typeof keySchema>;
-
-export interface TokenInfo {
+export interface TokenInfo extends TokenOptions {
   id: string;
   agent: string;
   scopes: string[];
   issued: number;
   expires: number;
   lastUsed?: number;
+  /** What the apps that used it call themselves. Nothing vouches for these names. */
+  apps?: string[];
 }
 
 interface Verified {
   key: TokenKey;
-  lastUsed?: number;
-  savedUse?: number;
+  use: TokenUse;
+  /** The time of use that this process last wrote. */
+  savedTime?: number;
 }
 
 /**
@@ -58,9 +51,14 @@ export class TokenStore {
     this.keys = new TokenKeys(stateDir, audience);
   }
 
-  async issue(agent: string, scopes: readonly string[], ttlMs: number): Promise<{ token: string; info: TokenInfo }> {
+  async issue(
+    agent: string,
+    scopes: readonly string[],
+    ttlMs: number,
+    options: TokenOptions = {},
+  ): Promise<{ token: string; info: TokenInfo }> {
     const issued = this.now();
-    const info = { id: randomUUID(), agent, scopes: [...scopes], issued, expires: issued + ttlMs };
+    const info = { id: randomUUID(), agent, scopes: [...scopes], issued, expires: issued + ttlMs, ...options };
     if (!(ttlMs > 0 && info.expires <= LATEST_DATE))
       throw invalidArgument('A token needs a positive, finite lifetime.');
     const { publicKey, privateKey } = await generateKeyPair(ALGORITHM);
@@ -78,7 +76,7 @@ export class TokenStore {
 
   /** Checks a token's signature once, and its expiry and revocation, by any process, on every call. */
   async verify(token: string): Promise<{ agent: string; scopes: string[]; id: string }> {
-    const known = this.verified.get(token) ?? { key: await this.checkSignature(token) };
+    const known = this.verified.get(token) ?? (await this.firstUse(token));
     const { id, agent, scopes } = known.key;
     if (!this.keys.has(id)) {
       this.verified.delete(token);
@@ -86,17 +84,36 @@ export class TokenStore {
     }
     this.checkExpiry(known.key);
     this.verified.set(token, known);
-    known.lastUsed = this.now();
-    if (Math.abs(known.lastUsed - (known.savedUse ?? -Infinity)) >= LAST_USE_PRECISION_MS) this.saveUse(known);
+    known.use.time = this.now();
+    if (Math.abs(known.use.time - (known.savedTime ?? -Infinity)) >= LAST_USE_PRECISION_MS) this.saveUse(known);
     return { agent, scopes, id };
+  }
+
+  /** Remembers the name that an MCP client gave with a verified token. */
+  noteApp(token: string | undefined, name: string | undefined): void {
+    const known = this.verified.get(token ?? '');
+    const apps = known?.use.apps ?? [];
+    if (!known || name === undefined || apps.includes(name) || apps.length >= APPS_KEPT) return;
+    known.use.apps = [...apps, name];
+    this.saveUse(known);
+  }
+
+  /** The first User-Agent stands in for the name of an app that gives none. */
+  noteUserAgent(token: string | undefined, userAgent: () => string | undefined): void {
+    const known = this.verified.get(token ?? '');
+    if (!known || known.use.userAgent !== undefined) return;
+    known.use.userAgent = userAgent();
+    if (known.use.userAgent !== undefined) this.saveUse(known);
   }
 
   /** Oldest first, expired ones included. Another process's last use is known to within a minute. */
   list(): TokenInfo[] {
-    const uses = new Map([...this.verified.values()].map(({ key, lastUsed }) => [key.id, lastUsed]));
-    const tokens = this.keys.all().map(({ id, agent, scopes, issued, expires }) => {
-      const times = [uses.get(id), this.keys.lastUse(id)].filter((time) => time !== undefined);
-      return { id, agent, scopes, issued, expires, ...(times.length > 0 && { lastUsed: Math.max(...times) }) };
+    const uses = new Map([...this.verified.values()].map(({ key, use }) => [key.id, use]));
+    const tokens = this.keys.all().map(({ id, agent, scopes, issued, expires, replaces, pairedApp }) => {
+      const known = [uses.get(id), this.keys.useOf(id)].filter((use) => use !== undefined);
+      const [use] = known.sort((a, b) => b.time - a.time);
+      const apps = use?.apps ?? (use?.userAgent === undefined ? undefined : [use.userAgent]);
+      return { id, agent, scopes, issued, expires, replaces, pairedApp, lastUsed: use?.time, apps };
     });
     return tokens.sort((a, b) => a.issued - b.issued);
   }
@@ -107,14 +124,30 @@ export class TokenStore {
 
   /** Gives the number of tokens revoked. */
   revokeAgent(agent: string): number {
-    const keys = this.keys.all().filter((key) => key.agent === agent);
+    return this.revokeWhere((key) => key.agent === agent);
+  }
+
+  /** Ends the tokens of every agent but these, so that an id which is used again later inherits none. */
+  keepAgents(agents: readonly { id: string }[]): void {
+    this.revokeWhere((key) => !agents.some(({ id }) => id === key.agent));
+  }
+
+  close(): void {
+    for (const known of this.verified.values()) if (known.use.time !== known.savedTime) this.saveUse(known);
+    this.verified.clear();
+  }
+
+  private revokeWhere(isEnded: (key: TokenKey) => boolean): number {
+    const keys = this.keys.all().filter(isEnded);
     for (const { id } of keys) this.keys.remove(id);
     return keys.length;
   }
 
-  close(): void {
-    for (const known of this.verified.values()) if (known.lastUsed !== known.savedUse) this.saveUse(known);
-    this.verified.clear();
+  /** The first use in this process. The tokens that it replaces are gone before its call is served. */
+  private async firstUse(token: string): Promise<Verified> {
+    const key = await this.checkSignature(token);
+    if (this.keys.has(key.id)) for (const id of key.replaces ?? []) this.keys.remove(id);
+    return this.verified.get(token) ?? { key, use: { ...this.keys.useOf(key.id), time: this.now() } };
   }
 
   /** A token that names no stored key costs no cryptography, so a flood of them starves nobody. */
@@ -133,83 +166,15 @@ export class TokenStore {
     return key;
   }
 
-  private checkExpiry({ expires }: TokenKey): void {
-    if (this.now() >= expires) throw unauthorized(`The token expired at ${new Date(expires).toISOString()}. Renew it`);
+  private checkExpiry({ expires, pairedApp }: TokenKey): void {
+    if (this.now() < expires) return;
+    const remedy = pairedApp === undefined ? 'Renew it' : 'Sign in again from this app to pair it anew';
+    throw unauthorized(`The token expired at ${new Date(expires).toISOString()}. ${remedy}`);
   }
 
   private saveUse(known: Verified): void {
-    known.savedUse = known.lastUsed;
-    if (known.lastUsed !== undefined) this.keys.noteUse(known.key.id, known.lastUsed);
-  }
-}
-
-/**
- * One file for each token's public key, written once and never rewritten, so that processes need no lock and none can
- * bring a revoked key back. The last use is kept in a second file for the same reason.
- */
-class TokenKeys {
-  private readonly dir: string;
-
-  constructor(
-    stateDir: string,
-    private readonly audience: string,
-  ) {
-    this.dir = path.join(stateDir, 'tokens');
-  }
-
-  add(info: Omit<TokenKey, 'version' | 'audience' | 'publicKey'>, publicKey: JWK): void {
-    writeAtomic(
-      this.file(info.id, 'json'),
-      JSON.stringify({ version: 1, audience: this.audience, ...info, publicKey }),
-    );
-  }
-
-  /** `id` may be any text that a caller sent. */
-  has(id: string): boolean {
-    return ID.test(id) && fs.existsSync(this.file(id, 'json'));
-  }
-
-  /** A damaged key opens nothing, and spoils no other. */
-  get(id: string): TokenKey | undefined {
-    const key = this.has(id) ? readIntact(this.file(id, 'json'), keySchema) : undefined;
-    return key?.audience === this.audience && key.id === id ? key : undefined;
-  }
-
-  all(): TokenKey[] {
-    const files = listDir(this.dir).filter((name) => name.endsWith('.json'));
-    return files.flatMap((name) => this.get(path.basename(name, '.json')) ?? []);
-  }
-
-  remove(id: string): void {
-    if (!this.get(id)) return;
-    fs.rmSync(this.file(id, 'json'), { force: true });
-    fs.rmSync(this.file(id, 'used'), { force: true });
-  }
-
-  lastUse(id: string): number | undefined {
-    return readIntact(this.file(id, 'used'), useSchema)?.time;
-  }
-
-  noteUse(id: string, time: number): void {
-    try {
-      if (!this.has(id) || time <= (this.lastUse(id) ?? -Infinity)) return;
-      writeAtomic(this.file(id, 'used'), JSON.stringify({ version: 1, time }));
-    } catch {
-      // The last use is only shown to the owner. A full disk must not lock agents out.
-    }
-  }
-
-  private file(id: string, extension: string): string {
-    return path.join(this.dir, `${id}.${extension}`);
-  }
-}
-
-function readIntact<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> | undefined {
-  try {
-    return readVersioned(file, schema);
-  } catch (error) {
-    if (error instanceof GateError) return undefined;
-    throw error;
+    known.savedTime = known.use.time;
+    this.keys.saveUse(known.key.id, known.use);
   }
 }
 
@@ -223,7 +188,9 @@ function keyIdOf(token: string): string | undefined {
 }
 
 function unknownToken(): GateError {
-  return unauthorized('The token was revoked, or was not issued for this vault. Check the URL');
+  return unauthorized(
+    'The token was revoked or replaced by its renewal, or was not issued for this vault. Check the URL',
+  );
 }
 
 function unauthorized(cause: string): GateError {

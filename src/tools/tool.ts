@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Tier } from '../policy/scopes';
 import type { View } from '../view/view';
 
 /** Anything that a door can ask of a vault. It runs only through the dispatch, and holds only the caller's view. */
@@ -6,6 +7,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   name: string;
   /** All must be held. They also decide the rate tier. */
   scopes: readonly string[];
+  /** The bucket for a call with these arguments, which are not checked yet, where the scopes would name another. */
+  tier?(sent: Record<string, unknown>): Tier | undefined;
   input: Input;
   /**
    * For the audit log, when a reply holds less than the files that the call opens and the notes that its rows name:

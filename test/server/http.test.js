@@ -31,6 +31,8 @@ describe('web pages', () => {
     { Host: 'example.com' },
     { Host: '127.0.0.1.example.com' },
     { Host: 'localhost:80@example.com' },
+    { Host: 'host.docker.internal.example.com' },
+    { Host: 'host.docker.internal:9', Origin: 'http://host.docker.internal:9' },
     { Origin: 'http://example.com' },
     { Origin: 'http://localhost:1' },
     { Origin: 'null' },
@@ -50,6 +52,22 @@ describe('web pages', () => {
       expect((await served.ask('/afi/stat', { headers })).status).toBe(200);
     }
   });
+});
+
+test.each(['host.docker.internal:8123', 'host.containers.internal'])('%s is served with a token only', async (Host) => {
+  const agents = [{ id: 'helper' }, { id: 'anonymous', acl: { readPaths: ['**'] } }];
+  const pairing = jest.fn();
+  const { ask } = await serveGate({ files, pairing, settings: { auth: { required: false }, agents } });
+  const body = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
+  for (const [path, more] of [['/mcp', { body }], ['/afi/stat'], ['/.afi/manifest.json']]) {
+    expect((await ask(path, { ...more, headers: { Host } })).status).toBe(200);
+    expect((await ask(path, { ...more, token: undefined })).status).toBe(200);
+    const refused = await ask(path, { ...more, token: undefined, headers: { Host } });
+    expect([refused.status, refused.headers['www-authenticate']]).toEqual([401, 'Bearer realm="vault-gate"']);
+  }
+  for (const path of ['/register', '/authorize', '/.well-known/oauth-authorization-server']) {
+    expect((await ask(path, { headers: { Host } })).status).toBe(404);
+  }
 });
 
 test('a missing, bad, expired or revoked token is 401 with the remedy at every door', async () => {

@@ -1,5 +1,3 @@
-import { LATEST_PROTOCOL_VERSION } from '@modelcontextprotocol/sdk/types.js';
-import { PROTOCOL_VERSION } from '../../src/server/mcp/identity';
 import { McpEndpoint } from '../../src/server/mcp/endpoint';
 import { readFiles } from '../support/folders';
 import { callTool, connect, request, serve, serveGate, tokenFor } from './support';
@@ -11,7 +9,6 @@ test('the SDK client connects, pings, writes and reads', async () => {
   const client = await connect(url, token);
   expect(client.getServerVersion().name).toBe('vault-gate');
   expect(client.getInstructions()).toContain('vault_info');
-  expect(PROTOCOL_VERSION).toBe(LATEST_PROTOCOL_VERSION);
   expect(await client.ping()).toEqual({});
   expect(await callTool(client, 'write', { path: 'Long.md', content: 'é\n'.repeat(700_000) })).toMatchObject({
     path: 'Long.md',
@@ -179,9 +176,4 @@ describe('malformed messages', () => {
       });
     },
   );
-
-  test('a later protocol revision is told which ones there are', async () => {
-    const { error } = await served.rpc('server/discover', {}, { headers: { 'MCP-Protocol-Version': '2099-01-01' } });
-    expect(error.message).toContain(PROTOCOL_VERSION);
-  });
 });

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import http from 'node:http';
 import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { callTool, connectOver, DAY, request, serve, serveGate, tokenFor } from './support';
+import { BROWSER_MS } from '../../src/server/oauth/pairings';
+import { callTool, connectOver, DAY, request, serve, serveGate, tokenFor, until } from './support';
 
 // Redirects are read from the Location header and never followed.
 const REDIRECT = 'http://127.0.0.1:9/callback';
@@ -12,6 +14,7 @@ const CHALLENGE = createHash('sha256').update(VERIFIER).digest('base64url');
 async function open() {
   const clock = { now: Date.now() };
   const prompts = [];
+  const onLapse = jest.fn();
   const pairing = (prompt) => new Promise((answer, fail) => prompts.push({ ...prompt, answer, fail }));
   const served = await serveGate({ files: { 'Ping.md': 'pong\n' }, now: () => clock.now, pairing });
   const ask = (path, options) => request(served.origin + path, options);
@@ -31,7 +34,7 @@ async function open() {
   const follow = (page) => ask(page.headers.refresh.split('url=')[1]);
   const consent = async (page) => {
     const waiting = follow(page);
-    prompts.at(-1).answer({ token: await tokenFor(served.gate), expires: clock.now + DAY });
+    prompts.at(-1).answer({ token: await tokenFor(served.gate), expires: clock.now + DAY, onLapse });
     return Object.fromEntries(new URL((await waiting).headers.location).searchParams);
   };
   const redeem = (more) => {
@@ -44,7 +47,7 @@ async function open() {
     };
     return ask('/token', { body: String(new URLSearchParams(form)) });
   };
-  return { ...served, clock, prompts, pairing, ask, register, authorize, follow, consent, redeem };
+  return { ...served, clock, prompts, onLapse, pairing, ask, register, authorize, follow, consent, redeem };
 }
 
 test('the SDK client pairs with just the URL', async () => {
@@ -131,11 +134,78 @@ test('only loopback redirects register, even in an id spelled by hand', async ()
   expect(prompts).toEqual([]);
 });
 
+test.each([
+  ['http://127.0.0.1:33418/', 'http://127.0.0.1:9/'],
+  ['http://localhost:33418', 'http://localhost:9/'],
+  ['http://[::1]/back', 'http://[::1]:9/back'],
+])('a client that registered %s may ask for %s', async (registered, redirect_uri) => {
+  const { register, authorize, consent, redeem } = await open();
+  const { client_id } = (await register({ redirect_uris: [registered] })).json;
+  const { code } = await consent(await authorize({ client_id, redirect_uri }));
+  expect((await redeem({ code, client_id, redirect_uri })).status).toBe(200);
+});
+
+test('the metadata declares the iss parameter', async () => {
+  const { ask, origin } = await open();
+  expect((await ask('/.well-known/oauth-authorization-server')).json).toMatchObject({
+    issuer: origin,
+    authorization_response_iss_parameter_supported: true,
+  });
+});
+
+describe('a browser page', () => {
+  const defaults = { ...BROWSER_MS };
+  afterEach(() => Object.assign(BROWSER_MS, defaults));
+
+  async function hangUp(origin, page, ask) {
+    const held = http.get(origin + page.headers.refresh.split('url=')[1], { agent: false }).on('error', () => {});
+    await new Promise((resolve) => held.on('finish', resolve));
+    await ask('/.afi/manifest.json');
+    held.destroy();
+  }
+
+  test('that is closed ends the question, and one that is reloaded does not', async () => {
+    const { authorize, consent, prompts, origin, ask } = await open();
+    const reloaded = await authorize();
+    await hangUp(origin, reloaded, ask);
+    expect(await consent(reloaded)).toHaveProperty('code');
+
+    BROWSER_MS.reload = 1;
+    await hangUp(origin, await authorize(), ask);
+    await until(() => prompts[1].signal.aborted);
+    expect(prompts[0].signal.aborted).toBe(false);
+  });
+
+  test('that never fetches the answer lets the grant lapse', async () => {
+    BROWSER_MS.collect = 1;
+    const { authorize, follow, prompts, onLapse } = await open();
+    const page = await authorize();
+    prompts[0].answer({ token: 'unused', expires: Infinity, onLapse });
+    await until(() => onLapse.mock.calls.length > 0);
+    expect((await follow(page)).status).toBe(400);
+  });
+});
+
+test('a grant lapses once if its code is wasted, runs out or is cut off, and never if it is collected', async () => {
+  const { authorize, consent, redeem, onLapse, clock, server } = await open();
+  const code = async () => (await consent(await authorize())).code;
+  await redeem({ code: await code() });
+  expect(onLapse).toHaveBeenCalledTimes(0);
+  await redeem({ code: await code(), code_verifier: 'wrong' });
+  expect(onLapse).toHaveBeenCalledTimes(1);
+  await code();
+  clock.now += 60_000;
+  await code();
+  expect(onLapse).toHaveBeenCalledTimes(2);
+  await server.close();
+  expect(onLapse).toHaveBeenCalledTimes(3);
+});
+
 test('a faulty request neither prompts nor redirects', async () => {
   const { authorize, prompts, ask } = await open();
   const faults = [
     { redirect_uri: `${REDIRECT}/` },
-    { redirect_uri: REDIRECT.replace(':9', ':10') },
+    { redirect_uri: REDIRECT.replace('127.0.0.1', 'localhost') },
     { code_challenge_method: 'plain' },
     { code_challenge: '' },
     { response_type: 'token' },

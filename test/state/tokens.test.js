@@ -82,6 +82,33 @@ test('the first use is shared at once, and the last on close', async () => {
   expect(open().list()[0].lastUsed).toBe(clock.time);
 });
 
+test('a token ends those that it replaces at its first use, in any process', async () => {
+  const { open, store, token, info } = await issued();
+  const renewed = await store.issue('../a', [], 1000, { replaces: [info.id] });
+  await store.verify(token);
+  await open().verify(renewed.token);
+  await expect(store.verify(token)).rejects.toMatchObject(refusal('replaced by its renewal'));
+  expect(store.list().map(({ id }) => id)).toEqual([renewed.info.id]);
+});
+
+test('a token remembers a few of the apps that use it, or else their User-Agent', async () => {
+  const { open, store, token } = await issued();
+  await store.verify(token);
+  store.noteUserAgent(token, () => 'curl/8');
+  expect(open().list()[0].apps).toEqual(['curl/8']);
+  for (const name of ['A', 'A', undefined, 'B', 'C', 'D']) store.noteApp(token, name);
+  const later = open();
+  await later.verify(token);
+  expect(open().list()[0].apps).toEqual(['A', 'B', 'C']);
+});
+
+test('an expired token of a paired app tells it to pair again', async () => {
+  const { store, clock } = await issued();
+  const { token } = await store.issue('a', [], 1, { pairedApp: 'Editor' });
+  clock.time += 1;
+  await expect(store.verify(token)).rejects.toMatchObject(refusal('Sign in again from this app'));
+});
+
 test('a damaged key opens nothing and spoils no other', async () => {
   const { dir, store, token, info } = await issued();
   const second = await store.issue('b', [], 1000);

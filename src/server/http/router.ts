@@ -2,17 +2,25 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { GateError } from '../../base/errors';
 import type { Gate } from '../../gate/gate';
 import { afiManifest, serveList, serveRead, serveSearch, serveStat } from '../afi/door';
+import { appName } from '../app-name';
 import { serveMcp } from '../mcp/door';
 import type { McpEndpoint } from '../mcp/endpoint';
 import { isOAuthPath, type OAuthDoor } from '../oauth/door';
 import type { Connections } from './connections';
 import { expectMethod, sendError, sendJson, type Exchange, type AgentExchange } from './exchange';
-import { checkSource } from './loopback';
+import { checkSource, isFromContainer } from './loopback';
 import { serveEvents, serveMetrics } from './monitoring';
 
 interface Door {
   method: 'GET' | 'POST';
-  serve: (exchange: AgentExchange) => Promise<void>;
+  serve: (exchange: AgentExchange) => void | Promise<void>;
+}
+
+const MANIFEST = '/.afi/manifest.json';
+
+function serveManifest(exchange: Exchange & { gate: Gate }): void {
+  expectMethod(exchange, 'GET');
+  sendJson(exchange.response, 200, afiManifest(exchange.gate));
 }
 
 /** Leads a request to its vault and door. Source and token are checked before any of the body is read. */
@@ -26,6 +34,7 @@ export class Router {
     endpoint: McpEndpoint,
   ) {
     this.doors = new Map<string, Door>([
+      [MANIFEST, { method: 'GET', serve: serveManifest }],
       ['/mcp', { method: 'POST', serve: (exchange) => serveMcp(endpoint, exchange) }],
       ['/afi/stat', { method: 'GET', serve: serveStat }],
       ['/afi/list', { method: 'GET', serve: serveList }],
@@ -54,10 +63,8 @@ export class Router {
     const [, prefix = '', id, path = ''] = /^(\/vaults\/([^/]+))?(.*?)\/?$/s.exec(address) ?? [];
     const gate = id === undefined ? this.gates[0] : this.gates.find((each) => encodeURIComponent(each.id) === id);
     if (!gate) throw new GateError('not_found', 'No vault with this id is served here.');
-    if (path === '/.afi/manifest.json') {
-      expectMethod(exchange, 'GET');
-      return sendJson(response, 200, afiManifest(gate));
-    }
+    const fromContainer = isFromContainer(request);
+    if (path === MANIFEST && !fromContainer) return serveManifest({ ...exchange, gate });
     const door = this.doors.get(path);
     if (!door && path.startsWith('/afi/'))
       throw new GateError('unsupported', 'AFI here is stat, list, read and search.');
@@ -67,11 +74,12 @@ export class Router {
     const token = request.headers.authorization?.replace(/^Bearer +/i, '');
     let caller;
     try {
-      caller = await gate.authenticate(token);
+      caller = await gate.authenticate(token, { needsToken: fromContainer });
     } catch (error) {
       if (!(error instanceof GateError) || error.code !== 'unauthorized') throw error;
       return this.oauth.challenge(exchange, error, gate === this.gates[0] ? `${prefix}/mcp` : undefined);
     }
+    gate.tokens.noteUserAgent(token, () => appName(request.headers['user-agent']));
     expectMethod(exchange, door.method);
     const lease = this.connections.lease(request.socket, `${gate.id}/${caller.agent}`);
     response.on('close', () => lease.release());

@@ -6,20 +6,26 @@ import { setTimeout } from 'node:timers/promises';
 import { invalidArgument, systemCode } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { isLoopbackUrl } from '../http/loopback';
-import { CAPABILITIES, INSTRUCTIONS, PROTOCOL_VERSION, SERVER_INFO } from './identity';
+import { INSTRUCTIONS, SERVER_INFO } from './identity';
 import { errorReply, idOf, memberOf, REFUSED, type Reply } from './json-rpc';
-import { serveLines, writeLine } from './lines';
+import { serveLines } from './lines';
+import { BRIDGE_CAPABILITIES, ListChanges } from './list-changes';
+import {
+  DISCOVER,
+  discovery,
+  encodeHeader,
+  isLegacyRevision,
+  isModern,
+  LEGACY_REVISIONS,
+  mirroredHeaders,
+  modernRefusal,
+  modernReply,
+  paramOf,
+} from './revisions';
 
 const RETRY_MS = 250;
 const RETRIES = 8;
 const WATCH_MS = 1000;
-const LISTS = ['tools', 'resources', 'prompts'];
-
-/** The bridge itself tells the client when the lists can be had again. */
-const BRIDGE_CAPABILITIES = {
-  ...CAPABILITIES,
-  ...Object.fromEntries(LISTS.map((list) => [list, { listChanged: true }])),
-};
 
 interface Failure {
   code: string;
@@ -41,7 +47,7 @@ export async function runBridge(
   const bearer = token?.trim().replace(/^Bearer +/i, '');
   if (bearer && !/^[!-~]+$/.test(bearer))
     throw invalidArgument('The token holds spaces or other stray characters. Copy it again.');
-  const bridge = new Bridge(new URL(url), bearer, output);
+  const bridge = new Bridge(new URL(url), bearer, new ListChanges(output));
   try {
     await serveLines(input, output, (message) => bridge.answer(message));
   } finally {
@@ -55,32 +61,29 @@ class Bridge {
   constructor(
     private readonly url: URL,
     private readonly token: string | undefined,
-    private readonly output: Writable,
+    private readonly listChanges: ListChanges,
   ) {}
 
   async answer(message: unknown): Promise<Reply | undefined> {
-    const id = idOf(message);
     const method = memberOf(message, 'method');
+    if (method === 'notifications/cancelled') this.listChanges.unsubscribe(paramOf(message, 'requestId'));
     // The server keeps no session, so it has no use for notifications.
     if (typeof method === 'string' && memberOf(message, 'id') === undefined) return undefined;
+    const modern = (this.listChanges.isModern = isModern(message));
+    const refusal = modern && modernRefusal(message);
+    if (refusal) return refusal;
+    if (modern && method === 'subscriptions/listen') return void (await this.listChanges.subscribe(message));
+
     const outcome = await this.forward(message);
-    if (!outcome || 'jsonrpc' in outcome) {
-      if (method === 'initialize' && outcome?.result)
-        outcome.result = { ...outcome.result, capabilities: BRIDGE_CAPABILITIES };
-      return outcome && { ...outcome, id };
+    if (outcome && !('jsonrpc' in outcome)) {
+      if (outcome.code === 'unavailable') this.watch();
+      const reply = ownReply(message, outcome);
+      return modern ? modernReply(message, reply) : reply;
     }
-    if (outcome.code === 'unavailable') {
-      this.watch();
-      // A client gives up for good on a server that fails these two.
-      if (method === 'initialize') return { jsonrpc: '2.0', id, result: greeting(memberOf(message, 'params')) };
-      if (method === 'ping') return { jsonrpc: '2.0', id, result: {} };
+    if (outcome?.result && (method === 'initialize' || method === DISCOVER)) {
+      outcome.result = { ...outcome.result, capabilities: BRIDGE_CAPABILITIES };
     }
-    if (method !== 'tools/call') return errorReply(id, REFUSED, outcome.message, outcome);
-    return {
-      jsonrpc: '2.0',
-      id,
-      result: { isError: true, content: [{ type: 'text', text: JSON.stringify(outcome) }] },
-    };
+    return outcome && { ...outcome, id: idOf(message) };
   }
 
   stopWatching(): void {
@@ -109,7 +112,9 @@ class Bridge {
 
   /** Each message has its own connection: a kept one that fails leaves in doubt whether the message arrived. */
   private async post(message: unknown): Promise<Reply | Failure | undefined> {
+    const mirrored = isModern(message) ? mirroredHeaders(message) : [];
     const headers = {
+      ...Object.fromEntries(mirrored.map(([name, value]) => [name, encodeHeader(value)])),
       'Content-Type': 'application/json',
       Accept: 'application/json, text/event-stream',
       ...(this.token && { Authorization: `Bearer ${this.token}` }),
@@ -137,8 +142,7 @@ class Bridge {
     const announce = () => {
       if (!this.watcher) return;
       this.stopWatching();
-      for (const list of LISTS)
-        void writeLine(this.output, { jsonrpc: '2.0', method: `notifications/${list}/list_changed` });
+      this.listChanges.announce();
     };
     this.watcher ??= setInterval(() => {
       this.post({ jsonrpc: '2.0', id: 0, method: 'ping' }).then(announce, () => {});
@@ -146,9 +150,22 @@ class Bridge {
   }
 }
 
-/** What the server would answer to `initialize`. Revisions are dates, and it speaks every earlier one. */
-function greeting(params: unknown): object {
-  const asked = memberOf(params, 'protocolVersion');
-  const protocolVersion = typeof asked === 'string' && asked < PROTOCOL_VERSION ? asked : PROTOCOL_VERSION;
+/** The reply to a request that the server did not serve. A client gives up for good on one that fails its greeting. */
+function ownReply(request: unknown, failure: Failure): Reply {
+  const id = idOf(request);
+  const method = memberOf(request, 'method');
+  const reply = (result: object): Reply => ({ jsonrpc: '2.0', id, result });
+  if (failure.code === 'unavailable') {
+    if (method === 'initialize') return reply(greeting(paramOf(request, 'protocolVersion')));
+    if (method === DISCOVER) return reply(discovery(BRIDGE_CAPABILITIES));
+    if (method === 'ping') return reply({});
+  }
+  if (method !== 'tools/call') return errorReply(id, REFUSED, failure.message, failure);
+  return reply({ isError: true, content: [{ type: 'text', text: JSON.stringify(failure) }] });
+}
+
+/** What the server would answer to `initialize`. */
+function greeting(asked: unknown): object {
+  const protocolVersion = isLegacyRevision(asked) ? asked : LEGACY_REVISIONS[0];
   return { protocolVersion, capabilities: BRIDGE_CAPABILITIES, serverInfo: SERVER_INFO, instructions: INSTRUCTIONS };
 }

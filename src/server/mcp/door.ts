@@ -1,13 +1,35 @@
-import { SUPPORTED_PROTOCOL_VERSIONS } from '@modelcontextprotocol/sdk/types.js';
+import type { IncomingHttpHeaders } from 'node:http';
 import { GateError } from '../../base/errors';
 import { JsonMessage } from '../../base/json-message';
+import { appName } from '../app-name';
 import { readJson, send, sendJson, STATUS, type AgentExchange } from '../http/exchange';
 import type { McpEndpoint } from './endpoint';
-import { errorReply, idOf, INVALID_REQUEST, memberOf, REFUSED, unreadableReply } from './json-rpc';
+import {
+  errorReply,
+  HEADER_MISMATCH,
+  idOf,
+  INVALID_REQUEST,
+  memberOf,
+  METHOD_NOT_FOUND,
+  unreadableReply,
+  UNSUPPORTED_REVISION,
+  type Reply,
+} from './json-rpc';
+import {
+  decodeHeader,
+  isLegacyRevision,
+  isModern,
+  metaOf,
+  metaRefusal,
+  mirroredHeaders,
+  MODERN_REVISION,
+  paramOf,
+  unsupportedRevision,
+} from './revisions';
 
 /** Streamable HTTP with no session and no stream: one message in, at most one JSON reply out. */
 export async function serveMcp(endpoint: McpEndpoint, exchange: AgentExchange): Promise<void> {
-  const { request, response, gate, caller } = exchange;
+  const { request, response, gate, caller, token } = exchange;
   const body = new JsonMessage();
   let message: unknown;
   try {
@@ -16,19 +38,34 @@ export async function serveMcp(endpoint: McpEndpoint, exchange: AgentExchange): 
     if (!(error instanceof GateError) || error.code === 'throttled') throw error;
     return sendJson(response, STATUS[error.code], unreadableReply(idOf(body.envelope()), error));
   }
+  const refusal = headerRefusal(request.headers, message);
+  if (refusal) return sendJson(response, 400, refusal);
 
-  // Some clients never send this header. Those of a later revision fall back to `initialize` on the refusal.
-  const version = request.headers['mcp-protocol-version'];
-  if (
-    version &&
-    !SUPPORTED_PROTOCOL_VERSIONS.includes(String(version)) &&
-    memberOf(message, 'method') !== 'initialize'
-  ) {
-    const text = `Unsupported protocol version. Supported versions: ${SUPPORTED_PROTOCOL_VERSIONS.join(', ')}.`;
-    return sendJson(response, 400, errorReply(idOf(message), REFUSED, text));
-  }
-
+  const client = metaOf(message, 'clientInfo') ?? paramOf(message, 'clientInfo');
+  gate.tokens.noteApp(token, appName(memberOf(client, 'title')) ?? appName(memberOf(client, 'name')));
   const reply = await endpoint.answer(gate, caller, message);
-  if (reply) sendJson(response, reply.error?.code === INVALID_REQUEST ? 400 : 200, reply);
+  if (reply) sendJson(response, statusOf(reply, message), reply);
   else send(response, 202, {});
+}
+
+/** A modern request must repeat its revision, method and name in headers. Some legacy clients send no header at all. */
+function headerRefusal(headers: IncomingHttpHeaders, message: unknown): Reply | undefined {
+  const method = memberOf(message, 'method');
+  if (idOf(message) === null || typeof method !== 'string') return undefined;
+  const revision = headers['mcp-protocol-version']?.toString();
+  if (!isModern(message)) {
+    if (!revision || isLegacyRevision(revision) || method === 'initialize') return undefined;
+    if (revision !== MODERN_REVISION) return unsupportedRevision(message, revision);
+  }
+  const incomplete = metaRefusal(message);
+  if (incomplete) return incomplete;
+  const [wrong] =
+    mirroredHeaders(message).find(([name, value]) => decodeHeader(headers[name]?.toString() ?? '') !== value) ?? [];
+  const text = `The ${wrong} header is missing, or differs from the request's body.`;
+  return wrong === undefined ? undefined : errorReply(idOf(message), HEADER_MISMATCH, text);
+}
+
+function statusOf({ error }: Reply, request: unknown): number {
+  if (error?.code === INVALID_REQUEST || error?.code === UNSUPPORTED_REVISION) return 400;
+  return error?.code === METHOD_NOT_FOUND && isModern(request) ? 404 : 200;
 }

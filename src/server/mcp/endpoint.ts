@@ -5,6 +5,7 @@ import {
   JSONRPCNotificationSchema,
   JSONRPCRequestSchema,
   type JSONRPCMessage,
+  type JSONRPCRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import type * as z from 'zod';
 import type { Caller, Gate } from '../../gate/gate';
@@ -12,6 +13,7 @@ import { CAPABILITIES, INSTRUCTIONS, SERVER_INFO } from './identity';
 import { errorReply, idOf, INVALID_PARAMS, INVALID_REQUEST, memberOf, type Reply, type RequestId } from './json-rpc';
 import { describeIssue, runMethod } from './methods';
 import { AjvJsonSchemaValidator } from './no-schemas';
+import { DISCOVER, discovery, isModern, modernRefusal, modernReply } from './revisions';
 
 interface PendingRequest {
   gate: Gate;
@@ -47,16 +49,18 @@ export class McpEndpoint implements Transport {
   }
 
   /** Never rejects. Gives nothing for a notification or a reply. */
-  answer(gate: Gate, caller: Caller, message: unknown): Promise<Reply | undefined> {
-    const request = JSONRPCRequestSchema.safeParse(message);
-    if (!request.success) return Promise.resolve(refusalOf(message, request.error));
-    const { id, method } = request.data;
-    const fault = method === 'initialize' && InitializeRequestSchema.safeParse(message).error;
-    if (fault) return Promise.resolve(errorReply(id, INVALID_PARAMS, describeIssue(fault)));
-    return new Promise((resolve) => {
-      this.pending.set(++this.lastId, { gate, caller, id, resolve });
-      this.onmessage?.({ ...request.data, id: this.lastId });
-    });
+  async answer(gate: Gate, caller: Caller, message: unknown): Promise<Reply | undefined> {
+    const { data: request, error } = JSONRPCRequestSchema.safeParse(message);
+    if (!request) return refusalOf(message, error);
+    const { id, method } = request;
+    if (!isModern(request)) {
+      const fault = method === 'initialize' && InitializeRequestSchema.safeParse(request).error;
+      return fault ? errorReply(id, INVALID_PARAMS, describeIssue(fault)) : this.pass(gate, caller, request);
+    }
+    const refusal = modernRefusal(request);
+    if (refusal) return refusal;
+    if (method === DISCOVER) return modernReply(request, { jsonrpc: '2.0', id, result: discovery(CAPABILITIES) });
+    return modernReply(request, await this.pass(gate, caller, request));
   }
 
   send(message: JSONRPCMessage): Promise<void> {
@@ -69,6 +73,13 @@ export class McpEndpoint implements Transport {
   async start(): Promise<void> {}
 
   async close(): Promise<void> {}
+
+  private pass(gate: Gate, caller: Caller, request: JSONRPCRequest): Promise<Reply> {
+    return new Promise((resolve) => {
+      this.pending.set(++this.lastId, { gate, caller, id: request.id, resolve });
+      this.onmessage?.({ ...request, id: this.lastId });
+    });
+  }
 }
 
 function refusalOf(message: unknown, fault: z.ZodError): Reply | undefined {

@@ -2,9 +2,6 @@ import manifest from '../../../manifest.json';
 
 export const SERVER_INFO = { name: manifest.id, title: manifest.name, version: manifest.version };
 
-/** The newest MCP revision that the server speaks. */
-export const PROTOCOL_VERSION = '2025-11-25';
-
 export const CAPABILITIES = { tools: {}, resources: {}, prompts: {}, completions: {} };
 
 export const INSTRUCTIONS =

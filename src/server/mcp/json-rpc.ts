@@ -7,6 +7,8 @@ export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const REFUSED = -32000;
 export const RESOURCE_NOT_FOUND = -32002;
+export const HEADER_MISMATCH = -32020;
+export const UNSUPPORTED_REVISION = -32022;
 
 export type RequestId = string | number;
 

@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
+import { appName } from '../app-name';
 import { isLoopbackUrl } from '../http/loopback';
-
-const NAME_LENGTH = 60;
 
 /** An OAuth error, with the code that the standard gives it. */
 export class OAuthError extends Error {
@@ -15,17 +14,11 @@ export class OAuthError extends Error {
   }
 }
 
-/** The name is the client's own claim: it is cut to one short line with no invisible or reordering characters. */
-function displayName(claimed: string): string {
-  const line = claimed.replace(/[\p{Cc}\p{Cf}\p{Cs}\s]+/gu, ' ').trim();
-  return [...line].slice(0, NAME_LENGTH).join('') || 'Unnamed client';
-}
-
 const metadata = z.object({
   client_name: z
     .string()
     .nullish()
-    .transform((name) => displayName(name ?? '')),
+    .transform((name) => appName(name) ?? 'Unnamed client'),
   redirect_uris: z
     .array(z.string().max(300))
     .max(10)
@@ -66,4 +59,10 @@ export function findClient(id: string): Client {
   const client = readMetadata(Buffer.from(id, 'base64url'));
   if (!client) throw new OAuthError('invalid_client', 'This client is not registered. Add the server to it again.');
   return { ...client, client_id: id };
+}
+
+/** A native app takes whichever port is free when it asks, so the port need not be the registered one (RFC 8252, 7.3). */
+export function isRegisteredRedirect({ redirect_uris }: Client, uri: string): boolean {
+  const withoutPort = (address: string): string => Object.assign(new URL(address), { port: '' }).href;
+  return isLoopbackUrl(uri) && redirect_uris.map(withoutPort).includes(withoutPort(uri));
 }

@@ -1,8 +1,9 @@
 import { clearTimeout, setTimeout } from 'node:timers';
 import type { GateError } from '../../base/errors';
 import { expectMethod, parametersOf, readBody, send, sendJson, type Exchange } from '../http/exchange';
+import { isFromContainer } from '../http/loopback';
 import { SERVER_INFO } from '../mcp/identity';
-import { findClient, OAuthError, registerClient } from './clients';
+import { findClient, isRegisteredRedirect, OAuthError, registerClient } from './clients';
 import { sendErrorPage, sendWaitingPage } from './page';
 import { PairingFlow, type AskOwner } from './pairings';
 import { Quota } from './quota';
@@ -13,7 +14,7 @@ const REGISTRATIONS_PER_MINUTE = 60;
 const HOLD_MS = 20_000;
 
 const HOW_TO_GET_A_TOKEN =
-  'This server does not pair through OAuth. Get a token with `vault-gate token --config FILE --agent ID`, or in ' +
+  'There is no pairing through OAuth at this address. Get a token with `vault-gate token --config FILE --agent ID`, or in ' +
   'Vault Gate\'s settings in Obsidian, and send it as the header "Authorization: Bearer TOKEN".';
 
 export function isOAuthPath(path: string): boolean {
@@ -46,7 +47,7 @@ export class OAuthDoor {
   challenge(exchange: Exchange, error: GateError, resource: string | undefined): void {
     const parts = [`realm="${SERVER_INFO.name}"`];
     if (exchange.request.headers.authorization !== undefined) parts.push('error="invalid_token"');
-    if (this.pairings && resource)
+    if (this.pairings && resource && !isFromContainer(exchange.request))
       parts.push(`resource_metadata="${originOf(exchange)}${RESOURCE_METADATA}${resource}"`);
     const body = { ...error.toJSON(), error: 'invalid_token', error_description: error.message };
     sendJson(exchange.response, 401, body, { 'WWW-Authenticate': `Bearer ${parts.join(', ')}` });
@@ -54,7 +55,8 @@ export class OAuthDoor {
 
   async serve(path: string, exchange: Exchange): Promise<void> {
     try {
-      if (!this.pairings) throw new OAuthError('invalid_request', HOW_TO_GET_A_TOKEN, 404);
+      if (!this.pairings || isFromContainer(exchange.request))
+        throw new OAuthError('invalid_request', HOW_TO_GET_A_TOKEN, 404);
       if (path === '/register') await this.register(exchange);
       else if (path === '/authorize') authorize(this.pairings, exchange);
       else if (path === '/authorize/wait') await awaitAnswer(this.pairings, exchange);
@@ -111,6 +113,7 @@ function metadataAt(path: string, exchange: Exchange): object {
     grant_types_supported: ['authorization_code'],
     code_challenge_methods_supported: ['S256'],
     token_endpoint_auth_methods_supported: ['none'],
+    authorization_response_iss_parameter_supported: true,
   };
 }
 
@@ -119,7 +122,7 @@ function authorize(pairings: PairingFlow, exchange: Exchange): void {
   const query = parametersOf(exchange.query);
   const { client_id = '', redirect_uri: redirectUri = '', code_challenge: challenge = '', state } = query;
   const client = findClient(client_id);
-  if (!client.redirect_uris.includes(redirectUri)) {
+  if (!isRegisteredRedirect(client, redirectUri)) {
     throw new OAuthError(
       'invalid_request',
       'redirect_uri is not one of the loopback addresses that the client registered.',
@@ -135,12 +138,15 @@ function authorize(pairings: PairingFlow, exchange: Exchange): void {
 async function awaitAnswer(pairings: PairingFlow, exchange: Exchange): Promise<void> {
   expectMethod(exchange, 'GET');
   const { attempt: id = '' } = parametersOf(exchange.query);
-  const { answered } = pairings.find(id);
+  const held = pairings.find(id);
+  const { socket } = exchange.request;
+  const leave = pairings.hold(held);
+  exchange.response.once('close', () => leave({ dropped: !exchange.response.writableEnded }));
   let hold: NodeJS.Timeout | undefined;
-  await Promise.race([answered, new Promise((resolve) => (hold = setTimeout(resolve, HOLD_MS)))]);
+  await Promise.race([held.answered, new Promise((resolve) => (hold = setTimeout(resolve, HOLD_MS)))]);
   clearTimeout(hold);
   // A browser that reloaded meanwhile collects the answer with its new request.
-  if (exchange.request.socket.destroyed) return;
+  if (socket.destroyed) return;
   const attempt = pairings.find(id);
   if (!attempt.answer) return sendWaitingPage(exchange.response, attempt);
 
