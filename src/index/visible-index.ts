@@ -8,7 +8,7 @@ import type { EntryObserver, Tables } from './tables';
 type LinksByTarget = Map<string | undefined, Backlink[]>;
 
 /** The index as one caller sees it. No method returns, counts or is swayed by a hidden file. */
-export type Reader = Pick<VisibleIndex, 'get' | 'files' | 'resolve' | 'backlinks' | 'linkedNamesakes'>;
+export type Reader = Pick<VisibleIndex, 'get' | 'files' | 'named' | 'resolve' | 'backlinks' | 'linkedNamesakes'>;
 
 export interface Child {
   path: string;
@@ -90,6 +90,14 @@ export class VisibleIndex implements EntryObserver {
     };
     collect(folder, depth);
     return children.sort((a, b) => comparePaths(a.path, b.path));
+  }
+
+  /** The files with this `linkKey`, in path order. */
+  named(key: string): Entry[] {
+    return this.tables.links
+      .named(key)
+      .filter((entry) => this.sees(entry))
+      .sort((a, b) => comparePaths(a.path, b.path));
   }
 
   /** The file that a link's `target` leads to from the note at `from`. */

@@ -1,4 +1,5 @@
-import { foldCase } from '../base/paths';
+import { LIMITS } from '../base/limits';
+import { extensionOf, foldCase } from '../base/paths';
 import { namedBlocks } from './block-ids';
 import type { Heading, Note } from './note';
 
@@ -67,6 +68,13 @@ export class Anchors {
     }
     return spellings.find((subpath) => this.trail(subpath)?.at(-1) === position);
   }
+}
+
+/** Whether a link to this file names a heading or block that it lacks. Only a parsed Markdown note can lack one. */
+export function lacksAnchor(file: { path: string; size: number; text: string; note: Note }, subpath?: string): boolean {
+  return (
+    !!subpath && extensionOf(file.path) === 'md' && file.size <= LIMITS.noteBytes && !Anchors.of(file).has(subpath)
+  );
 }
 
 /** Equal for headings that Obsidian takes for one when it follows a link. */

@@ -35,11 +35,13 @@ export interface AppendOptions {
   createHeading?: boolean;
   /** Puts a blank line above the new lines even where they could do without. */
   apart?: boolean;
+  /** False for a file such as a CSV, in which no blank line is needed to keep blocks apart. */
+  isMarkdown?: boolean;
 }
 
 /** Adds whole lines. Under a heading they follow the section's last line, ahead of the blank lines that end it. */
 export function appendText(text: string, content: string, options: AppendOptions = {}): string {
-  const { heading, occurrence, position, createHeading, apart } = options;
+  const { heading, occurrence, position, createHeading } = options;
   requireLines(text);
   let at: number;
   if (heading === undefined) at = position === 'start' ? bodyStartOf(text) : endOfBody(text);
@@ -49,7 +51,7 @@ export function appendText(text: string, content: string, options: AppendOptions
     const section = findSection(text, note, heading, occurrence);
     at = position === 'start' ? section.start : filledLines(text, section).end;
   }
-  return content === '' ? text : replaceLines(text, { start: at, end: at }, content, apart);
+  return content === '' ? text : replaceLines(text, { start: at, end: at }, content, options);
 }
 
 /** The end of the note, or of the last lane of a Kanban board. */
@@ -79,7 +81,7 @@ function addSection(text: string, note: Note, name: string, content: string): st
   const end =
     parent?.end ?? endOfLanes(text, note) ?? closingStart(text, note.headings.at(-1)?.start ?? note.bodyStart);
   const at = Math.max(note.bodyStart, filledLines(text, { start: 0, end }).end);
-  return replaceLines(text, { start: at, end: at }, `${'#'.repeat(level)} ${title}\n${content}`, true);
+  return replaceLines(text, { start: at, end: at }, `${'#'.repeat(level)} ${title}\n${content}`, { apart: true });
 }
 
 /** Where the archive of a Kanban board begins. A lane below it would count as archived. */
@@ -222,7 +224,12 @@ function filledLines(text: string, { start, end }: Span): Span {
  * Puts `content` on lines of its own in place of whole lines, with a blank line on each side where it would otherwise
  * change its neighbour. A note without a final line break gains none.
  */
-function replaceLines(text: string, span: Span, content: string, apart = false): string {
+function replaceLines(
+  text: string,
+  span: Span,
+  content: string,
+  { apart, isMarkdown = true }: AppendOptions = {},
+): string {
   if (text.length === textStart(text)) return text + content;
   const { start, end } = span;
   const lineBreak = lineBreakAt(text, Math.max(0, start - 1));
@@ -232,6 +239,7 @@ function replaceLines(text: string, span: Span, content: string, apart = false):
   if (apart && start > bodyStartOf(text) && text.slice(lineStart(text, start - 1), start).trim() !== '')
     lines = lineBreak + lines;
   if (!endsLine(start)) lines = lineBreak + lines;
+  if (!isMarkdown) return splice(text, [{ start, end, text: lines }]);
   const spacings = [lines, lineBreak + lines, lines + lineBreak, lineBreak + lines + lineBreak];
   const results = spacings.map((spaced) => text.slice(0, start) + spaced + text.slice(end));
   const result =

@@ -1,32 +1,54 @@
 import * as z from 'zod';
-import { extensionOf, invalidPath, isNote } from '../base/paths';
+import { extensionOf, isNote } from '../base/paths';
+import { addCard } from '../markdown/canvas-edit';
 import { appendText } from '../markdown/edit';
-import { occurrenceArgument, pathArgument, shortText } from './arguments';
+import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { changeArguments, defineChange, naming } from './change-tool';
+import { hasExtension, lacksExtension } from './extensions';
+
+const input = z.object({
+  path: pathArgument,
+  content: z.string(),
+  heading: shortText.optional(),
+  create_heading: z.boolean().optional().describe('If missing'),
+  occurrence: occurrenceArgument,
+  position: z.enum(['end', 'start']).optional(),
+  edge_from: shortText.optional().describe('Id of a card to join to the new one'),
+  edge_label: shortText.optional(),
+  ...changeArguments,
+});
+
+type AppendArguments = z.output<typeof input>;
 
 export const append = defineChange({
   name: 'append',
   description:
-    'Add lines to a note, or under one of its headings. Creates a missing note; @daily starts from its template.',
+    'Add lines to a note, or under a heading; or a card to a canvas. Creates a missing note; @daily starts from its template.',
   scopes: ['write:notes'],
   annotations: { destructiveHint: false, openWorldHint: false },
-  input: z.object({
-    path: pathArgument,
-    content: z.string(),
-    heading: shortText.optional().describe('"Notes" or "Log > Notes"'),
-    occurrence: occurrenceArgument,
-    position: z.enum(['end', 'start']).optional(),
-    ...changeArguments,
-  }),
+  input,
   async stage(edits, args) {
     const path = edits.path(args.path);
     const file = edits.openIfThere(path, args.if_revision);
-    // Obsidian does not show a file without an extension, so the text would be as good as lost.
-    if (!file && (extensionOf(path) === '' || (!isNote(path) && edits.revision(`${path}.md`))))
-      throw invalidPath(`Give the path with its extension, such as ${JSON.stringify(`${path}.md`)}.`);
+    if (!file && (!hasExtension(path) || (!isNote(path) && edits.revision(`${path}.md`)))) throw lacksExtension(path);
     const before = file ? file.requireText() : edits.template(path);
-    const text = naming(path, () => appendText(before, args.content, args));
-    if (file) return { path, revision: edits.update(file, text) };
-    return { path, revision: await edits.create(path, text), created: true };
+    const { text, card } = naming(path, () => added(path, before, args));
+    if (file) return { path, revision: edits.update(file, text), card };
+    return { path, revision: await edits.create(path, text), created: true, card };
   },
 });
+
+/** The file's new text, and the id of the card if it is a canvas. */
+function added(path: string, before: string, args: AppendArguments): { text: string; card?: string } {
+  const { content, edge_from: from, edge_label: label } = args;
+  if (args.heading === undefined) refuseArguments(args, ['create_heading', 'occurrence'], 'goes with heading.');
+  if (from === undefined) refuseArguments(args, ['edge_label'], 'goes with edge_from.');
+  if (extensionOf(path) === 'canvas') {
+    refuseArguments(args, ['heading', 'position'], 'does not go with a canvas. To change a card, use edit.');
+    const { json, id } = addCard(before, content, from === undefined ? undefined : { from, label });
+    return { text: json, card: id };
+  }
+  refuseArguments(args, ['edge_from'], 'goes with a canvas.');
+  const isMarkdown = extensionOf(path) === 'md';
+  return { text: appendText(before, content, { ...args, createHeading: args.create_heading, isMarkdown }) };
+}

@@ -71,6 +71,12 @@ export function parseArguments<Input extends z.ZodObject>(input: Input, sent: un
   throw invalidArgument(`Bad argument. ${faults.join('; ')}.`);
 }
 
+/** Refuses the first of `names` that was given, so that no argument is ignored. `why` follows its name. */
+export function refuseArguments<Args>(args: Args, names: readonly (keyof Args & string)[], why: string): void {
+  const given = names.find((name) => args[name] !== undefined && args[name] !== false && args[name] !== '');
+  if (given) throw invalidArgument(`${given} ${why}`);
+}
+
 /** Half a surrogate pair cannot be stored as UTF-8, and would be silently replaced. */
 function checkValue(name: string, value: unknown, depth: number): void {
   if (typeof value === 'string' && !value.isWellFormed())

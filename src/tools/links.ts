@@ -1,62 +1,150 @@
 import * as z from 'zod';
-import { invalidArgument } from '../base/errors';
+import { GateError, invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { isNote, linkKey } from '../base/paths';
+import { isNote, linkKey, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
-import { page, pagingArguments } from './paging';
+import { lacksAnchor } from '../markdown/anchors';
+import { countBreaks, lineEnd, lineStart } from '../markdown/lines';
+import { mentionFinder } from '../markdown/mentions';
+import type { Span } from '../markdown/note';
+import type { View } from '../view/view';
+import { likelyTarget } from './links-guess';
+import { clip, offsetOf, page, pagingArguments, type Paging } from './paging';
+import { openNamed } from './read-names';
 import { defineTool } from './tool';
 
-/** `to` is absent for a link that leads nowhere. */
-type Edge = Backlink & { to?: string };
+/** Characters of a long line that a row shows on each side of its link. */
+const CONTEXT = 80;
+
+/** `to` is absent for a link to a file that is not there. */
+type Edge = Backlink & { to?: Entry };
 
 export const links = defineTool({
   name: 'links',
   description:
-    'Backlinks (incoming, the default) or outgoing links of a file; or, in a folder or the whole vault, unresolved links or orphans (notes that nothing links to).',
+    "A file's backlinks (incoming, the default), outgoing links or unlinked mentions; or, in a folder or the whole vault, " +
+    'unresolved links (broken, each with a likely target) or orphans. Rows hold the link and its line.',
   scopes: ['read:notes'],
   input: z.object({
     path: z.string().optional(),
-    kind: z.enum(['incoming', 'outgoing', 'unresolved', 'orphans']).optional(),
-    depth: z.int().min(1).optional().describe('Hops to follow, default 1'),
+    kind: z.enum(['incoming', 'outgoing', 'mentions', 'unresolved', 'orphans']).optional(),
+    depth: z.int().min(1).optional().describe('Hops to follow'),
     ...pagingArguments,
   }),
   async run(view, { kind = 'incoming', depth = 1, ...args }) {
-    if (args.path === undefined && (kind === 'incoming' || kind === 'outgoing')) {
-      throw invalidArgument(`The argument path is required for ${kind} links.`);
-    }
-    const files = await view.filesIn(view.path(args.path ?? ''));
+    const follows = kind === 'incoming' || kind === 'outgoing';
+    if (args.path === undefined && (follows || kind === 'mentions'))
+      throw invalidArgument(`The argument path is required for ${kind}${follows ? ' links' : ''}.`);
+    if (depth > 1 && !follows) throw invalidArgument('depth goes with incoming and outgoing links.');
+    const name = args.path ?? '';
     const index = await view.index();
+    if (kind === 'mentions') return { json: await mentions(index, (await openNamed(view, name)).file.entry, args) };
+    const files = await filesAt(view, name);
     if (kind === 'orphans') {
       const found = await orphans(index, files);
       const { rows, next_cursor } = page(found, args, ({ path }) => ({ source: path }));
       return { json: { links: rows, total: found.length, next_cursor } };
     }
-    const edges = await walk(
-      index,
-      files,
-      kind === 'incoming' ? incoming : outgoing,
-      kind === 'unresolved' ? 1 : depth,
-    );
-    const shown = kind === 'unresolved' ? edges.filter(({ to }) => to === undefined) : edges;
-    const { rows, next_cursor } = page(shown, args, ({ source, link, to }) => ({
-      source: source.path,
-      target: to ?? link.target,
-      line: link.line,
-      property: link.property,
-      unresolved: to === undefined || undefined,
-    }));
-    return { json: { links: rows, total: shown.length, next_cursor } };
+    const edgesOf = kind === 'incoming' ? incoming : follows ? outgoing : unresolved;
+    const edges = await walk(index, files, edgesOf, depth);
+    const { rows, next_cursor } = page(edges, args, rowOf);
+    const pacer = new Pacer();
+    const guesses = new Map<string, string | undefined>();
+    for (const [at, row] of rows.entries()) {
+      const edge = edges[offsetOf(args.cursor) + at];
+      if (!edge || !row.unresolved) continue;
+      const key = JSON.stringify([row.target, edge.link.target, edge.link.subpath]);
+      if (!guesses.has(key)) guesses.set(key, likelyTarget(index, edge));
+      row.did_you_mean = guesses.get(key);
+      if (pacer.due()) await pacer.pause();
+    }
+    return { json: { links: rows, total: edges.length, next_cursor } };
   },
 });
 
-function incoming(index: Reader, { path }: Entry): Edge[] {
-  return index.backlinks(path).map(({ source, link }) => ({ source, link, to: path }));
+/** The files below a folder, or the one that a path, link or alias names. */
+async function filesAt(view: View, name: string): Promise<Entry[]> {
+  try {
+    return await view.filesIn(view.path(name));
+  } catch (error) {
+    if (!(error instanceof GateError) || error.code !== 'not_found') throw error;
+    return [(await openNamed(view, name)).file.entry];
+  }
 }
 
+function rowOf(edge: Edge) {
+  const { source, link, to } = edge;
+  return {
+    source: source.path,
+    target: to?.path ?? link.target,
+    line: link.line,
+    link: clip(source.text.slice(link.start, link.end)),
+    text: lineAround(source.text, link),
+    property: link.property,
+    unresolved: isBroken(edge) || undefined,
+    did_you_mean: undefined as string | undefined,
+  };
+}
+
+/** The line that holds a span. A long one is cut around it. */
+function lineAround(text: string, span: Span): string {
+  const from = Math.max(0, span.start - CONTEXT);
+  const near = text.slice(from, Math.min(span.end, span.start + 4 * CONTEXT) + CONTEXT);
+  const [start, end] = [lineStart(near, span.start - from), lineEnd(near, span.start - from)];
+  const before = start === 0 && from > 0 && text[from - 1] !== '\n' ? '…' : '';
+  const after = /[^\r\n]/.test(text.charAt(from + end)) ? '…' : '';
+  return (
+    before +
+    near
+      .slice(start, end)
+      .replace(/^\p{Cs}|\p{Cs}$/gu, '')
+      .trim() +
+    after
+  );
+}
+
+function isBroken({ link, to }: Edge): boolean {
+  return !to || lacksAnchor(to, link.subpath);
+}
+
+function incoming(index: Reader, to: Entry): Edge[] {
+  return index.backlinks(to.path).map(({ source, link }) => ({ source, link, to }));
+}
+
+/** Links within the note are left out, unless they are broken. */
 function outgoing(index: Reader, source: Entry): Edge[] {
-  const away = source.note.links.filter((link) => link.target !== '');
-  return away.map((link) => ({ source, link, to: index.resolve(link.target, source.path)?.path }));
+  return source.note.links
+    .map((link) => ({ source, link, to: link.target === '' ? source : index.resolve(link.target, source.path) }))
+    .filter((edge) => edge.link.target !== '' || isBroken(edge));
+}
+
+function unresolved(index: Reader, source: Entry): Edge[] {
+  return outgoing(index, source).filter(isBroken);
+}
+
+/** The places where other notes name a file or one of its aliases without linking it. */
+async function mentions(index: Reader, { path, note }: Entry, paging: Paging): Promise<object> {
+  const find = mentionFinder([stemOf(path), ...note.aliases]);
+  const pacer = new Pacer();
+  const found: { source: Entry; span: Span; line: number }[] = [];
+  for (const source of index.files()) {
+    let [line, counted] = [1, 0];
+    const spans = source.path === path ? [] : find(source.text, source.note.bodyStart);
+    for (const span of spans) {
+      line += countBreaks(source.text, counted, (counted = span.start));
+      found.push({ source, span, line });
+    }
+    if (pacer.due()) await pacer.pause();
+  }
+  const { rows, next_cursor } = page(found, paging, ({ source, span, line }) => ({
+    source: source.path,
+    target: path,
+    line,
+    mention: clip(source.text.slice(span.start, span.end)),
+    text: lineAround(source.text, span),
+  }));
+  return { links: rows, total: found.length, next_cursor };
 }
 
 /** Breadth first, each file once. */
@@ -69,7 +157,7 @@ async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, dep
     for (const file of level) {
       for (const edge of edgesOf(index, file)) {
         edges.push(edge);
-        for (const path of hop < depth ? [edge.source.path, edge.to ?? file.path] : []) {
+        for (const path of hop < depth ? [edge.source.path, (edge.to ?? file).path] : []) {
           const entry = visited.has(path) ? undefined : index.get(path);
           visited.add(path);
           if (entry) next.push(entry);

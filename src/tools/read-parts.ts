@@ -17,6 +17,8 @@ type Selection = { heading?: string; block?: string; occurrence?: number; start_
 export function partOf(file: OpenFile, text: string, selection: Selection): { span: Span; line?: number } {
   const { heading, block, occurrence, start_line: first, end_line: last } = selection;
   const ways = [heading, block, first ?? last].filter((way) => way !== undefined).length;
+  if (occurrence !== undefined && heading === undefined && block === undefined)
+    throw invalidArgument('occurrence goes with heading or block.');
   if (ways === 0) return { span: { start: 0, end: text.length } };
   if (ways > 1) throw invalidArgument('Give one of heading, block, or start_line and end_line.');
   let span: Span;

@@ -4,9 +4,11 @@ import { LIMITS } from '../base/limits';
 import { extensionOf, contentTypeOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
 import type { View } from '../view/view';
-import { occurrenceArgument, pathArgument, shortText } from './arguments';
+import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { naming } from './change-tool';
 import { offsetOf } from './paging';
+import { readMany } from './read-many';
+import { openNamed } from './read-names';
 import { expandEmbeds, partOf } from './read-parts';
 import { defineTool, type ToolResult } from './tool';
 
@@ -14,14 +16,17 @@ import { defineTool, type ToolResult } from './tool';
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 /** A multiple of three, so that the pages of base64 can be joined. */
 const BASE64_PAGE_BYTES = (LIMITS.pageCharacters * 3) / 4;
+const TEXT_ARGUMENTS = ['heading', 'block', 'occurrence', 'start_line', 'end_line', 'expand_embeds'] as const;
 
 const input = z.object({
-  path: pathArgument.describe('Or @active, @daily, @daily/2031-03-04'),
-  heading: shortText.optional().describe('Only this section: "Notes" or "Log > Notes"'),
-  block: shortText.optional().describe('Only this ^block id'),
+  path: pathArgument.optional().describe('Or a name, alias, [[Note#Heading]], @active, @daily, @daily/2031-03-04'),
+  paths: z.array(pathArgument).min(1).optional().describe('Many at once. "Inbox/" is every note in that folder'),
+  heading: shortText.optional().describe('"Notes" or "Log > Notes"'),
+  block: shortText.optional(),
   occurrence: occurrenceArgument,
   start_line: z.int().min(1).optional(),
   end_line: z.int().min(1).optional(),
+  page: z.int().min(1).optional().describe('Of a PDF'),
   expand_embeds: z.boolean().optional(),
   encoding: z.enum(['utf8', 'base64']).optional().describe('The raw file'),
   cursor: z.string().optional(),
@@ -31,26 +36,48 @@ type ReadArguments = z.output<typeof input>;
 
 export const read = defineTool({
   name: 'read',
-  description: 'Read a note, canvas, image or PDF. Gives its revision, then the content.',
+  description: 'Read notes, a canvas, image or PDF, whole or in part. Gives the revision, then the content.',
   scopes: ['read:notes'],
   input,
-  async run(view, args) {
-    const file = await view.file(view.path(args.path));
-    const { path, revision, bytes } = file;
-    const json = { path, revision };
-    if (args.encoding === 'base64') return readBase64(file, json, offsetOf(args.cursor));
-    if (extensionOf(path) === 'pdf' && !args.encoding) return readPdf(view, file, json, offsetOf(args.cursor));
-    const mimeType = contentTypeOf(path);
-    const { text } = file;
-    if (text !== undefined) return readText(view, file, text, json, args);
-    if (IMAGE_TYPES.includes(mimeType) && bytes.length <= LIMITS.imageBytes) {
-      return { json, image: { data: bytes.toString('base64'), mimeType } };
-    }
-    const notice =
-      'This is not UTF-8 text free of NUL characters, nor an image small enough to show. Ask for encoding "base64" to get its bytes.';
-    return { json: { ...json, size: bytes.length, type: mimeType, notice } };
+  run(view, args) {
+    if (args.path !== undefined && args.paths) throw invalidArgument('Give path or paths, not both.');
+    if (args.paths)
+      return readMany(view, args.paths, args.cursor, (name, cursor) => readOne(view, name, { ...args, cursor }));
+    if (args.path === undefined) throw invalidArgument('The argument path is required, or paths.');
+    return readOne(view, args.path, args);
   },
 });
+
+async function readOne(view: View, name: string, given: ReadArguments): Promise<ToolResult> {
+  const { file, subpath } = await openNamed(view, name);
+  const { path, revision, bytes } = file;
+  const args = subpath ? withSubpath(given, path, subpath) : given;
+  const json = { path, revision };
+  const isPdf = extensionOf(path) === 'pdf' && !args.encoding;
+  if (!isPdf) refuseArguments(args, ['page'], `goes with a PDF, and ${JSON.stringify(path)} is not read as one.`);
+  const text = isPdf || args.encoding === 'base64' ? undefined : file.text;
+  if (text !== undefined) return readText(view, file, text, json, args);
+  const instead = isPdf ? 'Use page for a PDF.' : 'Leave it out.';
+  refuseArguments(args, TEXT_ARGUMENTS, `goes with text, and ${JSON.stringify(path)} is not read as that. ${instead}`);
+  if (args.encoding === 'base64') return readBase64(file, json, offsetOf(args.cursor));
+  if (isPdf) return readPdf(view, file, json, args);
+  refuseArguments(args, ['cursor'], `goes with text, and ${JSON.stringify(path)} is not read as that.`);
+  const mimeType = contentTypeOf(path);
+  if (IMAGE_TYPES.includes(mimeType) && bytes.length <= LIMITS.imageBytes) {
+    return { json, image: { data: bytes.toString('base64'), mimeType } };
+  }
+  const notice =
+    'This is not UTF-8 text free of NUL characters, nor an image small enough to show. Ask for encoding "base64" to get its bytes.';
+  return { json: { ...json, size: bytes.length, type: mimeType, notice } };
+}
+
+/** What follows the `#` of a link counts as heading, block or page. Like the link, it means the first of its name. */
+function withSubpath(args: ReadArguments, path: string, subpath: string): ReadArguments {
+  refuseArguments(args, ['heading', 'block', 'page'], 'cannot be given with a link that names a part already.');
+  const page = extensionOf(path) === 'pdf' ? /^page=([1-9]\d{0,8})\b/.exec(subpath)?.[1] : undefined;
+  if (page) return { ...args, page: Number(page) };
+  return { occurrence: 1, ...args, ...(subpath.startsWith('^') ? { block: subpath } : { heading: subpath }) };
+}
 
 async function readText(
   view: View,
@@ -91,14 +118,18 @@ function readBase64({ bytes }: OpenFile, json: object, start: number): ToolResul
 }
 
 /** The cursor counts pages already read. */
-async function readPdf(view: View, file: OpenFile, json: object, skipped: number): Promise<ToolResult> {
+async function readPdf(view: View, file: OpenFile, json: object, args: ReadArguments): Promise<ToolResult> {
+  if (args.page) refuseArguments(args, ['cursor'], 'does not go with page.');
+  const skipped = args.page ? args.page - 1 : offsetOf(args.cursor);
   let used = 0;
-  const enough = (page: string): boolean => (used += page.length + 20) >= LIMITS.pageCharacters;
+  const enough = (page: string): boolean => !!args.page || (used += page.length + 20) >= LIMITS.pageCharacters;
   const { pageCount, pages } = await view.pdfText(file, skipped + 1, enough).catch((error: unknown) => {
     if (error instanceof GateError) throw error;
     throw invalidArgument(`${JSON.stringify(file.path)} cannot be read as a PDF: it is damaged or needs a password.`);
   });
-  const next_cursor = skipped + pages.length < pageCount ? String(skipped + pages.length) : undefined;
+  if (args.page && args.page > pageCount)
+    throw invalidArgument(`${JSON.stringify(file.path)} has no page ${args.page}. Its last is ${pageCount}.`);
+  const next_cursor = !args.page && skipped + pages.length < pageCount ? String(skipped + pages.length) : undefined;
   const text = pages.map((page, index) => `## Page ${skipped + index + 1}\n${page}\n`).join('\n');
   return { json: { ...json, pages: pageCount, next_cursor }, text };
 }

@@ -5,6 +5,7 @@ import { appendText } from '../markdown/edit';
 import { keepingProperties } from '../markdown/frontmatter';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
+import { hasExtension, lacksExtension } from './extensions';
 
 const input = z.object({
   path: pathArgument.describe('With its extension, such as .md; or @daily'),
@@ -36,6 +37,7 @@ export const write = defineChange({
     }
     if (!file && /[\\/]$/.test(args.path))
       throw invalidPath('Name a file, not a folder. Writing a file makes the folders above it.');
+    if (!file && !encoding && !hasExtension(path)) throw lacksExtension(path);
     let bytes: string | Buffer = template === undefined ? '' : edits.template(path, template);
     if (encoding === 'base64') bytes = fromBase64(content ?? '');
     else if (content) bytes = bytes ? appendText(bytes, content, {}) : content;

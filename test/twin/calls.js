@@ -31,6 +31,11 @@ export function toolArguments({ visible, hidden }) {
     { weight: 1, arbitrary: fc.constantFrom(...LINKED) },
     { weight: 1, arbitrary: folder },
   );
+  const named = fc.oneof(
+    name,
+    word,
+    name.map((stem) => `[[${stem}#Log]]`),
+  );
   const newPath = fc.oneof(
     notePath,
     notePath,
@@ -74,7 +79,7 @@ export function toolArguments({ visible, hidden }) {
     append: some(
       fc.record({ path, content: body }),
       options({ position: fc.constant('start') }),
-      fc.constantFrom({}, {}, { heading: 'Log' }),
+      fc.constantFrom({}, {}, { heading: 'Log' }, { heading: 'Top > New', create_heading: true }, { edge_from: 'a' }),
       dry,
     ),
     edit: some(
@@ -117,16 +122,28 @@ export function toolArguments({ visible, hidden }) {
         }),
       ),
       read: some(
-        fc.record({ path: readPath }),
-        fc.constantFrom({}, { expand_embeds: true }, { heading: 'Log' }, { block: 'one' }, { start_line: 2 }),
+        fc.oneof(
+          fc.record({ path: fc.oneof(readPath, readPath, named) }),
+          fc.record({
+            paths: fc.array(
+              fc.oneof(
+                readPath,
+                named,
+                folder.map((where) => `${where}/`),
+              ),
+              { minLength: 1, maxLength: 3 },
+            ),
+          }),
+        ),
+        fc.constantFrom({}, {}, { expand_embeds: true }, { heading: 'Log' }, { block: 'one' }, { start_line: 2 }),
       ),
       search: some(fc.record({ query }), fc.oneof(fc.constant({}), fc.constant({}), some(scope, paging))),
       links: some(
         fc.record({
-          kind: fc.constantFrom('incoming', 'outgoing', 'unresolved', 'orphans'),
-          path: fc.oneof(readPath, fc.constant('')),
+          kind: fc.constantFrom('incoming', 'outgoing', 'mentions', 'unresolved', 'orphans'),
+          path: fc.oneof(readPath, named, fc.constant('')),
         }),
-        options({ depth: fc.constant(2) }),
+        fc.constantFrom({}, {}, { depth: 2 }),
       ),
       facets: some(fc.constantFrom({ kind: 'tags' }, { kind: 'properties' }, { property: 'up' }), scope),
       tasks: some(scope, options({ status: fc.constant('todo'), query: word, due_before: fc.constant('2031-03-06') })),

@@ -1,0 +1,34 @@
+import { extensionOf, linkKey, nameOf } from '../base/paths';
+import type { Entry } from '../index/entry';
+import type { Reader } from '../index/visible-index';
+import { Anchors, headingKey, lacksAnchor } from '../markdown/anchors';
+import type { Link } from '../markdown/note';
+import { countTypos, nearPaths } from '../search/near';
+import { filesNamed } from './read-names';
+
+/** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
+export function likelyTarget(index: Reader, { link, to }: { link: Link; to?: Entry }): string | undefined {
+  const { target, subpath = '' } = link;
+  const file = to ?? filesNamed(index, nameOf(target))[0] ?? index.get(nearPaths(target, index.files())[0] ?? '');
+  if (!file) return undefined;
+  const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
+  const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
+  const anchor = lacksAnchor(file, subpath) ? nearestAnchor(Anchors.of(file), subpath) : subpath;
+  return anchor ? `${name}#${anchor}` : name || nameOf(path);
+}
+
+function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {
+  const isBlock = subpath.startsWith('^');
+  const ids = isBlock ? [...anchors.ids.values()] : [];
+  const wanted = headingKey(subpath.split('#').at(-1) ?? '').slice(0, 200);
+  // A note's only block is the likeliest whatever its id. A heading must share half of its letters, or hold the name.
+  let [best, least] = [-1, ids.length === 1 ? Infinity : 0.5];
+  for (const [at, text] of (isBlock ? ids : anchors.headings.map((heading) => heading.text)).entries()) {
+    const name = headingKey(text).slice(0, 200);
+    const typos = countTypos(wanted, name) / Math.max(wanted.length, name.length);
+    const isPart = Math.min(wanted.length, name.length) >= 3 && (name.includes(wanted) || wanted.includes(name));
+    const distance = isPart ? typos / 2 : typos;
+    if (distance < least) [best, least] = [at, distance];
+  }
+  return best < 0 ? undefined : isBlock ? `^${ids[best]}` : anchors.spell(best);
+}
