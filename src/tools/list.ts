@@ -17,18 +17,18 @@ export const list = defineTool({
     glob: z.string().optional().describe('Such as *.md or **/2031-*'),
     recursive: z.boolean().optional(),
     depth: z.int().min(1).optional().describe('Levels of folders'),
-    sort: z.enum(['path', 'modified', 'size']).optional().describe('modified, size: files only, greatest first'),
+    sort: z.enum(['path', 'modified', 'size']).optional().describe('modified, size: all files below, greatest first'),
     modified_since: timeArgument('ISO date or time').optional(),
     ...pagingArguments,
   }),
   async run(view, args) {
     const { glob, sort = 'path', modified_since: since } = args;
     const folder = view.path(args.path ?? '');
-    const deep = args.recursive ?? (glob !== undefined && /\/|\*\*/.test(glob));
+    const detailed = sort !== 'path' || since !== undefined;
+    const deep = args.recursive ?? (detailed || (glob !== undefined && /\/|\*\*/.test(glob)));
     const pacer = new Pacer();
     let children = await view.children(folder, args.depth ?? (deep ? Infinity : 1));
     if (glob) children = await matching(children, glob, folder, pacer);
-    const detailed = sort !== 'path' || since !== undefined;
     if (detailed) children = children.filter(({ entry }) => entry && entry.mtime >= (since ?? -Infinity));
     const key = sort === 'size' ? 'size' : 'mtime';
     if (pacer.due()) await pacer.pause();

@@ -1,7 +1,6 @@
-import { lookup } from 'mrmime';
 import { GateError, notFound } from '../base/errors';
 import { requireApp, type Host, type PdfText } from '../base/host';
-import { extensionOf, invalidPath, isNote } from '../base/paths';
+import { contentTypeOf, extensionOf, invalidPath, isNote } from '../base/paths';
 import type { Pending } from '../changes/asking';
 import type { Changes, Receipt, Staged } from '../changes/changes';
 import { propertyTypes } from '../changes/conventions';
@@ -18,6 +17,9 @@ import type { Settings } from '../policy/schema';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
 import { Past, type PastParts } from './past';
+
+/** What Obsidian opens besides notes and bases. Any other ending may be part of a folder's name, as in `Node.js`. */
+const ATTACHMENT_TYPE = /^(?:image|audio|video)\/|\/pdf$/;
 
 export type Stat = { type: 'directory' } | { type: 'file'; entry: Entry; revision?: string };
 
@@ -93,6 +95,7 @@ export class View {
   async file(path: string): Promise<OpenFile> {
     const found = await this.fileOrFolder(path);
     if (found) return found;
+    if (extensionOf(path) !== '' && !(await this.#visible()).holdsFiles(path)) throw notFound(path);
     throw invalidPath(`${JSON.stringify(path)} is a folder. Use list to see what it holds.`);
   }
 
@@ -178,8 +181,7 @@ export class View {
   #isFolder(index: VisibleIndex, path: string): boolean {
     if (path === '' || index.holdsFiles(path)) return true;
     // An allow may also name one file. What is on disk cannot decide, as it may be hidden.
-    const namesFile =
-      isNote(path) || extensionOf(path) === 'base' || (extensionOf(path) !== '' && lookup(path) !== undefined);
+    const namesFile = isNote(path) || extensionOf(path) === 'base' || ATTACHMENT_TYPE.test(contentTypeOf(path));
     return this.#call.access.namedFolders.includes(path) && !namesFile && !index.get(path);
   }
 }

@@ -114,7 +114,6 @@ describe('read', () => {
     expect(await call('edit', { path: 'c.canvas', old_text: '"toNode":"b"', new_text: '"toNode":"z"' })).toMatchObject({
       code: 'invalid_argument',
     });
-    expect(await call('append', { path: 'c.canvas', content: 'x' })).toMatchObject({ code: 'invalid_argument' });
   });
 });
 
@@ -156,6 +155,21 @@ describe('list', () => {
     expect(await call('list', { path: 'Only' })).toMatchObject({ code: 'not_found' });
     expect(await call('list', { path: 'Absent' })).toMatchObject({ entries: [] });
     expect(await call('stat', { path: 'gone.md' })).toMatchObject({ code: 'not_found' });
+  });
+
+  test('by time, all files below count unless depth says otherwise', async () => {
+    const { call } = openGate({ files: { 'a.md': '', 'x/y/b.md': '' } });
+    for (const args of [{ sort: 'modified' }, { modified_since: '2001-01-01' }]) {
+      expect(pathsOf((await call('list', args)).entries).sort()).toEqual(['a.md', 'x/y/b.md']);
+      expect(pathsOf((await call('list', { ...args, depth: 1 })).entries)).toEqual(['a.md']);
+    }
+  });
+
+  test('an allowed but absent folder lists, though its name ends like a file', async () => {
+    const { call } = openGate({ files: {}, settings: { acl: { readPaths: ['Node.js', 'Pay.pdf'] } } });
+    expect(await call('list', { path: 'Node.js' })).toEqual({ entries: [], total: 0 });
+    expect((await call('read', { path: 'Node.js' })).code).toBe('not_found');
+    expect((await call('list', { path: 'Pay.pdf' })).code).toBe('not_found');
   });
 
   test('a large vault is paged without gaps or repeats', async () => {

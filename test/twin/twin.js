@@ -84,7 +84,7 @@ export function equaliseFileTimes() {
   const fstat = fs.fstatSync;
   fs.fstatSync = (...args) => {
     const stats = fstat(...args);
-    return Object.assign(stats, { mtimeMs: NOW - (stats.size % 7) * 1000, birthtimeMs: NOW - 9000 });
+    return Object.assign(stats, { mtimeMs: NOW - (Number(stats.size) % 7) * 1000, birthtimeMs: NOW - 9000 });
   };
   return () => (fs.fstatSync = fstat);
 }
