@@ -2,7 +2,7 @@ export default {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.js'],
-  transform: { '\\.m?[tj]s$': '<rootDir>/test/support/transform.cjs' },
+  transform: { '\\.m?[tj]s$': '<rootDir>/test/support/transform.cjs', '\\.as$': '<rootDir>/scripts/assembly.cjs' },
   // These packages ship as ES modules only.
   transformIgnorePatterns: ['/node_modules/(?!(jose|env-paths|is-safe-filename|unpdf)/)'],
   moduleNameMapper: {

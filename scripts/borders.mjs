@@ -14,13 +14,13 @@ const ROWS = [
   ['changes'],
   ['search', 'query', 'hiding'],
   ['index'],
-  ['journal', 'audit', 'settings'],
+  ['journal', 'audit', 'settings', 'embedding'],
   ['policy', 'disk', 'markdown', 'state'],
   ['base'],
 ];
 
-/** Only disk/ opens a vault's files. The others keep the state folder and the settings file, or install the plugin. */
-const USES_FS = ['disk', 'state', 'journal', 'audit', 'settings', 'hiding', 'cli'];
+/** Only disk/ opens a vault's files. The others keep the state folder and the settings file, read models, or install the plugin. */
+const USES_FS = ['disk', 'state', 'journal', 'audit', 'settings', 'embedding', 'hiding', 'cli'];
 
 const FS = { regex: '^(node:)?fs(/|$)', message: "Only disk/ opens a vault's files." };
 const SDK = { regex: '^@modelcontextprotocol/', message: 'Only server/ imports the MCP SDK.' };

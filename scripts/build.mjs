@@ -27,6 +27,15 @@ const bridgeSource = virtualModule('bridge-source', () => ({
 const noLinkify = virtualModule('linkify-it', () => ({ contents: 'export class LinkifyIt {}' }));
 const obsidianMoment = virtualModule('moment', () => ({ contents: "module.exports = require('obsidian').moment;" }));
 
+const assembly = {
+  name: 'assembly',
+  setup(builder) {
+    builder.onLoad({ filter: /\.as$/ }, ({ path: file }) => ({
+      contents: require('./assembly.cjs').compile(fs.readFileSync(file, 'utf8')),
+    }));
+  },
+};
+
 /** The MCP SDK would bring a JSON Schema compiler that nothing here uses, and that builds code from text. */
 const noSchemaCompiler = {
   name: 'no-schema-compiler',
@@ -45,7 +54,7 @@ const TARGETS = {
     options: {
       entryPoints: ['src/main.ts'],
       external: ['obsidian', 'electron'],
-      plugins: [bridgeSource, noSchemaCompiler, noLinkify, obsidianMoment],
+      plugins: [assembly, bridgeSource, noSchemaCompiler, noLinkify, obsidianMoment],
       minify: true,
       // Obsidian's renderer cannot import() Node's modules.
       supported: { 'dynamic-import': false },
@@ -57,7 +66,7 @@ const TARGETS = {
     options: {
       entryPoints: ['src/cli/main.ts'],
       external: ['unpdf'],
-      plugins: [bridgeSource, noSchemaCompiler, noLinkify],
+      plugins: [assembly, bridgeSource, noSchemaCompiler, noLinkify],
       banner: { js: '#!/usr/bin/env node' },
       // Names stay, so that a stack trace can be read.
       minifyWhitespace: true,

@@ -1,10 +1,20 @@
 import type { Host } from '../base/host';
 import { pdfPages } from '../base/pdf';
+import type { OpenModel, Places } from '../embedding/model';
 import { Gate } from '../gate/gate';
+import { sharedModelsDir } from '../state/location';
 import type { ConfiguredVault } from './settings-source';
 
-export function openGate({ id, name, root, stateDir, configDir, policy }: ConfiguredVault): Gate {
-  return new Gate({ id, name, root, stateDir, loadPolicy: policy, host: { configDir, pdfText } });
+export function openGate(vault: ConfiguredVault): Gate {
+  const { id, name, root, stateDir, configDir, policy } = vault;
+  const openModel: OpenModel = async (...args) =>
+    (await import('../embedding/model')).modelOpener(placesOf(vault))(...args);
+  return new Gate({ id, name, root, stateDir, loadPolicy: policy, host: { configDir, pdfText }, openModel });
+}
+
+/** A server never downloads by itself. */
+function placesOf({ stateDir, base, modelsDir }: ConfiguredVault): Places {
+  return { stateDir, base, models: [modelsDir, sharedModelsDir()], downloadCommand: 'vault-gate model' };
 }
 
 export async function withGate(vault: ConfiguredVault, work: (gate: Gate) => void | Promise<void>): Promise<void> {

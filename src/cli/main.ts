@@ -19,6 +19,19 @@ const program = new Command('vault-gate')
 
 type Run<Options> = (source: SettingsSource, options: Options, ...operands: string[]) => void | Promise<void>;
 
+interface SourceOptions {
+  config?: string;
+  configDir?: string;
+}
+
+const configDirOption = () =>
+  new Option('--config-dir <name>', "the vault's configuration folder, if it has several").conflicts('config');
+
+async function sourceOf(target: string, { config, configDir }: SourceOptions): Promise<SettingsSource> {
+  const { configSource, pluginSource } = await import('./settings-source');
+  return config === undefined ? pluginSource(target, configDir) : configSource(target);
+}
+
 /**
  * A command on a vault folder or a config file, followed by `operands` (optional ones in brackets).
  * Its code is loaded only when it runs, which keeps `bridge` and `--help` quick.
@@ -30,17 +43,14 @@ function vaultCommand<Options>(name: string, operands: string[], summary: string
     .usage(['(VAULT | --config FILE) [options]', ...operands].join(' '))
     .allowExcessArguments()
     .option('--config <file>', 'a config file, in place of a vault folder')
-    .addOption(
-      new Option('--config-dir <name>', "the vault's configuration folder, if it has several").conflicts('config'),
-    )
-    .action(async (options: Options & { config?: string; configDir?: string }) => {
+    .addOption(configDirOption())
+    .action(async (options: Options & SourceOptions) => {
       const given = [...command.args];
       const target = options.config ?? given.shift() ?? command.error('error: give a vault folder or --config FILE');
       const missing = operands.slice(given.length).find((operand) => !operand.startsWith('['));
       if (missing) command.error(`error: missing ${missing}`);
       if (given.length > operands.length) command.error(`error: unexpected argument '${given[operands.length]}'`);
-      const { configSource, pluginSource } = await import('./settings-source');
-      const source = options.config === undefined ? pluginSource(target, options.configDir) : configSource(target);
+      const source = await sourceOf(target, options);
       const run = await load();
       await run(source, options, ...given);
     });
@@ -136,6 +146,18 @@ vaultCommand(
 )
   .option('--moved-to <path>', 'where it is now; the rules are pointed there (default: it is gone for good)')
   .addOption(vaultOption());
+
+program
+  .command('model')
+  .description('download the default model for search by meaning, and print its folder')
+  .argument('[vault]', "a vault's folder (default: for all of your vaults)")
+  .option('--config <file>', 'a config file, which may name a state folder of its own')
+  .addOption(configDirOption())
+  .action(async (vault: string | undefined, options: SourceOptions, command: Command) => {
+    if (vault !== undefined && options.config !== undefined) command.error(`error: unexpected argument '${vault}'`);
+    const target = options.config ?? vault;
+    await (await import('./model')).model(target === undefined ? undefined : await sourceOf(target, options));
+  });
 
 program
   .command('install')

@@ -9,6 +9,7 @@ import { summaryOf } from './review';
 import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
 const POLL_MS = 250;
+const MANY_FILES = 100;
 
 /** Each gate reads its own rules. This follows changes of the port and of the list of vaults. */
 export async function serve(source: SettingsSource, options: { port?: number }): Promise<void> {
@@ -41,12 +42,13 @@ export function stdio(source: SettingsSource, options: { vault?: string; agent?:
   accessOf(vault, options.agent);
   return withGate(vault, async (gate) => {
     const stop = stopRequests();
+    const caller = gate.localCaller(options.agent);
     const informing = keepOwnerInformed(stop.signal, () => {
       if (pickVault(source, vault.id).key !== vault.key) throw new Error('The vault or its state moved. Start again.');
       return newsOf(gate, vault);
     });
     try {
-      await Promise.race([serveStdio(gate, gate.localCaller(options.agent)), informing]);
+      await Promise.race([serveStdio(gate, caller), informing]);
     } finally {
       stop.abort();
       process.stdin.destroy();
@@ -86,5 +88,15 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
   const notices = gate.review.notices().map(({ path, keptAs }) => {
     return `Recovered: ${JSON.stringify(path)} had changed since a crash and was left alone. Its earlier text is in ${keptAs}`;
   });
-  return [...pauseMessages(gate, vault), ...proposals, ...notices];
+  return [...pauseMessages(gate, vault), ...proposals, ...notices, ...followMeaning(gate)];
+}
+
+/** Keeps search by meaning in step with the settings, and says when it is not working or has much to do. */
+function followMeaning({ meaning }: Gate): string[] {
+  meaning.follow();
+  const { status } = meaning;
+  if (status.state === 'failed') return [`Searching by words alone. ${status.message}`];
+  return status.state === 'indexing' && status.total >= MANY_FILES
+    ? [`Indexing ${status.total} files by meaning.`]
+    : [];
 }

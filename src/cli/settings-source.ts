@@ -5,7 +5,7 @@ import type { Settings } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
 import { notServed, SettingsFile } from '../settings/settings-file';
-import { defaultStateDir, pluginStateDir, refuseInside } from '../state/location';
+import { defaultStateDir, pluginStateDir, refuseInside, sharedModelsDir } from '../state/location';
 import { commandLine } from './output';
 import { configDirsOf, isInstalled, pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';
 
@@ -16,6 +16,10 @@ export interface ConfiguredVault {
   root: string;
   stateDir: string;
   configDir: string;
+  /** Where the default model is downloaded to. */
+  modelsDir: string;
+  /** Where a relative path in the settings starts. */
+  base: string;
   /** Changes when the vault's gate must be opened anew: with its id, its folder or its state folder. */
   key: string;
   /** Throws while the settings are damaged, or no longer describe this vault. */
@@ -47,7 +51,8 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Settings
   const vaults = (): ConfiguredVault[] => {
     const id = vaultIdOf(file);
     const policy = () => pluginPolicy(file, id);
-    return [{ id, key: id, name: basename(root), root, stateDir: pluginStateDir(id, root), configDir, policy, words }];
+    const folders = { root, stateDir: pluginStateDir(id, root), configDir, modelsDir: sharedModelsDir(), base: root };
+    return [{ id, key: id, name: basename(root), ...folders, policy, words }];
   };
   return { file, keepsPort: true, vaults: perSettings(file, vaults) };
 }
@@ -60,6 +65,8 @@ export function configSource(configFile: string): SettingsSource {
       throw invalidArgument(`${path} names no vault. Add: "vaults": [{ "id": "notes", "path": "path/to/vault" }]`);
     }
     const state = stateDir === undefined ? defaultStateDir(path) : resolve(dirname(path), stateDir);
+    // No vault's id starts with a dot.
+    const modelsDir = stateDir === undefined ? sharedModelsDir() : join(state, '.models');
     return vaults.map(({ id, path: folder }) => {
       const root = vaultRoot(resolve(dirname(path), folder));
       refuseInside(root, path, 'The config file', 'Move it out.');
@@ -72,7 +79,8 @@ export function configSource(configFile: string): SettingsSource {
       };
       const words = ['--config', path, ...(vaults.length > 1 ? ['--vault', id] : [])];
       const configDir = configDirsOf(root)[0] ?? '';
-      return { id, key, name: basename(root), root, stateDir: join(state, id), configDir, policy, words };
+      const folders = { root, stateDir: join(state, id), configDir, modelsDir, base: dirname(path) };
+      return { id, key, name: basename(root), ...folders, policy, words };
     });
   };
   const vaults = perSettings(file, describe);

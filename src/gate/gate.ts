@@ -11,6 +11,7 @@ import { Disk } from '../disk/disk';
 import { findFolder } from '../disk/scan';
 import { Siblings } from '../disk/siblings';
 import { Writer } from '../disk/writer';
+import type { OpenModel } from '../embedding/model';
 import { HiddenGuard } from '../hiding/hidden-guard';
 import { Catalogue } from '../index/catalogue';
 import { VisibleFiles } from '../index/visible-files';
@@ -27,6 +28,7 @@ import { STDIO_AGENT } from '../policy/schema';
 import { callersOf, type VaultPolicy } from '../policy/vault-policy';
 import { ExcludedFiles } from '../search/excluded';
 import { FileTexts } from '../search/file-texts';
+import { Meaning } from '../search/meaning/meaning';
 import { nearPaths } from '../search/near';
 import { Search } from '../search/search';
 import { SearchIndex } from '../search/search-index';
@@ -36,6 +38,7 @@ import { schemaOf, type JsonSchema } from '../tools/arguments';
 import { TOOLS } from '../tools/index';
 import type { Operation, Tool, ToolResult } from '../tools/tool';
 import { View } from '../view/view';
+import { Audience } from './audience';
 import { CurrentPolicy } from './current-policy';
 import { Dispatcher, type Caller } from './dispatch';
 import { Review } from './review';
@@ -54,11 +57,13 @@ export interface GateOptions {
   /** True while the host is about to change the rules. No call is answered meanwhile. */
   isChangingRules?: () => boolean;
   host?: Host;
+  /** For search by meaning. */
+  openModel: OpenModel;
   now?: () => number;
   approvalWaitMs?: number;
 }
 
-export type ChangeKind = 'index' | 'journal';
+export type ChangeKind = 'index' | 'journal' | 'meaning';
 
 export type ToolListing = Pick<Tool, 'name' | 'description' | 'annotations'> & { inputSchema: JsonSchema };
 
@@ -73,6 +78,9 @@ export class Gate {
   readonly guard: HiddenGuard;
   readonly review: Review;
   readonly catalogue: Catalogue;
+  /** Idle until its `follow` is called, or a caller needs it. */
+  readonly meaning: Meaning;
+  private readonly audience: Audience;
   private readonly files: VisibleFiles;
   private readonly journal: Journal;
   private readonly dispatcher: Dispatcher;
@@ -96,7 +104,15 @@ export class Gate {
     const words = new SearchIndex();
     const texts = new FileTexts(words, disk, host?.pdfText, closing);
     catalogue.tables.observe(texts);
-    const search = new Search(words, texts, new ExcludedFiles(config));
+    const meaning = (this.meaning = new Meaning({
+      settings: () => settings().meaning,
+      openModel: options.openModel,
+      audience: () => this.audience.indexes(),
+      paths: () => catalogue.current().then(() => catalogue.files().map(({ path }) => path)),
+      texts,
+      onChange: () => this.announce('meaning'),
+    }));
+    const search = new Search(words, texts, new ExcludedFiles(config), meaning);
 
     const tokens = (this.tokens = new TokenStore(stateDir, id, now));
     const endOrphanTokens = ({ settings }: VaultPolicy): void => tokens.keepAgents(settings.agents);
@@ -106,6 +122,7 @@ export class Gate {
         before.deniedPaths(agent).filter((path) => !after.deniedPaths(agent).includes(path)),
       );
       if (dropped.some((path) => !siblings.identify(path))) catalogue.stale('');
+      meaning.wake();
     }));
     const settings = () => policy.reload().settings;
     const guard = (this.guard = new HiddenGuard(
@@ -129,15 +146,19 @@ export class Gate {
     const changes = new Changes({ ...shared, disk, siblings, tables, asking, app, closing, settings, onChange });
 
     const audit = (this.audit = new Audit(stateDir, id, now));
-    const viewParts = { ...shared, name, host, search, changes, audit };
+    const viewParts = { ...shared, name, host, search, meaning, changes, audit };
     const viewOf = (call: Call) => new View(call, viewParts);
     const isFile = (path: string): boolean => tables.get(path) !== undefined;
     this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf, isFile });
+    this.audience = new Audience(policy, this.dispatcher, files);
     const accessFor = ({ agent, tokenScopes }: Request): Access =>
       this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
     this.review = new Review({ journal, proposals, notices, changes, settings, onChange, accessFor });
     this.observeHidden();
-    this.listeners.add(() => this.observeHidden());
+    this.listeners.add((what) => {
+      if (what !== 'meaning') this.observeHidden();
+      if (what === 'index') meaning.wake();
+    });
   }
 
   /** The caller behind a bearer token, or behind none. */
@@ -173,6 +194,7 @@ export class Gate {
 
   /** Whoever started this process: every scope under the vault's ACL, or the rights of `agent`. */
   localCaller(agent?: string): Caller {
+    if (agent === undefined) this.audience.includesStdio = true;
     return { agent };
   }
 
@@ -229,7 +251,7 @@ export class Gate {
   private async stop(): Promise<void> {
     this.stopping.abort();
     this.listeners.clear();
-    await this.catalogue.close();
+    await Promise.all([this.meaning.close(), this.catalogue.close()]);
     await this.journal.close();
   }
 

@@ -3,9 +3,11 @@ import type { Reason } from '../base/reason';
 import type { ClientSetup } from '../clients/setup';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
 import type { Acl } from '../policy/schema';
+import type { MeaningStatus } from '../search/meaning/meaning';
 import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
 import type { Preset } from '../settings/presets';
 
+export { describeDownload } from '../embedding/default-model';
 export type { FileDiff, Touch } from '../journal/change';
 export type { Acl, AuditEntry };
 export { OWNER } from '../policy/schema';
@@ -96,6 +98,8 @@ export interface Snapshot {
   notices: RecoveryNotice[];
   /** Present while the index is being built. */
   indexing?: { done: number; total: number };
+  /** How search by meaning is doing, while the vault is open. */
+  meaning?: MeaningStatus;
   /** Each changes when its answers may have: `preview` for trees and previews, the others for their lists. */
   versions: { preview: number; activity: number; changes: number };
 }

@@ -2,11 +2,12 @@ import { clearInterval, setInterval } from 'node:timers';
 import type { AuditEntry, CloudEvent } from '../audit/audit';
 import { GateError, messageOf } from '../base/errors';
 import type { Host } from '../base/host';
+import { modelOpener } from '../embedding/model';
 import { Gate } from '../gate/gate';
 import { isPortTaken, ServerRunner } from '../server/runner';
 import { endpointOf, pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
 import { SettingsFault, type SettingsFile } from '../settings/settings-file';
-import { pluginStateDir } from '../state/location';
+import { pluginStateDir, sharedModelsDir } from '../state/location';
 import type { ServerStatus, Snapshot } from './api';
 import { Pairings } from './pairings';
 import { Previews } from './preview/previews';
@@ -15,6 +16,8 @@ import { Notifier, contentsOf, NO_CONTENTS } from './snapshot';
 
 /** How often to look for what raises no event here: expiry, and the work of other processes. */
 const POLL_MS = 2000;
+
+const VERSIONS = { index: 'preview', journal: 'changes', meaning: undefined } as const;
 
 export interface ServiceOptions {
   root: string;
@@ -151,6 +154,7 @@ export class PluginRuntime {
     await runner.setGates([{ key: vaultIdOf(file) }], ({ key }) => this.openGate(key));
     // A newly hidden path is watched from now, not from the next call.
     this.gate?.guard.observe(file.policy());
+    this.gate?.meaning.follow();
     const { port = 0 } = file.settings();
     try {
       const listening = await (port === 0 ? runner.listenAndKeepPort(file) : runner.listen(port));
@@ -165,9 +169,11 @@ export class PluginRuntime {
     const { root, name, now, approvalWaitMs } = this.options;
     const rules = { loadPolicy: () => pluginPolicy(this.file, id), isChangingRules: () => this.renames.pending };
     const host = this.renames.watching(this.options.host);
-    const gate = new Gate({ id, name, root, stateDir: pluginStateDir(id, root), ...rules, host, now, approvalWaitMs });
+    const stateDir = pluginStateDir(id, root);
+    const openModel = modelOpener({ stateDir, base: root, models: [sharedModelsDir()] });
+    const gate = new Gate({ id, name, root, stateDir, ...rules, host, openModel, now, approvalWaitMs });
     this.previews = new Previews(gate, this.file);
-    gate.onChange((what) => this.changed(what === 'index' ? 'preview' : 'changes'));
+    gate.onChange((what) => this.changed(VERSIONS[what]));
     gate.audit.subscribe((event) => {
       this.changed('activity');
       this.options.onEvent?.(event);

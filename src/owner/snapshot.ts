@@ -3,6 +3,7 @@ import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT, type AgentSettings } from '../policy/schema';
 import { hiddenPaths } from '../settings/acl-edit';
 import { foldersOf } from '../settings/agents';
+import { meaningChoiceOf } from '../settings/plugin-settings';
 import { presetOf } from '../settings/presets';
 import type { SettingsFile } from '../settings/settings-file';
 import type { TokenInfo } from '../state/tokens';
@@ -14,7 +15,10 @@ export const DAY_MS = 86_400_000;
 const WARNING_MS = 14 * DAY_MS;
 const NOTIFY_MS = 200;
 
-type Contents = Pick<Snapshot, 'settings' | 'agents' | 'hidden' | 'pauses' | 'proposals' | 'notices' | 'indexing'>;
+type Contents = Pick<
+  Snapshot,
+  'settings' | 'agents' | 'hidden' | 'pauses' | 'proposals' | 'notices' | 'indexing' | 'meaning'
+>;
 
 export const NO_CONTENTS: Contents = { agents: [], hidden: [], pauses: [], proposals: [], notices: [] };
 
@@ -35,11 +39,12 @@ export function contentsOf(file: SettingsFile, gate: Gate | undefined, renaming:
     proposals: gate?.review.proposals().map(abridged) ?? [],
     notices: gate?.review.notices() ?? [],
     indexing: gate?.catalogue.progress(),
+    meaning: gate?.meaning.status,
   };
 }
 
 function settingsOf(file: SettingsFile): Omit<VaultSettings, 'acl'> {
-  const { port = 0, auth, rateLimits, commands, promptsFolder = '', journal } = file.settings();
+  const { port = 0, auth, rateLimits, commands, promptsFolder = '', journal, meaning } = file.settings();
   return structuredClone({
     port,
     anonymous: !auth.required,
@@ -47,6 +52,7 @@ function settingsOf(file: SettingsFile): Omit<VaultSettings, 'acl'> {
     commands,
     promptsFolder,
     journalDays: journal.days,
+    meaning: meaningChoiceOf(meaning),
   });
 }
 

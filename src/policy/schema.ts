@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../base/errors';
+import { isLoopbackUrl } from '../base/loopback';
 import { foldCase } from '../base/paths';
 import { parseEntry } from './pattern';
 import { isScope, TIERS } from './scopes';
@@ -73,6 +74,20 @@ const vault = z.strictObject({
   acl: acl.optional(),
 });
 
+const meaning = z.strictObject({
+  /** `default` or a folder; with `url`, the model's name there. */
+  model: z.string('give "default", a folder, or the name of a model at "url"').min(1),
+  url: z
+    .string()
+    .refine(isLoopbackUrl, 'notes stay on this computer: give an address like http://127.0.0.1:11434/v1')
+    .optional(),
+  /** Some models expect to be told which kind of text they are given. */
+  queryPrefix: z.string().optional(),
+  passagePrefix: z.string().optional(),
+  /** False keeps the rest for later. */
+  enabled: z.boolean().optional(),
+});
+
 function distinctIds(spell: (id: string) => string) {
   return (items: { id: string }[], context: z.RefinementCtx) => {
     const seen = new Set<string>();
@@ -125,6 +140,7 @@ export const settingsSchema = z.strictObject({
     .default(() => []),
   commands: z.array(z.string().min(1)).default(() => []),
   promptsFolder: z.string().optional(),
+  meaning: meaning.optional(),
   journal: z
     .strictObject({ days: z.number().positive().default(30), maxMegabytes: z.number().positive().default(1024) })
     .prefault({}),
@@ -133,5 +149,6 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.output<typeof settingsSchema>;
 /** Settings as they are written, before defaults are filled in. */
 export type SettingsInput = z.input<typeof settingsSchema>;
+export type MeaningSettings = z.output<typeof meaning>;
 export type Acl = z.output<typeof acl>;
 export type AgentSettings = z.output<typeof agent>;

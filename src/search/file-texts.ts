@@ -78,6 +78,18 @@ export class FileTexts implements EntryObserver {
     return missed > 0 ? `PDFs or text files not read yet: ${missed}. Search again soon to cover them.` : undefined;
   }
 
+  /** Reads the files of `corpus` that are still unread, however long that takes. */
+  async readAll(corpus: Corpus): Promise<void> {
+    await this.load(corpus, '');
+    await Promise.all(Object.values(this.queues));
+  }
+
+  /** Whether the file's text is still to be read, and has not been refused by the disk. */
+  isWaiting({ id }: Entry): boolean {
+    const file = this.unread.get(id);
+    return file !== undefined && file.failedAt === undefined;
+  }
+
   private enqueue(file: Unread, at: number): void {
     const queue = isPdf(file.entry) ? 'pdf' : 'plain';
     file.reading = file.failedAt = undefined;

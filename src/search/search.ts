@@ -2,6 +2,7 @@ import { isWithin } from '../base/paths';
 import type { ExcludedFiles } from './excluded';
 import type { FileTexts } from './file-texts';
 import { fuse } from './fusion';
+import type { Meaning } from './meaning/meaning';
 import { parseQuery } from './parse';
 import { namedPaths, type Query } from './query';
 import { Results } from './results';
@@ -21,6 +22,7 @@ export class Search {
     private readonly index: SearchIndex,
     private readonly texts: Pick<FileTexts, 'load'>,
     private readonly excluded: Pick<ExcludedFiles, 'filter'>,
+    private readonly meaning: Pick<Meaning, 'rank'>,
   ) {}
 
   /** `path` is a folder or a file. */

@@ -10,6 +10,13 @@ export interface Rate {
   burst: number;
 }
 
+/** Search by meaning. `''` stands for the default model, and for no endpoint. */
+export interface MeaningChoice {
+  enabled: boolean;
+  model: string;
+  url: string;
+}
+
 export interface VaultSettings {
   port: number;
   acl: Acl;
@@ -21,9 +28,11 @@ export interface VaultSettings {
   /** `''` when there is none. */
   promptsFolder: string;
   journalDays: number;
+  meaning: MeaningChoice;
 }
 
-export type SettingsEdit = Partial<Omit<VaultSettings, 'acl' | 'rateLimits'>> & {
+export type SettingsEdit = Partial<Omit<VaultSettings, 'acl' | 'rateLimits' | 'meaning'>> & {
+  meaning?: Partial<MeaningChoice>;
   acl?: AclEdit;
   rateLimits?: Partial<Record<Tier, Rate>>;
 };

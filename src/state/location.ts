@@ -14,6 +14,11 @@ function baseDir(): string {
   return resolve(process.env.VAULT_GATE_STATE || envPaths('vault-gate', { suffix: '' }).data);
 }
 
+/** Where downloaded models are kept for all of this user's vaults. */
+export function sharedModelsDir(): string {
+  return join(baseDir(), 'models');
+}
+
 /** The state folder of a config file that names none. */
 export function defaultStateDir(configFile: string): string {
   return join(baseDir(), 'configs', safeName(fs.realpathSync.native(configFile)));

@@ -8,7 +8,7 @@ export const vaultInfo = defineTool({
   description: "The vault's name, today's date, your scopes, the paths that you may read and change, and limits.",
   scopes: ['read:notes'],
   input: z.object({}),
-  run(view) {
+  async run(view) {
     const { agent, scopes, readOnly, ask, allowedPatterns, rateLimits, journal } = view.rights;
     const limits = {
       file_bytes: LIMITS.fileBytes,
@@ -20,8 +20,7 @@ export const vaultInfo = defineTool({
     const today = moment(view.now()).locale('en').format('YYYY-MM-DD');
     const { read = ['**'], write = ['**'], delete: remove = ['**'] } = allowedPatterns;
     const allowed = { read, write, delete: remove };
-    return {
-      json: { name: view.vaultName, today, agent, scopes, read_only: readOnly, asks_owner: ask, allowed, limits },
-    };
+    const rights = { agent, scopes, read_only: readOnly, asks_owner: ask, allowed };
+    return { json: { name: view.vaultName, today, ...rights, meaning: await view.meaningState(), limits } };
   },
 });

@@ -14,6 +14,7 @@ import type { Action } from '../journal/change';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
+import type { Meaning } from '../search/meaning/meaning';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
 import { Past, type PastParts } from './past';
@@ -30,6 +31,7 @@ export interface ViewParts extends PastParts {
   config: VaultConfig;
   names: NamedPaths;
   search: Pick<Search, 'find'>;
+  meaning: Pick<Meaning, 'state'>;
   changes: Pick<Changes, 'make' | 'perform'>;
 }
 
@@ -129,6 +131,11 @@ export class View {
   async filesIn(path: string): Promise<Entry[]> {
     const index = await this.#visible();
     return this.#isFolder(index, path) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
+  }
+
+  /** How far search by meaning has come with the caller's files. Waits for the index only while that is turned on. */
+  meaningState(): ReturnType<Meaning['state']> {
+    return this.#parts.meaning.state(() => this.#visible());
   }
 
   /** Searches below a folder, or in one file. */

@@ -2,7 +2,11 @@ import path from 'node:path';
 import { Gate } from '../../src/gate/gate';
 import { parseSettings } from '../../src/settings/parse';
 import { vaultPolicy } from '../../src/policy/vault-policy';
+import { sharedModelsDir } from '../../src/state/location';
 import { onCleanUp, tempFolder } from './folders';
+
+/** Holds the default model once `vault-gate model` has run. */
+export const MODELS = sharedModelsDir();
 
 const plenty = { perMinute: 1e9, burst: 1e9 };
 export const RAISED_LIMITS = Object.fromEntries(
@@ -21,7 +25,19 @@ export function openGate({ files, root = tempFolder(files), stateDir, settings, 
   };
   configure(settings);
   stateDir ??= path.join(tempFolder(), 'state');
-  const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, loadPolicy: () => policy, ...options });
+  const openModel = async (...args) => {
+    const { modelOpener } = await import('../../src/embedding/model');
+    return modelOpener({ stateDir, base: root, models: [MODELS], downloadCommand: 'vault-gate model' })(...args);
+  };
+  const gate = new Gate({
+    id: 'vault',
+    name: 'Vault',
+    root,
+    stateDir,
+    openModel,
+    loadPolicy: () => policy,
+    ...options,
+  });
   onCleanUp(() => gate.close());
 
   /** Calls a tool. Gives its JSON, which is `{code, message}` for an error, plus `text` or `image` when present. */

@@ -1,16 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { GateError } from '../../base/errors';
+import { LOOPBACK_HOST } from '../../base/loopback';
 
-const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i;
 /** What Docker and Podman call this computer, from inside a container. */
 const CONTAINER_HOST = /^host\.(?:docker|containers)\.internal(:\d{1,5})?$/i;
-
-/** Whether `text` is a plain HTTP address on this computer, with no user name or fragment. */
-export function isLoopbackUrl(text: string): boolean {
-  if (!URL.canParse(text)) return false;
-  const { protocol, host, username, password } = new URL(text);
-  return protocol === 'http:' && LOOPBACK_HOST.test(host) && !username && !password && !text.includes('#');
-}
 
 /** Anyone's DNS can answer for such a name, so a request that uses it gets nothing without a token. */
 export function isFromContainer({ headers }: IncomingMessage): boolean {

@@ -5,7 +5,7 @@ import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout } from 'node:timers/promises';
 import { invalidArgument, systemCode } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { isLoopbackUrl } from '../http/loopback';
+import { isLoopbackUrl } from '../../base/loopback';
 import { INSTRUCTIONS, SERVER_INFO } from './identity';
 import { errorReply, idOf, memberOf, REFUSED, type Reply } from './json-rpc';
 import { serveLines } from './lines';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { appName } from '../app-name';
-import { isLoopbackUrl } from '../http/loopback';
+import { isLoopbackUrl } from '../../base/loopback';
 
 /** An OAuth error, with the code that the standard gives it. */
 export class OAuthError extends Error {

@@ -3,6 +3,7 @@ import { definitionOf, type Row } from '../parts/rows';
 import type { Ui } from '../ui';
 import { advancedGroups } from './advanced';
 import { agentsRow, commandsRow, hiddenPathsRow, hiddenTagsRow, promptsRow, readOnlyRow, serverRow } from './main-rows';
+import { meaningModelRows, meaningRow } from './meaning';
 
 /** The definitions never change, and each row follows the snapshot itself: `update()` would drop focus and typing. */
 export class SettingsTab extends PluginSettingTab {
@@ -31,13 +32,17 @@ export class SettingsTab extends PluginSettingTab {
       { ...definitionOf(ui, readOnlyRow(ui.owner)), visible },
       group(undefined, [agentsRow]),
       group('Hidden from all agents', [hiddenPathsRow, hiddenTagsRow]),
+      group('Search', [meaningRow(ui.owner)]),
       group('Commands and prompts', [commandsRow, promptsRow]),
       {
         type: 'page',
         name: 'Advanced',
-        desc: 'Port, path patterns, rules, rate limits and access without a token.',
+        desc: 'Port, path patterns, rules, rate limits, access without a token, and another model.',
         visible,
-        items: advancedGroups(ui.owner).map(([heading, rows]) => group(heading, rows)),
+        items: [
+          ...advancedGroups(ui.owner).map(([heading, rows]) => group(heading, rows)),
+          group('Model for search by meaning', meaningModelRows(ui.owner)),
+        ],
       },
     ];
   }

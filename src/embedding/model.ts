@@ -1,0 +1,110 @@
+import { join, resolve } from 'node:path';
+import { messageOf } from '../base/errors';
+import type { MeaningSettings } from '../policy/schema';
+import { DEFAULT_MODEL } from './default-model';
+import { download, holdsModel } from './download';
+import { LastingFailure, type Embed, type Progress } from './embedder';
+import { endpointModel } from './endpoint';
+import { openFolderModel } from './folder-model';
+import { VectorStore } from './vector-store';
+import type { Vector } from './vectors';
+
+/** A model is known by its answer to this, as an endpoint may serve another under the same name. */
+const SAMPLE = 'Which notes answer this question?';
+
+/** Where one host keeps one vault's models and vectors. */
+export interface Places {
+  stateDir: string;
+  /** Where a relative folder starts. */
+  base: string;
+  /** The folders that may hold downloaded models. */
+  models: [string, ...string[]];
+  /** The command that downloads the default model. Without one, it is downloaded to the first of `models` when missing. */
+  downloadCommand?: string;
+}
+
+/** Opens the model that the settings name. It works until `signal` aborts. */
+export type OpenModel = (
+  settings: MeaningSettings,
+  signal: AbortSignal,
+  onDownload: (bytes: Progress) => void,
+) => Promise<Model>;
+
+export function modelOpener(places: Places): OpenModel {
+  return async (settings, signal, onDownload) => {
+    const { url, model } = settings;
+    const folder = () =>
+      model === 'default' ? defaultFolder(places, signal, onDownload) : resolve(places.base, model);
+    const embed = url === undefined ? await openFolderModel(await folder()) : endpointModel(url, model);
+    return Model.open((texts) => embed(texts, signal), settings, join(places.stateDir, 'vectors.txt'));
+  };
+}
+
+async function defaultFolder(places: Places, signal: AbortSignal, onDownload: (bytes: Progress) => void) {
+  const { models, downloadCommand } = places;
+  const within = (folder: string) => join(folder, DEFAULT_MODEL.name);
+  for (const folder of new Set(models.map(within))) if (await holdsModel(folder, DEFAULT_MODEL)) return folder;
+  if (downloadCommand) throw new Error(`The default model is missing or damaged. To fetch it: ${downloadCommand}`);
+  await download(within(models[0]), DEFAULT_MODEL, signal, onDownload).catch((error: unknown) => {
+    throw new LastingFailure(`${messageOf(error)} To try again, turn the switch off and on.`);
+  });
+  return within(models[0]);
+}
+
+type BoundEmbed = (texts: readonly string[]) => ReturnType<Embed>;
+
+/** A working model, and the vectors that it has given. */
+export class Model {
+  /** After a failure, the endpoint that answers next may have another model. */
+  private doubted = false;
+  private confirming?: Promise<void>;
+
+  private constructor(
+    private readonly run: BoundEmbed,
+    private readonly settings: MeaningSettings,
+    private readonly file: string,
+    /** Replaced by an empty one when the model turns out to be another. */
+    public store: VectorStore,
+    private width: number,
+  ) {}
+
+  static async open(run: BoundEmbed, settings: MeaningSettings, file: string): Promise<Model> {
+    const [sample = []] = await run([SAMPLE]);
+    return new Model(run, settings, file, await VectorStore.open(file, sample), sample.length);
+  }
+
+  /** The text that is embedded for a passage. */
+  passage(text: string): string {
+    return (this.settings.passagePrefix ?? '') + text;
+  }
+
+  query(text: string): string {
+    return (this.settings.queryPrefix ?? '') + text;
+  }
+
+  /** The vectors fit `store` as it is when they arrive. */
+  async embed(texts: readonly string[]): Promise<Vector[]> {
+    if (this.doubted) await this.confirm();
+    try {
+      const vectors = await this.run(texts);
+      if (vectors.every(({ length }) => length === this.width)) return vectors;
+      throw new Error('The model gave vectors of another length than before.');
+    } catch (error) {
+      this.doubted = true;
+      throw error;
+    }
+  }
+
+  /** Throws unless the model works. */
+  confirm(): Promise<void> {
+    return (this.confirming ??= this.checkSample().finally(() => (this.confirming = undefined)));
+  }
+
+  private async checkSample(): Promise<void> {
+    const [sample = []] = await this.run([SAMPLE]);
+    if (sample.length !== this.width || !this.store.isFrom(sample)) {
+      [this.store, this.width] = [await VectorStore.open(this.file, sample), sample.length];
+    }
+    this.doubted = false;
+  }
+}

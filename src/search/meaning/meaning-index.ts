@@ -1,0 +1,145 @@
+import { Pacer, runPaced, type Steps } from '../../base/pace';
+import { within } from '../../base/retry';
+import type { Model } from '../../embedding/model';
+import type { VectorStore } from '../../embedding/vector-store';
+import type { Slot, Vector } from '../../embedding/vectors';
+import type { Entry } from '../../index/entry';
+import type { Span } from '../../markdown/note';
+import type { Found } from '../results';
+import { chunksOf } from './chunks';
+
+/** Texts in one request. They are always of one file, as a server's answer to a text can vary with its neighbours. */
+const BATCH = 8;
+/** A call waits this long for a file's vectors, counted from when a call first needed them. */
+const WAIT_MS = 2000;
+
+interface Embedded {
+  text: string;
+  store: VectorStore;
+  slots: Slot[];
+  /** The passage of each slot. */
+  spans: Span[];
+}
+
+/**
+ * The vectors of each file's passages. There is no shared structure: a file's similarity to a query depends on that
+ * file alone, and a search compares the query with each of the caller's files.
+ */
+export class MeaningIndex {
+  private readonly byPath = new Map<string, Embedded>();
+  /** The last work that was asked for on each path. */
+  private readonly jobs = new Map<string, Promise<void>>();
+  private readonly neededAt = new WeakMap<Entry, number>();
+  private readonly pacer = new Pacer();
+
+  constructor(
+    private readonly model: Model,
+    /** Asked before any of a file's text goes to the model. False for an entry that is outdated. */
+    private readonly mayEmbed: (entry: Entry) => Promise<boolean>,
+  ) {}
+
+  has(entry: Entry): boolean {
+    return this.embedded(entry) !== undefined;
+  }
+
+  /** Computes the vectors that the file lacks. Rejects when the model fails. */
+  embed(entry: Entry): Promise<void> {
+    const { jobs } = this;
+    const run = () => this.compute(entry);
+    const job = (jobs.get(entry.path)?.then(run, run) ?? run()).finally(() => {
+      if (jobs.get(entry.path) === job) jobs.delete(entry.path);
+    });
+    jobs.set(entry.path, job);
+    return job;
+  }
+
+  /** Gives a call's own files a short turn, so that it finds what was just written. */
+  async catchUp(entries: readonly Entry[]): Promise<void> {
+    const now = performance.now();
+    for (const entry of entries) if (!this.neededAt.has(entry)) this.neededAt.set(entry, now);
+    for (const entry of entries) {
+      const left = (this.neededAt.get(entry) ?? now) + WAIT_MS - performance.now();
+      if (left > 0) await within(left, this.embed(entry));
+    }
+  }
+
+  queryVectors(texts: readonly string[]): Promise<Vector[]> {
+    return this.model.embed(texts.map((text) => this.model.query(text)));
+  }
+
+  /** One vector for what the file is about as a whole, or none until it is embedded. */
+  fileVectors(entry: Entry): Vector[] {
+    const embedded = this.embedded(entry);
+    return embedded ? [embedded.store.vectors.mean(embedded.slots)] : [];
+  }
+
+  /** Each embedded file among `entries`, with its passage that is nearest to `vector`, and their similarity. */
+  async compare(vector: Vector, entries: readonly Entry[]): Promise<Found[]> {
+    const { store } = this.model;
+    const sought = store.vectors.put(vector);
+    return runPaced(this.scan(store, sought, entries)).finally(() => store.vectors.free(sought));
+  }
+
+  /** Forgets the files that are not among `paths`. */
+  async tidy(paths: ReadonlySet<string>): Promise<void> {
+    for (const [path, { store }] of this.byPath) {
+      if (paths.has(path) || this.jobs.has(path)) continue;
+      this.byPath.delete(path);
+      store.keepOnly(path, []);
+    }
+    await this.model.store.compact();
+  }
+
+  private *scan(store: VectorStore, sought: Slot, entries: readonly Entry[]): Steps<Found[]> {
+    const found: Found[] = [];
+    for (const entry of entries) {
+      // Slots are freed and reused during pauses, so they are looked up and used in one step.
+      const embedded = this.embedded(entry);
+      if (embedded?.store !== store) continue;
+      let [score, best] = [-1, 0];
+      for (let at = 0; at < embedded.slots.length; at++) {
+        const similarity = store.vectors.similarity(sought, embedded.slots[at] ?? 0);
+        if (similarity > score) [score, best] = [similarity, at];
+      }
+      if (found.push({ entry, score, focus: embedded.spans[best] }) % 256 === 0) yield;
+    }
+    return found;
+  }
+
+  private embedded({ path, text }: Entry): Embedded | undefined {
+    const embedded = this.byPath.get(path);
+    return embedded?.text === text && embedded.store === this.model.store ? embedded : undefined;
+  }
+
+  private async compute(entry: Entry): Promise<void> {
+    if (this.has(entry)) return;
+    const { model } = this;
+    const { store } = model;
+    const { path } = entry;
+    const chunks = (await runPaced(chunksOf(entry))).map((chunk) => ({ ...chunk, text: model.passage(chunk.text) }));
+    await store.takeInNewLines();
+    const missing = [...new Set(chunks.map(({ text }) => text))].filter((text) => store.get(path, text) === undefined);
+    do {
+      if (this.pacer.due()) await this.pacer.pause();
+      if (!(await this.mayEmbed(entry))) return;
+      if (missing.length > 0) await this.add(path, missing.splice(0, BATCH));
+    } while (missing.length > 0);
+    const embedded: Embedded = { text: entry.text, store, slots: [], spans: [] };
+    for (const { start, end, text } of chunks) {
+      const slot = store.get(path, text);
+      if (slot === undefined) continue;
+      embedded.slots.push(slot);
+      embedded.spans.push({ start, end });
+    }
+    store.keepOnly(path, embedded.slots);
+    this.byPath.set(path, embedded);
+  }
+
+  /** A text that a working model refuses twice goes without a vector, so that one file never holds up the others. */
+  private async add(path: string, texts: readonly string[], isRepeat = false): Promise<void> {
+    const { model } = this;
+    const vectors = await model.embed(texts).catch(() => model.confirm());
+    if (vectors) texts.forEach((text, at) => model.store.add(path, text, vectors[at] ?? []));
+    else if (!isRepeat) for (const text of texts) await this.add(path, [text], true);
+  }
+}
