@@ -23,3 +23,15 @@ export function fuse(rankings: readonly Ranked[]): Ranked {
   const isPartial = rankings.every(({ found, notice }) => notice !== undefined || found.length === 0);
   return { found: [...fused.values()], notice: isPartial ? rankings.find(({ notice }) => notice)?.notice : undefined };
 }
+
+/**
+ * One phrasing's rankings by words and by meaning, as one. A file that has no vectors is taken to be half as near in
+ * meaning as it is in words, since its nearness is unknown and not nil.
+ */
+export function blend(words: Ranked, meaning: Ranked, isCompared: (entry: Entry) => boolean): Ranked {
+  if (meaning.found.length === 0) return words;
+  const { found } = fuse([words, meaning]);
+  for (const one of found) if (!isCompared(one.entry)) one.score *= 1.5;
+  const notice = words.found.length === 0 ? 'No file has these words. These are the nearest in meaning.' : words.notice;
+  return { found, notice };
+}

@@ -1,12 +1,18 @@
+import { runPaced } from '../base/pace';
 import { isWithin } from '../base/paths';
+import type { Entry } from '../index/entry';
+import type { VisibleIndex } from '../index/visible-index';
 import type { ExcludedFiles } from './excluded';
 import type { FileTexts } from './file-texts';
-import { fuse } from './fusion';
+import { blend, fuse } from './fusion';
+import { openingWords } from './meaning/chunks';
 import type { Meaning } from './meaning/meaning';
 import { parseQuery } from './parse';
-import { namedPaths, type Query } from './query';
-import { Results } from './results';
-import type { Corpus, Scope, SearchIndex } from './search-index';
+import { namedPaths, plainWords, type Query } from './query';
+import { Results, type Ranked } from './results';
+import type { Corpus, Phrasing, Scope, SearchIndex } from './search-index';
+
+const MEANING_IS_OFF = 'Search by meaning is off, so these files are related by their words.';
 
 export interface SearchOptions {
   /** Other phrasings of the query. */
@@ -14,29 +20,84 @@ export interface SearchOptions {
   /** Whether three or more plain words must all match, as one or two must. */
   exact?: boolean;
   includeExcluded?: boolean;
+  /** A visible file to find the like of. */
+  like?: Entry;
+}
+
+/** What the steps of one search share. */
+interface Asking {
+  corpus: VisibleIndex;
+  scope: Scope;
+  exact: boolean;
+  notices: Set<string | undefined>;
 }
 
 /** One search from end to end: which files it covers, a ranking for each phrasing, and their fusion. */
 export class Search {
   constructor(
     private readonly index: SearchIndex,
-    private readonly texts: Pick<FileTexts, 'load'>,
+    private readonly texts: Pick<FileTexts, 'load' | 'withText'>,
     private readonly excluded: Pick<ExcludedFiles, 'filter'>,
     private readonly meaning: Pick<Meaning, 'rank'>,
   ) {}
 
-  /** `path` is a folder or a file. */
-  async find(source: string, corpus: Corpus, path: string, options: SearchOptions = {}): Promise<Results> {
-    const { also = [], exact = false, includeExcluded = false } = options;
-    const phrasings = [...new Set([source, ...also])].map((text) => ({ text, query: parseQuery(text) }));
+  /** `path` is a folder or a file. With `like`, `source` may be empty. */
+  async find(source: string, corpus: VisibleIndex, path: string, options: SearchOptions = {}): Promise<Results> {
+    const { also = [], exact = false, includeExcluded = false, like } = options;
+    const texts = like && source === '' ? also : [source, ...also];
+    const phrasings = [...new Set(texts)].map(phrasingOf);
     const unread = await this.texts.load(corpus, path);
     const scope = this.scopeOf(corpus, path, includeExcluded, ...phrasings.map(({ query }) => query));
-    const rankings = await Promise.all(phrasings.map((phrasing) => this.index.rank(phrasing, scope, exact)));
-    return new Results(fuse(rankings), unread);
+    const notices = new Set([unread]);
+    const asking = { corpus, scope, exact, notices };
+    const ranked = await (like ? this.rankLike(like, phrasings, asking) : this.rank(phrasings, asking));
+    return new Results(ranked, ...notices);
+  }
+
+  /** Meaning joins in for a question, and for fewer plain words when no file has them. */
+  private async rank(phrasings: Phrasing[], { corpus, scope, exact, notices }: Asking): Promise<Ranked> {
+    const byWords = await Promise.all(phrasings.map((phrasing) => this.index.rank(phrasing, scope, exact)));
+    const open = phrasings.filter(({ query }, at) => {
+      const { found, notice } = byWords[at] as Ranked;
+      return !exact && plainWords(query) && (isQuestion(query) || found.length === 0 || notice !== undefined);
+    });
+    const sought = open.map(({ text }) => text);
+    const byMeaning = open.length > 0 ? await this.meaning.rank(sought, corpus, scope.covers) : undefined;
+    notices.add(byMeaning?.notice);
+    return fuse(
+      byWords.map((words, at) => {
+        const meaning = byMeaning?.rankings[open.indexOf(phrasings[at] as Phrasing)];
+        return byMeaning && meaning ? blend(words, meaning, byMeaning.compared) : words;
+      }),
+    );
+  }
+
+  /** Phrasings choose the files. A question has a say in their order too. */
+  private async rankLike(like: Entry, phrasings: Phrasing[], asking: Asking): Promise<Ranked> {
+    const { corpus, scope, notices } = asking;
+    const asked = phrasings.length > 0 ? await this.rank(phrasings, asking) : undefined;
+    const chosen = asked && new Set(asked.found.map(({ entry }) => entry.path));
+    const covers = (entry: Entry) => entry.path !== like.path && (chosen?.has(entry.path) ?? scope.covers(entry));
+    await this.texts.load(corpus, like.path);
+    const source = this.texts.withText(corpus.get(like.path) ?? like);
+    const byMeaning = await this.meaning.rank(source, corpus, covers);
+    notices.add(byMeaning ? byMeaning.notice : MEANING_IS_OFF);
+    const words = async () => phrasingOf(await runPaced(openingWords(source)));
+    const { found } = byMeaning?.rankings[0] ?? (await this.index.rank(await words(), { corpus, covers }, false));
+    if (!asked || !phrasings.some(({ query }) => isQuestion(query))) return { found };
+    return fuse([{ found }, { found: asked.found.filter(({ entry }) => covers(entry)) }]);
   }
 
   private scopeOf(corpus: Corpus, path: string, includeExcluded: boolean, ...queries: Query[]): Scope {
     const isExcluded = includeExcluded ? undefined : this.excluded.filter([path, ...queries.flatMap(namedPaths)]);
     return { corpus, covers: (entry) => isWithin(entry.path, path) && !isExcluded?.(entry.path) };
   }
+}
+
+function phrasingOf(text: string): Phrasing {
+  return { text, query: parseQuery(text) };
+}
+
+function isQuestion(query: Query): boolean {
+  return (plainWords(query)?.length ?? 0) >= 3;
 }
