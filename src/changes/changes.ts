@@ -54,6 +54,7 @@ export class Changes {
       const { origin, owed, plan } = transaction;
       for (const step of dryRun ? plan.steps : []) if ('before' in step) trace.seen.add(step.path);
       if (dryRun) return { ...staged, revision: undefined, dry_run: true, diff: diffText(plan.steps) };
+      if (plan.steps.length === 0) return staged;
       if (mustAsk(call, origin.scopes)) {
         proposal = trace.proposal = await asking.propose(call, { ...origin, owed }, plan);
         this.parts.onChange();

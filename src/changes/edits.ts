@@ -6,9 +6,12 @@ import type { VaultConfig } from '../disk/config';
 import type { Absent, Found, OpenFile } from '../index/open-file';
 import type { Call } from '../policy/call';
 import { aclDenied } from '../policy/rights';
+import { brokenLinks, type BrokenLink } from './broken-links';
+import { Bulk } from './bulk';
 import type { Version } from './code-check';
-import { fillFor, templatePaths, type DailyNote } from './conventions';
+import { fillFor, propertyTypes, templatePaths, type DailyNote } from './conventions';
 import type { NamedPaths } from './named-paths';
+import { Redirection, type Redirect } from './redirection';
 import { Relinker, type Relinked } from './relinker';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -22,6 +25,7 @@ export interface EditsParts extends History {
 
 /** What a tool may do to a transaction, and all that a changing tool holds. Each step sees the ones before it. */
 export class Edits {
+  readonly bulk: Bulk;
   readonly #call: Call;
   readonly #transaction: Transaction;
   readonly #parts: EditsParts;
@@ -37,6 +41,7 @@ export class Edits {
     this.#transaction = transaction;
     this.#parts = parts;
     this.#links = new Relinker(transaction);
+    this.bulk = new Bulk(transaction, call.settings, (file, text) => this.update(file, text));
   }
 
   path(raw: string): string {
@@ -53,6 +58,10 @@ export class Edits {
   /** How many times the steps so far create, change, move or delete a file. */
   get fileCount(): number {
     return this.#transaction.stage.plan.steps.length;
+  }
+
+  propertyTypes(): Record<string, string> {
+    return propertyTypes(this.#parts.config);
   }
 
   needScopes(scopes: readonly string[]): void {
@@ -137,6 +146,16 @@ export class Edits {
     this.#transaction.stage.remove({ ...(this.#lastOpened as Found).file, bytes });
   }
 
+  /** Whether the caller can tell that a folder is at `path`. An empty one shows only to a caller that sees everything. */
+  async isFolder(path: string): Promise<boolean> {
+    const { access, stage } = this.#transaction;
+    if ((await StagedLinks.of(this.#transaction)).visibleBelow(path).length > 0) return true;
+    if (access.namedFolders.includes(path)) return true;
+    if (access.hidesAny || access.allowedPatterns.read || !access.allows('read', path)) return false;
+    const place = stage.place(joinPath(path, 'new'));
+    return 'path' in place && place.newFolders.length === 0;
+  }
+
   /** The visible files below `path`, if it is a folder. Only a batch may take on a folder. */
   async folderFiles(path: string, revision?: string): Promise<string[] | undefined> {
     if (path === '') throw invalidPath('The vault root cannot be moved or deleted. Name a folder or file.');
@@ -180,6 +199,15 @@ export class Edits {
     const moves = new Map(files.map((path) => [path, normalizePath(joinPath(to, path.slice(from.length + 1)))]));
     this.#transaction.stage.pruneWithin(from, files);
     return this.#links.move(moves);
+  }
+
+  /** Call before the notes are changed. */
+  redirect(redirect: Redirect): Promise<Redirection> {
+    return Redirection.of(this.#transaction, redirect);
+  }
+
+  brokenLinks(): Promise<BrokenLink[]> {
+    return brokenLinks(this.#transaction);
   }
 
   /** Takes back one of the caller's own changes, and gives the first path that it had touched. */

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { setImmediate } from 'node:timers/promises';
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { comparePaths, extensionOf, invalidPath, linkKey } from '../base/paths';
@@ -8,9 +7,10 @@ import type { LinkResolver } from '../index/resolve';
 import type { Step } from '../journal/change';
 import { netMoves } from '../journal/steps';
 import { relink } from '../markdown/relink';
+import { following, hasSubpath, nextOf, type Debts } from './debts';
 import { isImplicitlyRelative, spellTarget } from './spell';
 import { StagedLinks } from './staged-links';
-import type { Debts, Transaction } from './transaction';
+import type { Transaction } from './transaction';
 
 export interface Relinked {
   /** Notes whose links were rewritten. */
@@ -21,6 +21,7 @@ export interface Relinked {
 
 /** One move of one or more files, with links resolved before and after it, in the caller's view and in truth. */
 interface Relocation {
+  links: StagedLinks;
   moves: ReadonlyMap<string, string>;
   keys: ReadonlySet<string>;
   seen: [before: LinkResolver, after: LinkResolver];
@@ -36,7 +37,7 @@ export class Relinker {
 
   async move(moves: ReadonlyMap<string, string>): Promise<Relinked> {
     const { transaction } = this;
-    const { links, relocation, notes } = await this.prepare(moves);
+    const { relocation, notes } = await this.prepare(moves);
     const pacer = new Pacer();
     for (const [from, to] of moves) {
       transaction.need(to, ['write', 'read']);
@@ -50,7 +51,7 @@ export class Relinker {
     }
     const result: Relinked = { repaired: [], leftToOwner: [] };
     await this.updateDebts(relocation, notes, (note) =>
-      links.sees(note) ? this.repair(relocation, note, result) : undefined,
+      relocation.links.sees(note) ? this.repair(relocation, note, result) : undefined,
     );
     return result;
   }
@@ -79,24 +80,18 @@ export class Relinker {
     );
   }
 
-  private async prepare(
-    moves: Relocation['moves'],
-  ): Promise<{ links: StagedLinks; relocation: Relocation; notes: Entry[] }> {
-    // Two turns of the event loop span one poll, in which the watcher reports a link that was saved just now.
-    await setImmediate();
-    await setImmediate();
-    const links = await StagedLinks.of(this.transaction);
+  private async prepare(moves: Relocation['moves']): Promise<{ relocation: Relocation; notes: Entry[] }> {
+    const links = await StagedLinks.current(this.transaction);
     const keys = new Set([...moves].flat().map(linkKey));
     const seen: Relocation['seen'] = [links.resolver('seen'), links.resolver('seen', moves)];
     const real: Relocation['real'] = [links.resolver('real'), links.resolver('real', moves)];
     const notes = links.linkers(keys);
     for (const from of moves.keys()) {
       const entry = links.get(from);
-      if (entry?.note.links.length) notes.add(entry);
+      if (entry && links.linksOf(entry).length > 0) notes.add(entry);
     }
     return {
-      links,
-      relocation: { moves, keys, seen, real },
+      relocation: { links, moves, keys, seen, real },
       notes: [...notes].sort((a, b) => comparePaths(a.path, b.path)),
     };
   }
@@ -109,16 +104,17 @@ export class Relinker {
   ): Promise<void> {
     const moved = (path: string): string => relocation.moves.get(path) ?? path;
     const earlier = this.transaction.debts;
-    const follow = (debts: Debts): Debts =>
-      new Map([...debts].map(([target, all]) => [target, all.map((to) => to && moved(to))]));
-    this.transaction.debts = new Map([...earlier].map(([note, debts]) => [moved(note), follow(debts)]));
+    this.transaction.debts = new Map([...earlier].map(([note, debts]) => [moved(note), following(debts, moved)]));
     const pacer = new Pacer();
     for (const note of notes) {
       const rewritten = repair(note);
-      const debts: Debts = new Map();
+      // Links to a heading or block that is owed a new name stay owed.
+      const owing = [...(this.transaction.debts.get(moved(note.path)) ?? [])];
+      const debts: Debts = new Map(owing.filter(([text, all]) => hasSubpath(text) && all.some(Boolean)));
       const counts = new Map<string, number>();
-      let wrong = false;
-      for (const [old, target] of rewritten ?? note.note.links.map(({ target }) => [target, target] as const)) {
+      let wrong = debts.size > 0;
+      for (const [old, target] of rewritten ??
+        relocation.links.linksOf(note).map(({ target }) => [target, target] as const)) {
         const owed = nextOf(earlier.get(note.path), counts, old);
         const before =
           owed ?? (affects(relocation, note, old) ? relocation.real[0].resolve(old, note.path) : undefined);
@@ -135,29 +131,40 @@ export class Relinker {
   }
 
   private repair(relocation: Relocation, note: Entry, result: Relinked): [string, string][] | undefined {
-    const { transaction } = this;
     const path = relocation.moves.get(note.path) ?? note.path;
-    const found = transaction.find(path);
-    if (!('opened' in found)) return undefined;
-    const before = found.opened.bytes;
-    const text = before.toString();
     const texts: [string, string][] = [];
-    const relinked = relink(path, text, ({ target, style }) => {
-      const fresh = style === 'file-card' ? relocation.moves.get(target) : retarget(relocation, note, target);
-      texts.push([target, fresh ?? target]);
-      return fresh;
-    });
-    if (relinked === text) return undefined;
-    const after = Buffer.from(relinked);
-    const altersCode = (): boolean => transaction.code.addsCode({ path, bytes: after }, [{ path, bytes: before }]);
-    if (!transaction.may(path, 'write') || !isUtf8(before) || altersCode()) {
-      result.leftToOwner.push(path);
-      return undefined;
-    }
-    transaction.stage.update({ ...found.file, bytes: before }, after);
-    result.repaired.push(path);
-    return texts;
+    const rewrite = (text: string): string =>
+      relink(path, text, ({ target, style }) => {
+        const fresh = style === 'file-card' ? relocation.moves.get(target) : retarget(relocation, note, target);
+        texts.push([target, fresh ?? target]);
+        return fresh;
+      });
+    return stageRepair(this.transaction, path, rewrite, result) ? texts : undefined;
   }
+}
+
+/** Rewrites the links of a visible note, if they need it and the caller may. Enters the note in `result`. */
+export function stageRepair(
+  transaction: Transaction,
+  path: string,
+  rewrite: (text: string) => string,
+  result: Relinked,
+): boolean {
+  const found = transaction.find(path);
+  if (!('opened' in found)) return false;
+  const before = found.opened.bytes;
+  const text = before.toString();
+  const relinked = rewrite(text);
+  if (relinked === text) return false;
+  const after = Buffer.from(relinked);
+  const altersCode = (): boolean => transaction.code.addsCode({ path, bytes: after }, [{ path, bytes: before }]);
+  if (!transaction.may(path, 'write') || !isUtf8(before) || altersCode()) {
+    result.leftToOwner.push(path);
+    return false;
+  }
+  transaction.stage.update({ ...found.file, bytes: before }, after);
+  result.repaired.push(path);
+  return true;
 }
 
 function affects(relocation: Relocation, note: Entry, target: string): boolean {
@@ -172,13 +179,4 @@ function retarget(relocation: Relocation, note: Entry, target: string): string |
   const from = relocation.moves.get(note.path) ?? note.path;
   if (relocation.seen[1].resolve(target, from) === wanted) return undefined;
   return spellTarget(relocation.seen[1], wanted, from, target, isImplicitlyRelative(target, note.path, before));
-}
-
-/** Where the next link with this text must lead. `counts` keeps the place. */
-export function nextOf(debts: Debts | undefined, counts: Map<string, number>, target: string): string | undefined {
-  const wanted = debts?.get(target);
-  if (!wanted) return undefined;
-  const count = counts.get(target) ?? 0;
-  counts.set(target, count + 1);
-  return wanted[Math.min(count, wanted.length - 1)] ?? undefined;
 }

@@ -7,8 +7,8 @@ import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
 import type { OwedLinks, Proposals, Request } from '../journal/proposals';
 import { netMoves } from '../journal/steps';
-import { relink } from '../markdown/relink';
-import { nextOf } from './relinker';
+import { readdress } from '../markdown/relink';
+import { nextPlace } from './debts';
 import { spellTarget } from './spell';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -52,14 +52,13 @@ export async function stageRepairs(
       const found = transaction.find(path);
       if (!('opened' in found)) continue;
       const text = found.opened.requireText();
-      const relinked = relink(path, text, ({ target, style }) => {
-        const earlier = nextOf(debts, counts, target) ?? '';
+      const relinked = readdress(path, text, (link) => {
+        const { path: earlier = '', subpath = '' } = nextPlace(debts, counts, link) ?? {};
         const wanted = moves.get(earlier) ?? earlier;
         if (!links.get(wanted)) return undefined;
-        if (style === 'file-card') return wanted;
-        return resolver.resolve(target, path) === wanted
-          ? undefined
-          : spellTarget(resolver, wanted, path, target, false);
+        if (link.style === 'file-card') return { target: wanted, subpath };
+        const leads = resolver.resolve(link.target, path) === wanted;
+        return { target: leads ? link.target : spellTarget(resolver, wanted, path, link.target, false), subpath };
       });
       if (relinked !== text)
         transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, Buffer.from(relinked));

@@ -1,11 +1,15 @@
+import { setImmediate } from 'node:timers/promises';
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
-import { isNote, isWithin, linkKey } from '../base/paths';
-import type { Entry } from '../index/entry';
+import { comparePaths, isNote, isWithin, linkKey } from '../base/paths';
+import { holdsBase, type Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
 import { LinkResolver } from '../index/resolve';
 import type { VisibleIndex } from '../index/visible-index';
+import { baseLinks, type Address } from '../markdown/relink';
 import type { Transaction } from './transaction';
+
+const linksInBases = new WeakMap<Entry, Address[]>();
 
 /** The files and links of a stage at one moment, both as they are and as the caller sees them. */
 export class StagedLinks {
@@ -35,6 +39,14 @@ export class StagedLinks {
     return world;
   }
 
+  /** Like `of`, for a change that must not miss a note that was saved just now. */
+  static async current(transaction: Transaction): Promise<StagedLinks> {
+    // Two turns of the event loop span one poll, in which the watcher reports it.
+    await setImmediate();
+    await setImmediate();
+    return StagedLinks.of(transaction);
+  }
+
   get(path: string): Entry | undefined {
     return this.replaced.has(path) ? this.staged.get(path) : this.transaction.tables.get(path);
   }
@@ -43,10 +55,34 @@ export class StagedLinks {
     return entry.id === -1 ? this.transaction.sees(entry) : this.index.get(entry.path) !== undefined;
   }
 
+  /** The visible files below a folder, or the one at `path`, in path order. */
+  visibleAt(path: string): Entry[] {
+    const staged = [...this.staged.values()].filter((entry) => isWithin(entry.path, path));
+    const indexed = [this.index.get(path) ?? [], this.index.files(path)].flat();
+    const files = [...indexed.filter((entry) => !this.replaced.has(entry.path)), ...staged];
+    return files.filter((entry) => this.sees(entry)).sort((a, b) => comparePaths(a.path, b.path));
+  }
+
   visibleBelow(folder: string): string[] {
-    const staged = [...this.staged.values()].filter((entry) => entry.path !== folder && isWithin(entry.path, folder));
-    const files = [...this.index.files(folder).filter(({ path }) => !this.replaced.has(path)), ...staged];
-    return files.flatMap((entry) => (this.sees(entry) ? entry.path : [])).sort();
+    return this.visibleAt(folder).flatMap(({ path }) => (path === folder ? [] : path));
+  }
+
+  /** A file's links, and after them the files that its bases name, as in `link("Books")`. */
+  linksOf(entry: Entry): Address[] {
+    const links = entry.note.links.map(({ target, subpath = '' }) => ({ target, subpath }));
+    return holdsBase(entry) ? [...links, ...this.linksInBase(entry)] : links;
+  }
+
+  private linksInBase(entry: Entry): Address[] {
+    let links = linksInBases.get(entry);
+    try {
+      links ??= baseLinks(entry.path, entry.text || (this.transaction.stage.read(entry.path)?.bytes?.toString() ?? ''));
+    } catch {
+      // The base may be a hidden one, so that it cannot be read must not show in a reply.
+      return [];
+    }
+    linksInBases.set(entry, links);
+    return links;
   }
 
   /** The notes, hidden ones too, that hold a link to one of these names. */
@@ -57,8 +93,9 @@ export class StagedLinks {
         if (!this.replaced.has(entry.path)) linkers.add(entry);
       }
     }
-    for (const entry of this.staged.values()) {
-      if (entry.note.links.some((link) => keys.has(linkKey(link.target)))) linkers.add(entry);
+    const bases = [...this.transaction.tables.links.bases].filter(({ path }) => !this.replaced.has(path));
+    for (const entry of [...bases, ...this.staged.values()]) {
+      if (this.linksOf(entry).some((link) => keys.has(linkKey(link.target)))) linkers.add(entry);
     }
     return linkers;
   }
@@ -71,7 +108,7 @@ export class StagedLinks {
       const indexed = this.transaction.tables.links.named(key).filter(({ path }) => !this.replaced.has(path));
       const entries = [...indexed, ...(this.stagedByKey.get(key) ?? [])];
       const staying = entries.filter((entry) => !moves.has(entry.path) && (whose === 'real' || this.sees(entry)));
-      return [...staying.map(({ path }) => path), ...(arrivals.get(key) ?? [])];
+      return [...new Set([...staying.map(({ path }) => path), ...(arrivals.get(key) ?? [])])];
     });
   }
 }

@@ -15,7 +15,9 @@ import { netMoves } from '../journal/steps';
 import { checkCanvas } from '../markdown/canvas';
 import type { Access } from '../policy/access';
 import { aclDenied, requireScope, withReadScope, type Judged } from '../policy/rights';
+import { parseBase } from '../query/bases/base-file';
 import { CodeCheck, type Version } from './code-check';
+import type { Debts } from './debts';
 import { Stage, type Vacancy, type StageParts } from './stage';
 
 export interface TransactionParts extends StageParts {
@@ -24,9 +26,6 @@ export interface TransactionParts extends StageParts {
   tables: Pick<Tables, 'get' | 'links'>;
   config: VaultConfig;
 }
-
-/** For each link text in a note, where each link with that text must really lead. */
-export type Debts = Map<string, (string | null)[]>;
 
 const MOST_NUMBERS = 100_000;
 
@@ -119,11 +118,12 @@ export class Transaction {
     return found;
   }
 
-  /** New content must be within the limit, well-formed if it is a canvas, and free of code that `earlier` did not hold. */
+  /** New content must be within the limit, well-formed if it is a canvas or base, and free of code that `earlier` did not hold. */
   checkContent(next: Version, earlier: readonly Version[], shown = next.path): void {
     if (next.bytes.length > LIMITS.fileBytes)
       throw new GateError('too_large', `A file holds at most ${LIMITS.fileBytes} bytes.`);
     if (extensionOf(next.path) === 'canvas') checkCanvas(textOf(next.bytes) ?? '\0');
+    if (extensionOf(next.path) === 'base') checkBase(next, earlier, shown);
     if (!this.code.addsCode(next, earlier)) return;
     this.needScope('execute:code', ` (${JSON.stringify(shown)} would be a script, or hold code that a plugin runs)`);
     if (!this.access.grants('execute:code', next.path))
@@ -182,4 +182,17 @@ export class Transaction {
   private async shows(path: string): Promise<boolean> {
     return 'opened' in this.find(path) || (await this.index()).holdsFiles(path);
   }
+}
+
+/** A base that was broken before may be mended in steps. */
+function checkBase(next: Version, earlier: readonly Version[], shown: string): void {
+  const faultOf = ({ bytes }: Version): GateError | undefined => {
+    try {
+      return void parseBase(bytes.toString(), shown);
+    } catch (error) {
+      return error instanceof GateError && error.code === 'invalid_argument' ? error : undefined;
+    }
+  };
+  const fault = faultOf(next);
+  if (fault && !earlier.some((version) => version.path === next.path && faultOf(version))) throw fault;
 }

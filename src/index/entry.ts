@@ -1,3 +1,4 @@
+import { extensionOf } from '../base/paths';
 import type { Link, Note } from '../markdown/note';
 
 /** What is known of one file at one moment. Never changed: a new version of the file is a new entry. */
@@ -19,4 +20,9 @@ export interface Entry {
 export interface Backlink {
   source: Entry;
   link: Link;
+}
+
+/** Whether the file is a base, or a note with one in a code block. */
+export function holdsBase({ path, note }: Entry): boolean {
+  return note.holdsBase === true || extensionOf(path) === 'base';
 }

@@ -1,13 +1,15 @@
 import { append } from '../base/lists';
 import { linkKey } from '../base/paths';
 import type { Link } from '../markdown/note';
-import type { Entry } from './entry';
+import { holdsBase, type Entry } from './entry';
 
 const NO_FILES: readonly Entry[] = [];
 const NO_LINKERS: ReadonlyMap<Entry, readonly Link[]> = new Map();
 
 /** Files and links by name. Links are kept unresolved, because where one leads depends on who is looking. */
 export class LinkTable {
+  /** The files that may name others in Bases expressions, which are not parsed until a change asks. */
+  readonly bases = new Set<Entry>();
   private readonly files = new Map<string, Entry[]>();
   private readonly links = new Map<string, Map<Entry, Link[]>>();
 
@@ -22,6 +24,7 @@ export class LinkTable {
 
   add(entry: Entry): void {
     append(this.files, linkKey(entry.path), entry);
+    if (holdsBase(entry)) this.bases.add(entry);
     for (const link of entry.note.links) {
       if (link.target === '') continue;
       const key = linkKey(link.target);
@@ -34,6 +37,7 @@ export class LinkTable {
   }
 
   remove(entry: Entry): void {
+    this.bases.delete(entry);
     const name = linkKey(entry.path);
     const others = this.named(name).filter((other) => other !== entry);
     if (others.length > 0) this.files.set(name, others);

@@ -14,6 +14,7 @@ export interface BaseRenames {
   tag?(name: string): string | undefined;
   /** What stands between the brackets of a wikilink. */
   link?(address: string): string | undefined;
+  folder?(path: string): string | undefined;
 }
 
 const BASE_FENCE = /^(?:`{3,}|~{3,})[ \t]*base[ \t]*$/i;
@@ -31,6 +32,7 @@ const TOKEN = new RegExp(
 const RESERVED = new Set('note file formula this true false null value values index acc'.split(' '));
 const PROPERTY_OWNER = /(?:(?<![\w.])(?:this\.note|note|this)|\.properties)$/;
 const TAKES_TAGS = /\b(?:hasTag|taggedWith|tags\)?\.contains(?:Any|All)?)$/;
+const TAKES_FOLDER = /\b(?:inFolder\(|file\.(?:folder|path)\.startsWith\(|file\.folder\s*[=!]=)$/;
 const TAKES_LINK = /(?:(?<![\w.])(?:link|file)|\.hasLink)$/;
 
 /** Whether a fenced block, which starts at this offset, is a base. */
@@ -149,6 +151,7 @@ function renamedString(
     const address = renames.link?.(toNfc(wikilink));
     return address && `[[${address}]]`;
   }
+  if (TAKES_FOLDER.test(before) && !after.startsWith('+')) return renames.folder?.(toNfc(text));
   // A string that is only a part of an argument, as in `link("Daily/" + date)`, is not a name.
   if (!/[(,[]$/.test(before) || !/^[),\]]/.test(after)) return undefined;
   if (before.endsWith('[') ? PROPERTY_OWNER.test(before.slice(0, -1)) : callee.endsWith('.hasProperty'))

@@ -19,6 +19,13 @@ export function findText(text: string, wanted: string): Span[] {
   return spans;
 }
 
+/** A quick test that is false for most texts in which `findText` would find nothing. */
+export function mayHold(wanted: string): (text: string) => boolean {
+  const unvaried = wanted.normalize('NFD').split(/[\r\n\u1100-\u11FF]|\P{M}?\p{M}+/u);
+  const longest = unvaried.reduce((best, part) => (part.length > best.length ? part : best));
+  return (text) => text.includes(longest);
+}
+
 /** A span of the flattened text that is spelled otherwise in the note; `shift` holds for the offsets after it. */
 interface Respelling extends Span {
   shift: number;

@@ -19,6 +19,8 @@ export interface PropertyChanges {
   remove?: string[];
   /** For each list, an item or a list of items. Those that are not there are passed over. */
   removeItems?: Record<string, unknown>;
+  /** Whether a name in `remove` that the note lacks is passed over, where it would be refused. */
+  mayLack?: boolean;
 }
 
 /** Changes only the text of the named properties. The result is parsed again, and refused unless it reads as asked. */
@@ -68,6 +70,7 @@ function applyChanges(text: string, changes: PropertyChanges): string {
   }
   for (const name of [...new Set(remove)].map(claim)) {
     const property = nodes.get(name);
+    if (!property && changes.mayLack) continue;
     if (!property)
       throw missing(`The property ${quote(name)}`, 'properties', names, (other) => ({ property: shorten(other) }));
     editor.remove(property);

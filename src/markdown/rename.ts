@@ -1,5 +1,5 @@
 import { invalidArgument } from '../base/errors';
-import { extensionOf, foldCase } from '../base/paths';
+import { extensionOf, foldCase, isWithin } from '../base/paths';
 import { Anchors, headingKey, linkName } from './anchors';
 import { baseSplices, type BaseRenames } from './bases';
 import { chooseBlock, namedBlocks } from './block-ids';
@@ -89,6 +89,13 @@ export function renameProperty(path: string, text: string, from: string, to: str
     splices.push(...shifted([scalarSplice(yaml, written, to, map.flow ? 'flow' : 'block')], span.start));
   }
   return keepingProperties(text, splice(text, splices));
+}
+
+/** Gives a moved folder its new path where the filters of a base name it, or a folder within it. */
+export function renameFolder(path: string, text: string, from: string, to: string): string {
+  const folder = (named: string): string | undefined =>
+    isWithin(named, from) ? to + named.slice(from.length) : undefined;
+  return splice(text, markdownSplices(path, text, { folder }));
 }
 
 /** False only if the YAML cannot hold the name, even in escapes. */

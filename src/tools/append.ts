@@ -26,6 +26,7 @@ export const append = defineChange({
     'Add lines to a note, or under a heading; or a card to a canvas. Creates a missing note; @daily starts from its template.',
   scopes: ['write:notes'],
   annotations: { destructiveHint: false, openWorldHint: false },
+  keepsLinks: true,
   input,
   async stage(edits, args) {
     const path = edits.path(args.path);

@@ -1,7 +1,10 @@
 import * as z from 'zod';
-import { GateError } from '../base/errors';
+import { GateError, invalidArgument } from '../base/errors';
+import { extensionOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
+import type { OpenFile } from '../index/open-file';
+import { firstFew } from './many-notes';
 import type { Declared, Tool } from './tool';
 
 export const changeArguments = { if_revision: z.string().optional(), dry_run: z.boolean().optional() };
@@ -10,16 +13,23 @@ type ChangeInput = z.ZodObject<{ dry_run: typeof changeArguments.dry_run }>;
 
 /** A tool whose `stage` only describes a change. The view then makes it, alone or as part of a batch. */
 export interface ChangeTool<Input extends ChangeInput = ChangeInput> extends Tool<Input> {
+  /** Set for a tool that breaks no link, or that mends links and says which it left. Others are checked afterwards. */
+  keepsLinks?: boolean;
   stage(edits: Edits, args: z.output<Input>): Promise<Staged> | Staged;
 }
 
 export function defineChange<Input extends ChangeInput>(
   tool: Declared<Omit<ChangeTool<Input>, 'run'>>,
 ): ChangeTool<Input> {
+  const stage = async (edits: Edits, args: z.output<Input>): Promise<Staged> => {
+    const staged = await tool.stage(edits, args);
+    const broken = tool.keepsLinks ? [] : await edits.brokenLinks();
+    return broken.length > 0 ? { ...staged, links_broken: broken.length, broken: firstFew(broken) } : staged;
+  };
   return {
     annotations: { destructiveHint: true, openWorldHint: false },
     ...tool,
-    run: async (view, args) => ({ json: await view.change(args.dry_run, async (edits) => tool.stage(edits, args)) }),
+    run: async (view, args) => ({ json: await view.change(args.dry_run, (edits) => stage(edits, args)) }),
   };
 }
 
@@ -34,6 +44,13 @@ export function editText(
   const text = file.requireText();
   const edited = naming(path, () => edit(text, path));
   return { path, revision: edits.update(file, edited) };
+}
+
+/** A Markdown note that is about to be changed, and its text. */
+export function openMarkdown(edits: Edits, ...which: Parameters<Edits['open']>): { file: OpenFile; text: string } {
+  const file = edits.open(...which);
+  if (extensionOf(file.path) !== 'md') throw invalidArgument(`${JSON.stringify(file.path)} is not a Markdown note.`);
+  return { file, text: file.requireText() };
 }
 
 /** Adds the note's path to an error of the pure text functions, which do not know it. */

@@ -11,6 +11,8 @@ import { move } from './move';
 import { open } from './open';
 import { query } from './query';
 import { read } from './read';
+import { rename } from './rename';
+import { replace } from './replace';
 import { runCommand } from './run-command';
 import { search } from './search';
 import { setProperties } from './set-properties';
@@ -36,7 +38,9 @@ export const TOOLS: readonly Tool[] = [
   write,
   append,
   edit,
+  replace,
   setProperties,
+  rename,
   move,
   deleteTool,
   undo,

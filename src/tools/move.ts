@@ -1,33 +1,61 @@
 import * as z from 'zod';
+import { invalidArgument } from '../base/errors';
 import { extensionOf, joinPath, nameOf } from '../base/paths';
-import type { Relinked } from '../changes/relinker';
-import { pathArgument } from './arguments';
+import type { Staged } from '../changes/changes';
+import type { Edits } from '../changes/edits';
+import { holdsBase } from '../index/entry';
+import { renameFolder } from '../markdown/rename';
+import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
-
-const NAMED_NOTES = 10;
+import { hasExtension } from './extensions';
+import { summaryOfLinks } from './many-notes';
+import { mergeNotes, moveSection } from './move-text';
 
 export const move = defineChange({
   name: 'move',
-  description: 'Move or rename a file and repair the links to it. Never overwrites. For a folder, use it inside batch.',
+  description: 'Move or rename a file; links to it follow. Never overwrites. For a folder, use it inside batch.',
   scopes: ['write:notes', 'delete:notes'],
+  keepsLinks: true,
   input: z.object({
     from: pathArgument,
     to: pathArgument.describe('The new path, or a folder ending in /'),
+    merge: z.boolean().optional().describe('Add the note, with its properties, to the note at to'),
+    heading: shortText.optional().describe('Move only this section, to the end of that note'),
+    occurrence: occurrenceArgument,
     ...changeArguments,
   }),
   async stage(edits, args) {
-    const from = edits.path(args.from);
-    const target = edits.path(args.to);
-    let to = /[\\/]$/.test(args.to) ? joinPath(target, nameOf(from)) : target;
-    const files = await edits.folderFiles(from, args.if_revision);
-    if (files) return { path: to, files: files.length, ...report(await edits.moveFolder(from, to, files)) };
-    if (to !== '' && extensionOf(from) === 'md' && extensionOf(to) !== 'md') to += '.md';
-    const relinked = await edits.move(from, to, args.if_revision);
-    return { path: to, revision: edits.revision(to), ...report(relinked) };
+    const { heading, merge, if_revision: revision } = args;
+    if (heading === undefined) refuseArguments(args, ['occurrence'], 'goes with heading.');
+    const [from, target] = [edits.path(args.from), edits.path(args.to)];
+    const endsInSlash = /[\\/]$/.test(args.to);
+    if (merge || heading !== undefined) {
+      const to = withExtensionOf(from, target);
+      if (endsInSlash || to === from) throw invalidArgument('With merge or heading, to is the path of another note.');
+      const transfer = { ...args, from, to };
+      return heading === undefined ? mergeNotes(edits, transfer) : moveSection(edits, { ...transfer, heading });
+    }
+    const inside = joinPath(target, nameOf(from));
+    const files = await edits.folderFiles(from, revision);
+    if (files) return moveFolder(edits, from, endsInSlash ? inside : target, files);
+    const named = withExtensionOf(from, target);
+    const to = endsInSlash || (named !== target && (await edits.isFolder(target))) ? inside : named;
+    const relinked = await edits.move(from, to, revision);
+    return { path: to, revision: edits.revision(to), ...summaryOfLinks(relinked) };
   },
 });
 
-function report({ repaired, leftToOwner }: Relinked): object {
-  const some = (paths: string[]): string[] | undefined => (paths.length > 0 ? paths.slice(0, NAMED_NOTES) : undefined);
-  return { notes_relinked: repaired.length, relinked: some(repaired), links_left_to_owner: some(leftToOwner) };
+/** A note stays a note, and any other file keeps its type unless the new name gives one. */
+function withExtensionOf(from: string, to: string): string {
+  const extension = extensionOf(from);
+  if (to === '' || extension === '' || extensionOf(to) === extension) return to;
+  return extension === 'md' || !hasExtension(to) ? `${to}.${extension}` : to;
+}
+
+async function moveFolder(edits: Edits, from: string, to: string, files: string[]): Promise<Staged> {
+  const { repaired, leftToOwner } = await edits.moveFolder(from, to, files);
+  const bases = (await edits.bulk.files('')).filter(holdsBase);
+  const { changed, left } = await edits.bulk.rewrite(bases, (text, path) => renameFolder(path, text, from, to));
+  const links = summaryOfLinks({ repaired: [...new Set([...repaired, ...changed])], leftToOwner });
+  return { path: to, files: files.length, ...links, left: left.length > 0 ? left : undefined };
 }

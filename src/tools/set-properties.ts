@@ -2,25 +2,41 @@ import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { extensionOf } from '../base/paths';
 import { editProperties } from '../markdown/properties-edit';
-import { jsonObject, pathArgument } from './arguments';
+import { inKnownShapes } from '../markdown/property-types';
+import { jsonObject, pathArgument, refuseArguments, shortText } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';
+import { matchingNotes, summaryOf } from './many-notes';
 
 export const setProperties = defineChange({
   name: 'set_properties',
-  description: 'Change a note\'s properties (frontmatter), leaving all else as it is. Write links as "[[Note]]".',
+  description:
+    'Change the properties (frontmatter) of a note, or of all that query matches. Write links as "[[Note]]".',
   scopes: ['write:notes'],
+  tier: ({ query }) => (query === undefined || query === null ? undefined : 'bulk'),
   input: z.object({
-    path: pathArgument,
+    path: pathArgument.optional(),
+    query: shortText.optional().describe('As in search'),
     set: jsonObject('An object, or its JSON: {"rating": 7}').optional(),
-    add: jsonObject('Items to add to lists, likewise: {"tags": ["a"]}').optional(),
+    add: jsonObject('List items: {"tags": ["a"]}').optional(),
+    remove_items: jsonObject('Like add').optional(),
     remove: z.array(z.string()).optional().describe('Property names'),
     ...changeArguments,
   }),
-  stage(edits, args) {
-    if (!args.set && !args.add && !args.remove) throw invalidArgument('Give at least one of set, add and remove.');
-    return editText(edits, args, (text, path) => {
-      if (extensionOf(path) !== 'md') throw invalidArgument('Only Markdown notes have properties.');
-      return editProperties(text, args);
+  async stage(edits, args) {
+    const { path, set, add, remove, remove_items: removeItems } = args;
+    if (!set && !add && !remove && !removeItems)
+      throw invalidArgument('Give at least one of set, add, remove_items and remove.');
+    const changes = inKnownShapes({ set, add, remove, removeItems }, edits.propertyTypes());
+    if (args.query !== undefined) {
+      refuseArguments(args, ['if_revision'], 'goes with one note, not with query.');
+      const notes = (await matchingNotes(edits, args)).filter((note) => extensionOf(note.path) === 'md');
+      const edit = (text: string): string => editProperties(text, { ...changes, mayLack: true });
+      return { notes_matched: notes.length, ...summaryOf(await edits.bulk.rewrite(notes, edit, { mayHide: true })) };
+    }
+    if (path === undefined) throw invalidArgument('The argument path is required, or query.');
+    return editText(edits, { ...args, path }, (text, note) => {
+      if (extensionOf(note) !== 'md') throw invalidArgument('Only Markdown notes have properties.');
+      return editProperties(text, changes);
     });
   },
 });

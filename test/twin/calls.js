@@ -45,6 +45,8 @@ export function toolArguments({ visible, hidden }) {
   const paging = options({ limit: fc.integer({ min: 1, max: 5 }), cursor: fc.constantFrom('1', '3') });
   const scope = options({ path: fc.oneof(folder, readPath) });
   const dry = fc.constantFrom({}, {}, {}, {}, { dry_run: true }, { if_revision: '0' });
+  const rehearsed = fc.constantFrom({}, {}, { dry_run: true });
+  const tag = fc.constantFrom(...TAGS, 'diary', 'secret');
   const query = fc.oneof(
     word,
     word,
@@ -90,11 +92,37 @@ export function toolArguments({ visible, hidden }) {
       ),
       dry,
     ),
+    replace: some(
+      fc.record({ old_text: fc.oneof(word, name, fc.constant('## Log')), new_text: word }),
+      options({ query, path: folder }),
+      rehearsed,
+    ),
     set_properties: some(
-      fc.record({ path, set: fc.record({ rank: fc.nat(9), up: name.map((stem) => `[[${stem}]]`) }) }),
+      fc.oneof(fc.record({ path }), fc.record({ path }), fc.record({ query })),
+      fc.oneof(
+        fc.record({ set: fc.record({ rank: fc.nat(9), up: name.map((stem) => `[[${stem}]]`) }) }),
+        fc.record({ remove_items: fc.record({ aliases: word }) }),
+      ),
       dry,
     ),
-    move: some(fc.record({ from: path, to: newPath }), dry),
+    rename: some(
+      fc.oneof(
+        some(fc.record({ kind: fc.constant('tag'), from: tag, to: tag }), fc.oneof(fc.constant({}), scope)),
+        fc.constant({ kind: 'property', from: 'up', to: 'parent' }),
+        fc.record({ kind: fc.constant('heading'), path, from: fc.constant('Log'), to: fc.constantFrom('Top', 'Days') }),
+        fc.record({ kind: fc.constant('block'), path, from: fc.constant('one'), to: fc.constant('two') }),
+      ),
+      dry,
+    ),
+    move: some(
+      fc.oneof(
+        fc.record({ from: path, to: fc.oneof(newPath, newPath, folder) }),
+        fc.record({ from: path, to: newPath }),
+        fc.record({ from: path, to: path, merge: fc.constant(true) }),
+        fc.record({ from: path, to: fc.oneof(path, newPath), heading: fc.constant('Log'), occurrence: fc.constant(1) }),
+      ),
+      dry,
+    ),
     delete: some(fc.record({ path }), dry),
   };
   const step = fc.oneof(
@@ -176,10 +204,7 @@ export function toolArguments({ visible, hidden }) {
       ),
       history: some(scope, paging),
       undo: some(fc.record({ change: fc.integer({ min: 1, max: 6 }).map((number) => `c${number}`) }), dry),
-      batch: some(
-        fc.record({ operations: fc.array(step, { minLength: 1, maxLength: 2 }) }),
-        fc.constantFrom({}, {}, { dry_run: true }),
-      ),
+      batch: some(fc.record({ operations: fc.array(step, { minLength: 1, maxLength: 2 }) }), rehearsed),
       open: fc.record({ path: readPath }),
       run_command: options({ id: fc.constantFrom('app:fold', 'app:other') }),
       activity: some(fc.constant({ agent: 'helper' }), scope, paging),

@@ -60,6 +60,7 @@ const line = fc.oneof(
   target.map((to) => `see [[${to}]]`),
   target.map((to) => `![[${to}]] and [text](${encodeURI(to)}.md)`),
   fc.constant('![[Pond.png]] ![[Plan#Log]]'),
+  name.map((stem) => `[[${stem}#Log]] [[${stem}#^one]]`),
   fc.constantFrom(...TAGS).map((tag) => `#${tag}`),
   fc.tuple(fc.constantFrom(' ', 'x'), word).map(([status, text]) => `- [${status}] ${text} 📅 2031-03-0${text.length}`),
   fc.constantFrom('## Log', '# Top', 'a block ^one', '{{title}} {{date}} {{topic}}'),
@@ -83,7 +84,7 @@ const canvas = notePath.map((file) =>
   }),
 );
 const BASE =
-  'formulas:\n  fans: file.backlinks\nviews:\n  - type: table\n    name: All\n    order: [file.name, formula.fans, up]\n    summaries:\n      rank: Sum\n';
+  'formulas:\n  fans: file.backlinks\n  near: file.hasLink("Pond")\nviews:\n  - type: table\n    name: All\n    order: [file.name, formula.fans, up]\n    summaries:\n      rank: Sum\n';
 const inFolder = (file) => folder.map((where) => join(where, file));
 const file = fc.oneof(
   { weight: 12, arbitrary: fc.tuple(notePath, noteText) },

@@ -1,0 +1,71 @@
+import { Pacer } from '../base/pace';
+import { comparePaths, linkKey } from '../base/paths';
+import type { Entry } from '../index/entry';
+import { contentOf } from '../index/make-entry';
+import type { Step } from '../journal/change';
+import { lacksAnchor } from '../markdown/anchors';
+import type { Address } from '../markdown/relink';
+import { StagedLinks } from './staged-links';
+import type { Transaction } from './transaction';
+
+export interface BrokenLink {
+  source: string;
+  /** As it would stand between the brackets. */
+  link: string;
+}
+
+type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
+
+/**
+ * The visible links that led somewhere before the staged steps and no longer do: those to a file, heading or block that
+ * is gone, and those whose own text was changed.
+ */
+export async function brokenLinks(transaction: Transaction): Promise<BrokenLink[]> {
+  const replaced = replacedBytes(transaction.plan.steps);
+  if (replaced.size === 0) return [];
+  const links = await StagedLinks.of(transaction);
+  const pacer = new Pacer();
+  const earlier = new Map<string, Version>();
+  for (const [path, bytes] of replaced) {
+    earlier.set(path, { path, size: bytes.length, ...contentOf({ path, bytes }, transaction.tables.get(path)) });
+    if (pacer.due()) await pacer.pause();
+  }
+  // Files that were deleted still resolve here, so that a link that falls to a namesake counts as broken too.
+  const resolver = links.resolver('seen', new Map([...replaced.keys()].map((path) => [path, path])));
+  const leads = ({ target, subpath }: Address, from: string, when: 'before' | 'after'): boolean => {
+    const path = resolver.resolve(target, from) ?? '';
+    const file = (when === 'before' ? earlier.get(path) : undefined) ?? links.get(path);
+    return file !== undefined && !lacksAnchor(file, subpath);
+  };
+
+  const keys = new Set([...replaced.keys()].map(linkKey));
+  const sources = new Set([...links.linkers(keys), ...[...replaced.keys()].flatMap((path) => links.get(path) ?? [])]);
+  const broken: BrokenLink[] = [];
+  for (const source of sources) {
+    const written = earlier.get(source.path)?.note.links;
+    const isPaired = written?.length === source.note.links.length;
+    for (const [at, link] of links.sees(source) ? links.linksOf(source).entries() : []) {
+      const { target, subpath = '' } = (isPaired ? written[at] : undefined) ?? link;
+      const isRewritten = target !== link.target || subpath !== link.subpath;
+      if (!isRewritten && target !== '' && !keys.has(linkKey(target))) continue;
+      if (leads(link, source.path, 'after') || !leads({ target, subpath }, source.path, 'before')) continue;
+      broken.push({ source: source.path, link: link.subpath ? `${link.target}#${link.subpath}` : link.target });
+    }
+    if (pacer.due()) await pacer.pause();
+  }
+  return broken.sort((a, b) => comparePaths(a.source, b.source));
+}
+
+/** What each file that the steps update or delete held at first, by the path that it has at last. */
+function replacedBytes(steps: readonly Step[]): Map<string, Buffer> {
+  const replaced = new Map<string, Buffer>();
+  for (const step of steps) {
+    const first = replaced.get(step.path);
+    if (step.kind === 'update' || step.kind === 'delete') replaced.set(step.path, first ?? step.before);
+    else if (step.kind === 'move' && first) {
+      replaced.delete(step.path);
+      replaced.set(step.to, first);
+    }
+  }
+  return replaced;
+}

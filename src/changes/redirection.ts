@@ -1,0 +1,135 @@
+import { GateError } from '../base/errors';
+import { append } from '../base/lists';
+import { Pacer } from '../base/pace';
+import { comparePaths, invalidPath, linkKey } from '../base/paths';
+import type { Entry } from '../index/entry';
+import type { LinkResolver } from '../index/resolve';
+import { readdress, type Address, type LinkStyle } from '../markdown/relink';
+import { nextPlace, withSubpath, type Debts, type Place } from './debts';
+import { stageRepair, type Relinked } from './relinker';
+import { isImplicitlyRelative, spellTarget } from './spell';
+import { StagedLinks } from './staged-links';
+import type { Transaction } from './transaction';
+
+/** How a change to one note alters where the links to it must lead. */
+export interface Redirect {
+  /** The note whose headings or blocks change, or leave it. */
+  source: string;
+  /** The note that takes in some of its text, or with `merges` all of it. */
+  target?: string;
+  merges?: boolean;
+  /** For a link to `source` with this subpath: the new subpath, and whether that is in `target`. */
+  follow(subpath: string): { subpath: string; leaves?: boolean };
+}
+
+type Resolvers = [before: LinkResolver, after: LinkResolver];
+
+/**
+ * Keeps links leading to text that is renamed or changes notes. As with a move, what the caller's own steps do depends
+ * only on its view, and whatever that leaves wrong in truth becomes a debt for the owner.
+ */
+export class Redirection {
+  readonly #transaction: Transaction;
+  readonly #links: StagedLinks;
+  readonly #redirect: Redirect;
+  readonly #seen: Resolvers;
+  readonly #real: Resolvers;
+
+  private constructor(transaction: Transaction, links: StagedLinks, redirect: Redirect) {
+    const { source, target, merges } = redirect;
+    const moves = new Map(target === undefined ? [] : [[merges ? source : target, target]]);
+    this.#transaction = transaction;
+    this.#links = links;
+    this.#redirect = redirect;
+    this.#seen = [links.resolver('seen'), links.resolver('seen', moves)];
+    this.#real = [links.resolver('real'), links.resolver('real', moves)];
+  }
+
+  /** Call before either note is changed. */
+  static async of(transaction: Transaction, redirect: Redirect): Promise<Redirection> {
+    const source = transaction.openFor(redirect.source, redirect.merges ? 'delete' : 'write').file.path;
+    const found = redirect.target === undefined ? {} : transaction.find(redirect.target);
+    if ('file' in found && (found.file.path !== redirect.target || source !== redirect.source))
+      throw invalidPath('One of the two notes is reached through a link, so text cannot be moved between them.');
+    return new Redirection(transaction, await StagedLinks.current(transaction), { ...redirect, source });
+  }
+
+  /** Text of the source or the target, with links that lead where they did once it stands in `home`. */
+  rewrite(text: string, writtenIn: 'source' | 'target', home = writtenIn): string {
+    const pathOf = (note: 'source' | 'target'): string => this.#redirect[note] ?? '';
+    return readdress(pathOf(home), text, (link) => this.#readdressed(link, pathOf(writtenIn), pathOf(home)));
+  }
+
+  /** Repairs the links in all other notes. */
+  async repairOthers(): Promise<Relinked> {
+    const { source, target } = this.#redirect;
+    const result: Relinked = { repaired: [], leftToOwner: [] };
+    const notes = [...this.#links.linkers(new Set([linkKey(source)]))];
+    const pacer = new Pacer();
+    for (const note of notes.sort((a, b) => comparePaths(a.path, b.path))) {
+      if (note.path === source || note.path === target) continue;
+      const unchanged = this.#links.linksOf(note).map((link): [Address, Address] => [link, link]);
+      this.#noteDebts(note.path, (this.#links.sees(note) ? this.#repair(note, result) : undefined) ?? unchanged);
+      if (pacer.due()) await pacer.pause();
+    }
+    return result;
+  }
+
+  /** Gives each link's address before and after, if the note was rewritten. */
+  #repair({ path }: Entry, result: Relinked): [Address, Address][] | undefined {
+    const addresses: [Address, Address][] = [];
+    const change = (link: Address & { style: LinkStyle }): Address => {
+      const fresh = this.#readdressed(link, path, path);
+      addresses.push([link, fresh]);
+      return fresh;
+    };
+    return stageRepair(this.#transaction, path, (text) => readdress(path, text, change), result)
+      ? addresses
+      : undefined;
+  }
+
+  #readdressed(link: Address & { style: LinkStyle }, from: string, home: string): Address {
+    const [before, after] = this.#seen;
+    const old = before.resolve(link.target, from);
+    if (old === undefined || (old !== this.#redirect.source && from === home)) return link;
+    const { path, subpath } = this.#followed({ path: old, subpath: link.subpath });
+    if (link.style === 'file-card') return { target: path === old ? link.target : path, subpath };
+    if (after.resolve(link.target, home) === path) return { target: link.target, subpath };
+    const model = link.target || (link.style === 'markdown' ? 'note.md' : 'note');
+    return { target: spellTarget(after, path, home, model, isImplicitlyRelative(link.target, from, old)), subpath };
+  }
+
+  #followed(place: Place): Place {
+    const { source, target = source } = this.#redirect;
+    if (place.path !== source) return place;
+    const { subpath, leaves } = this.#redirect.follow(place.subpath);
+    return { path: leaves ? target : source, subpath };
+  }
+
+  #noteDebts(note: string, addresses: readonly [Address, Address][]): void {
+    const [before, after] = this.#real;
+    const earlier = this.#transaction.debts.get(note);
+    const [debts, counts] = [new Map() as Debts, new Map<string, number>()];
+    let wrong = false;
+    for (const [old, link] of addresses) {
+      const path = before.resolve(old.target, note);
+      const led = nextPlace(earlier, counts, old) ?? (path === undefined ? path : { path, subpath: old.subpath });
+      const wanted = led && this.#followedIfPossible(led);
+      const isWrong = wanted && (wanted.subpath !== link.subpath || wanted.path !== after.resolve(link.target, note));
+      append(debts, withSubpath(link.target, link.subpath), isWrong ? withSubpath(wanted.path, wanted.subpath) : null);
+      wrong ||= !!isWrong;
+    }
+    if (wrong) this.#transaction.debts.set(note, debts);
+    else this.#transaction.debts.delete(note);
+  }
+
+  /** A link that cannot follow refuses the change only if the caller sees it. */
+  #followedIfPossible(place: Place): Place {
+    try {
+      return this.#followed(place);
+    } catch (error) {
+      if (error instanceof GateError) return place;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { invalidArgument } from '../base/errors';
+import type { Staged } from '../changes/changes';
+import type { Edits } from '../changes/edits';
+import { Anchors } from '../markdown/anchors';
+import { shorten } from '../markdown/choose';
+import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
+import { parseNote } from '../markdown/parse';
+import { naming, openMarkdown } from './change-tool';
+import { summaryOfLinks } from './many-notes';
+
+interface Transfer {
+  from: string;
+  to: string;
+  if_revision?: string;
+}
+
+/** Adds the note at `from` to the one at `to`, and moves it to the trash. */
+export async function mergeNotes(edits: Edits, { from, to, if_revision: revision }: Transfer): Promise<Staged> {
+  const source = openMarkdown(edits, from, revision, 'delete');
+  const target = openMarkdown(edits, to);
+  const { bodyStart, propertiesError } = parseNote(source.text);
+  if (propertiesError !== undefined)
+    throw invalidArgument(`Mend the properties of ${JSON.stringify(from)} first. ${propertiesError}.`);
+  const body = source.text.slice(bodyStart);
+  const before = anchorsOf(source.text);
+  const after = anchorsOf(naming(to, () => addPiece(target.text, body)));
+  const shift = after.headings.length - before.headings.length;
+  const follow = (old: string) => ({ leaves: true, subpath: respelled(old, before, after, shift) });
+  const links = await edits.redirect({ source: from, target: to, merges: true, follow });
+
+  const arriving = links.rewrite(source.text, 'source', 'target');
+  const note = parseNote(arriving);
+  const { text, dropped } = naming(to, () =>
+    uniteProperties(addPiece(links.rewrite(target.text, 'target'), arriving.slice(note.bodyStart)), note.properties),
+  );
+  const merged = { path: to, revision: edits.update(target.file, text) };
+  edits.remove(from, source.file.revision);
+  const values = dropped.map(([name, value]) => ({ property: shorten(name), value: shorten(JSON.stringify(value)) }));
+  return {
+    ...merged,
+    values_dropped: values.length > 0 ? values : undefined,
+    ...summaryOfLinks(await links.repairOthers()),
+  };
+}
+
+/** Moves a heading, with all that is under it, to the end of the note at `to`. That note is made unless `merge` is set. */
+export async function moveSection(
+  edits: Edits,
+  { from, to, if_revision: revision, ...args }: Transfer & { heading: string; occurrence?: number; merge?: boolean },
+): Promise<Staged> {
+  const source = openMarkdown(edits, from, revision);
+  const target = args.merge || edits.openIfThere(to) ? openMarkdown(edits, to) : undefined;
+  const start = target?.text ?? (await edits.template(to));
+  const { rest, piece, headings } = naming(from, () => cutSection(source.text, args.heading, args.occurrence));
+  const [before, staying] = [anchorsOf(source.text), anchorsOf(rest)];
+  const arrived = anchorsOf(naming(to, () => addPiece(start, piece)));
+  const follow = (old: string): { subpath: string; leaves?: boolean } => {
+    const at = before.trail(old)?.at(-1);
+    if (at === undefined) return { subpath: old, leaves: before.has(old) && !staying.has(old) };
+    if (at < headings.start) return { subpath: old };
+    if (at >= headings.end) return { subpath: respelled(old, before, staying, headings.start - headings.end) };
+    return { leaves: true, subpath: respelled(old, before, arrived, arrived.headings.length - headings.end) };
+  };
+  const links = await edits.redirect({ source: from, target: to, follow });
+
+  const text = addPiece(links.rewrite(start, 'target'), links.rewrite(piece, 'source', 'target'));
+  const remaining = links.rewrite(rest, 'source');
+  edits.bulk.keepHiding(source.file, remaining);
+  edits.update(source.file, remaining);
+  const moved = target
+    ? { revision: edits.update(target.file, text) }
+    : { revision: await edits.create(to, text), created: true };
+  return { path: to, ...moved, ...summaryOfLinks(await links.repairOthers()) };
+}
+
+function anchorsOf(text: string): Anchors {
+  return Anchors.of({ text, note: parseNote(text) });
+}
+
+/**
+ * The subpath for a heading that stands `shift` places further on in `after`. When an earlier heading there captures
+ * every spelling, the link leads to that namesake.
+ */
+function respelled(old: string, before: Anchors, after: Anchors, shift: number): string {
+  const at = before.trail(old)?.at(-1);
+  if (at === undefined) return old;
+  return after.spell(at + shift, old) ?? old.split('#').findLast(Boolean) ?? old;
+}

@@ -1,0 +1,33 @@
+import * as z from 'zod';
+import { invalidArgument } from '../base/errors';
+import { extensionOf } from '../base/paths';
+import { replaceInCards, replaceText } from '../markdown/edit';
+import { findText, mayHold } from '../markdown/find-text';
+import { shortText } from './arguments';
+import { changeArguments, defineChange } from './change-tool';
+import { isUnindexed, matchingNotes, summaryOf } from './many-notes';
+
+export const replace = defineChange({
+  name: 'replace',
+  description: 'Replace exact text in many notes, skipping those without it.',
+  scopes: ['write:notes', 'bulk:notes'],
+  input: z.object({
+    query: shortText.optional().describe('As in search. Default: all notes'),
+    path: z.string().optional().describe('Folder'),
+    old_text: z.string(),
+    new_text: z.string(),
+    dry_run: changeArguments.dry_run,
+  }),
+  async stage(edits, args) {
+    const { old_text: old, new_text: fresh } = args;
+    if (old === '') throw invalidArgument('old_text is empty. Give the text to replace.');
+    const notes = await matchingNotes(edits, args);
+    const isLikely = mayHold(old);
+    const likely = notes.filter((note) => isUnindexed(note) || isLikely(note.text));
+    const rewritten = await edits.bulk.rewrite(likely, (text, path) => {
+      if (extensionOf(path) === 'canvas') return replaceInCards(text, old, fresh, { all: true }) ?? text;
+      return findText(text, old).length > 0 ? replaceText(text, old, fresh, { all: true }) : text;
+    });
+    return { notes_matched: notes.length, ...summaryOf(rewritten) };
+  },
+});
