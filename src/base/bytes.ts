@@ -31,6 +31,10 @@ export function startsWith(bytes: Buffer, start: Buffer): boolean {
   return bytes.subarray(0, start.length).equals(start);
 }
 
+export function isAppend(before: Buffer, after: Buffer): boolean {
+  return after.length > before.length && startsWith(after, before);
+}
+
 /** Whether what follows `bytes` starts a line. */
 export function endsLine(bytes: Buffer): boolean {
   return bytes.length === 0 || bytes.at(-1) === 10;

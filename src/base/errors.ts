@@ -48,7 +48,7 @@ export function invalidArgument(message: string, details?: Record<string, unknow
 /** The `code` of a Node system error, such as `ENOENT`. */
 export function systemCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
-  return typeof code === 'string' && /^E[A-Z]+$/.test(code) ? code : undefined;
+  return typeof code === 'string' && /^(E[A-Z]+|UNKNOWN)$/.test(code) ? code : undefined;
 }
 
 export function messageOf(error: unknown): string {
@@ -70,14 +70,27 @@ const DISK_FAULTS: Record<string, string> = {
   EDQUOT: 'the disk quota is used up',
   EFBIG: 'the file would be larger than the system allows',
   EBUSY: 'another program holds the file',
+  ETIMEDOUT: 'the drive or the cloud did not answer in time',
+  EMFILE: 'too many files are open',
 };
+
+/** A system error's code in words. */
+export function diskFault(code: string): string {
+  return `${DISK_FAULTS[code] ?? 'it reported an error'} (${code})`;
+}
+
+/** A system error as a caller may see it. `action` names a file that the caller can see, as in `read "a.md"`. */
+export function diskError(error: unknown, action?: string): GateError {
+  const code = systemCode(error);
+  if (code === undefined) return toGateError(error);
+  const message = `The disk refused${action ? ` to ${action}` : ''}: ${diskFault(code)}. Tell the vault's owner.`;
+  return Object.assign(new GateError('internal', message), { cause: error });
+}
 
 /** Any failure as a caller may see it. A system's own message holds absolute paths, so only its code is passed on. */
 export function toGateError(error: unknown): GateError {
   if (error instanceof GateError) return error;
-  const code = systemCode(error);
-  const message = code
-    ? `The disk refused: ${DISK_FAULTS[code] ?? 'it reported an error'} (${code}). Tell the vault's owner.`
-    : "Vault Gate failed unexpectedly. Tell the vault's owner.";
+  if (systemCode(error)) return diskError(error);
+  const message = "Vault Gate failed unexpectedly. Tell the vault's owner.";
   return Object.assign(new GateError('internal', message), { cause: error });
 }

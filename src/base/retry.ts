@@ -22,9 +22,13 @@ export class NotDownloaded extends GateError {
   }
 }
 
+/** Errors that outlasted one `patiently`, so that another around it does not begin again. */
+const lasting = new WeakSet<object>();
+
 /** Whether the same attempt may well succeed in a moment. */
 export function isPassing(error: unknown): boolean {
-  return PASSING.has(systemCode(error instanceof GateError ? error.cause : error) ?? '');
+  const cause = causeOf(error);
+  return PASSING.has(systemCode(cause) ?? '') && !lasting.has(cause as object);
 }
 
 /** Runs `work` again after a passing error, for over a second. A failed run of `work` must have changed nothing. */
@@ -36,8 +40,12 @@ export async function patiently<T>(work: () => T | Promise<T>, mayRepeat = (): b
     } catch (error) {
       if (!mayRepeat()) throw error;
       if (error instanceof NotDownloaded && performance.now() < deadline) await error.download();
-      else if (isPassing(error) && failures < DELAYS_MS.length) await sleep(DELAYS_MS[failures++]);
-      else throw error;
+      else if (!isPassing(error)) throw error;
+      else if (failures < DELAYS_MS.length) await sleep(DELAYS_MS[failures++]);
+      else {
+        lasting.add(causeOf(error) as object);
+        throw error;
+      }
     }
   }
 }
@@ -61,4 +69,8 @@ export async function within<T>(ms: number, promise: Promise<T>): Promise<T | un
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), ms)));
   return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
+
+function causeOf(error: unknown): unknown {
+  return error instanceof GateError ? error.cause : error;
 }

@@ -3,11 +3,13 @@ import { GateError } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { contentOf } from '../index/make-entry';
 import type { Found } from '../index/open-file';
+import { wholeVersions } from '../journal/abridge';
 import type { Plan, Step } from '../journal/change';
 import { merge } from '../journal/diff';
 import type { Journal } from '../journal/journal';
 import type { Request } from '../journal/proposals';
 import { inverse, type Versions } from '../journal/steps';
+import { aclDenied, tagDenial } from '../policy/rights';
 import { Relinker } from './relinker';
 import { fingerprintOf, type Vacancy } from './stage';
 import type { Transaction } from './transaction';
@@ -69,19 +71,34 @@ export async function replay(
           transaction.checkArrival({ file, opened }, step.to);
         }
         stage.move(file, await exactVacancy(transaction, step.to, step.path), step.toSpelled);
-      } else if (opened.bytes.equals(step.before)) {
-        if (step.kind === 'delete') stage.remove({ ...file, bytes: step.before }, step.erase);
-        else stage.update({ ...file, bytes: step.before }, step.after, step.asked);
-      } else if (merging && step.kind === 'update') {
-        const after = merged(step.before, step.after, opened.bytes, shown);
-        const versions = [opened.bytes, step.after].map((bytes) => ({ path: step.path, bytes }));
-        checkStructure(step.path, opened.bytes, after, shown);
-        transaction.checkContent({ path: step.path, bytes: after }, versions, shown);
+      } else if (step.kind === 'delete') {
+        if (!opened.bytes.equals(step.before)) throw changedSince(shown);
+        stage.remove({ ...file, bytes: step.before }, step.erase);
+      } else {
+        const whole = wholeVersions(step, opened.bytes);
+        if (!whole || !(whole.exact || merging)) throw changedSince(shown);
+        const after = whole.exact ? whole.after : merged(whole.before, whole.after, opened.bytes, shown);
+        if (step.gaps) refuseHiddenVersion(transaction, { ...step, after });
+        if (!whole.exact) {
+          const versions = [opened.bytes, whole.after].map((bytes) => ({ path: step.path, bytes }));
+          checkStructure(step.path, opened.bytes, after, shown);
+          transaction.checkContent({ path: step.path, bytes: after }, versions, shown);
+        }
         stage.update({ ...file, bytes: opened.bytes }, after, step.asked);
-      } else throw changedSince(shown);
+      }
     }
     if (pacer.due()) await pacer.pause();
   }
+}
+
+/** A version in the journal is hidden by its tags as a file on disk is, and the rules may be newer than the change. */
+export function refuseHiddenVersion(
+  { access }: Transaction,
+  { path, asked, after: bytes }: Step & { after: Buffer },
+): void {
+  if (access.hideTags.length === 0) return;
+  const denial = tagDenial(access, { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
+  if (denial) throw aclDenied('restore', asked ?? path, denial);
 }
 
 function current(transaction: Transaction, path: string, shown: string): Found {

@@ -1,13 +1,11 @@
 import { GateError, notFound } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { contentOf } from '../index/make-entry';
 import type { ChangeRef, Step } from '../journal/change';
 import type { Journal, Retention } from '../journal/journal';
 import type { Proposals } from '../journal/proposals';
 import { inverse } from '../journal/steps';
-import { aclDenied, tagDenial } from '../policy/rights';
 import { Relinker } from './relinker';
-import { checkRights, replay } from './replay';
+import { checkRights, refuseHiddenVersion, replay } from './replay';
 import type { Transaction } from './transaction';
 
 export interface History {
@@ -52,14 +50,11 @@ export async function stageUndo(
   return first?.asked ?? first?.path ?? '';
 }
 
-/** A version in the journal is hidden by its tags as a file on disk is, and the rules may be newer than the change. */
-async function refuseHiddenVersions({ access }: Transaction, steps: readonly Step[]): Promise<void> {
+/** An abridged update is judged later, when the whole note is known. */
+async function refuseHiddenVersions(transaction: Transaction, steps: readonly Step[]): Promise<void> {
   const pacer = new Pacer();
   for (const step of steps) {
-    if (step.kind === 'move' || step.kind === 'delete') continue;
-    const { path, after: bytes } = step;
-    const denial = tagDenial(access, { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
-    if (denial) throw aclDenied('restore', step.asked ?? path, denial);
+    if (step.kind === 'create' || (step.kind === 'update' && !step.gaps)) refuseHiddenVersion(transaction, step);
     if (pacer.due()) await pacer.pause();
   }
 }

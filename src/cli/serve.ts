@@ -85,9 +85,7 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
     const command = (name: string) => commandLine(name, ...vault.words, proposal.id);
     return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;
   });
-  const notices = gate.review.notices().map(({ path, keptAs }) => {
-    return `Recovered: ${JSON.stringify(path)} had changed since a crash and was left alone. Its earlier text is in ${keptAs}`;
-  });
+  const notices = gate.review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
   return [...pauseMessages(gate, vault), ...proposals, ...notices, ...followMeaning(gate)];
 }
 

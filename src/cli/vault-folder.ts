@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { id as PLUGIN_ID } from '../../manifest.json';
 import { invalidArgument } from '../base/errors';
 import { DEFAULT_CONFIG_DIR } from '../disk/config';
+import { realpath } from '../disk/system';
 
 /** The real path of a vault's folder. */
 export function vaultRoot(folder: string): string {
@@ -10,7 +11,7 @@ export function vaultRoot(folder: string): string {
   const stats = fs.statSync(path, { throwIfNoEntry: false });
   if (!stats) throw invalidArgument(`The vault folder ${path} does not exist.`);
   if (!stats.isDirectory()) throw invalidArgument(`${path} is not a folder. A config file goes after --config.`);
-  return fs.realpathSync.native(path);
+  return realpath(path);
 }
 
 export function pluginFolder(root: string, configDir: string): string {

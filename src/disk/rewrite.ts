@@ -5,53 +5,60 @@ import { readBytes, writeBytes } from './system';
 
 /*
  * Changes a file in place while other programs may be appending to it. A file grows only through O_APPEND, so that the
- * system decides whose bytes go where, and only bytes that were read are ever written over.
+ * system decides whose bytes go where, and only bytes that were read are ever written over. Room that is reserved, or
+ * about to be cut off, holds NUL bytes, so that recovery can tell it from anyone's text.
  */
+
+export interface Rewrite {
+  fd: number;
+  /** The file's size when it was seen to start with `before`. */
+  size: number;
+  before: Buffer;
+  after: Buffer;
+  /** Called before each write. Throws when this process may no longer change the vault. */
+  confirm: () => void;
+}
 
 /** Whether what another program added to `before` since it was read can stay beside the change to `after`. */
 export function canKeep(added: Buffer, before: Buffer, after: Buffer): boolean {
   return added.length === 0 || (endsLine(before) && endsLine(added) && (endsLine(after) || startsWith(after, before)));
 }
 
-/**
- * Makes a file that starts with `before` start with `after`, which is at least as long. `appender` is the same file,
- * opened with O_APPEND; `size` is its size as last seen.
- */
-export function grow(fd: number, appender: number, size: number, before: Buffer, after: Buffer): void {
-  const growth = after.subarray(before.length);
-  writeBytes(appender, growth);
-  const at = fs.fstatSync(fd).size === size + growth.length ? size : positionOf(appender) - growth.length;
-  // Another program has replaced the file or cut it short, and what was appended went with it.
-  if (at < size || !readBytes(fd, growth.length, at).equals(growth)) throw new RetryCall();
+/** Makes a file that starts with `before` start with the longer `after`. `appender` is that file, opened with O_APPEND. */
+export function grow({ fd, size, before, after, confirm }: Rewrite, appender: number): void {
+  const room = Buffer.alloc(after.length - before.length);
   const kept = sharedStart(before, after);
-  writeBytes(fd, Buffer.concat([after.subarray(kept), readBytes(fd, at - before.length, before.length)]), kept);
+  confirm();
+  writeBytes(appender, room);
+  const tail = readBytes(fd, Math.max(0, fs.fstatSync(fd).size - before.length), before.length);
+  const at = tail.indexOf(room, size - before.length);
+  // Another program has replaced the file or cut it short, and the room went with it.
+  if (at === -1) throw new RetryCall();
+  const bytes = Buffer.concat([after.subarray(kept), tail.subarray(0, at)]);
+  confirm();
+  writeBytes(fd, bytes, kept);
 }
 
 /**
  * The same where `after` is no longer than `before`. No system can shorten a file only if it has not grown, so what is
  * appended between the last `fstat` and the `ftruncate` is lost. Nothing else runs between those two calls.
  */
-export function shrink(fd: number, before: Buffer, after: Buffer): void {
+export function shrink({ fd, before, after, confirm }: Rewrite): void {
+  const room = Buffer.alloc(before.length - after.length);
   const kept = sharedStart(before, after);
-  writeBytes(fd, after.subarray(kept), kept);
-  const cut = before.length - after.length;
-  if (cut === 0) return;
   let end = before.length;
-  for (let { size } = fs.fstatSync(fd); size > end; { size } = fs.fstatSync(fd)) {
-    const added = readBytes(fd, size - end, end);
-    writeBytes(fd, added, end - cut);
-    end += added.length;
-  }
-  fs.ftruncateSync(fd, end - cut);
-}
-
-/** Where a descriptor stands, which Node does not tell: the file's size, less what can be read from there on. */
-function positionOf(fd: number): number {
-  const scrap = Buffer.allocUnsafe(65_536);
-  for (let ahead = 0; ;) {
+  for (let bytes = after.subarray(kept), at = kept; ;) {
+    if (bytes.length > 0) {
+      const padded = Buffer.concat([bytes, room]);
+      confirm();
+      writeBytes(fd, padded, at);
+    }
+    if (room.length === 0) return;
+    confirm();
     const { size } = fs.fstatSync(fd);
-    const got = fs.readSync(fd, scrap, 0, scrap.length, null);
-    if (got === 0) return size - ahead;
-    ahead += got;
+    if (size === end) return fs.ftruncateSync(fd, end - room.length);
+    if (size < end) throw new RetryCall();
+    [bytes, at] = [readBytes(fd, size - end, end), end - room.length];
+    end += bytes.length;
   }
 }

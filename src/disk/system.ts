@@ -77,6 +77,18 @@ export function writeBytes(fd: number, bytes: Buffer, position?: number): void {
   }
 }
 
+const write = promisify((fd: number, bytes: Buffer, at: number, done: (error: Error | null, put: number) => void) =>
+  fs.write(fd, bytes, 0, bytes.length, at, done),
+);
+
+export async function writeBytesInBackground(fd: number, bytes: Buffer, position: number): Promise<void> {
+  for (let done = 0; done < bytes.length;) done += await write(fd, bytes.subarray(done), position + done);
+}
+
+export const openInBackground = promisify(
+  (file: string, flags: number, done: (error: Error | null, fd: number) => void) => fs.open(file, flags, done),
+);
+
 /** A descriptor is gone after `close`, whatever that reports, and `flush` is what tells whether bytes were stored. */
 export function close(fd: number): void {
   try {

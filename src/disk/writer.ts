@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { startsWith } from '../base/bytes';
+import { isAppend, startsWith } from '../base/bytes';
 import { RetryCall, systemCode } from '../base/errors';
 import type { HostApp } from '../base/host';
 import { foldCase, joinPath, nameOf, numbered, parentOf } from '../base/paths';
@@ -29,10 +29,12 @@ export class Writer {
   private readonly flusher = new Flusher();
   private readonly written: string[] = [];
 
+  /** @param confirm Called before each write. Throws when this process may no longer change the vault. */
   constructor(
     private readonly disk: Disk,
     private readonly siblings: Siblings,
     private readonly app?: HostApp,
+    private readonly confirm = (): void => undefined,
   ) {}
 
   /**
@@ -40,17 +42,21 @@ export class Writer {
    * has appended to `before` stay.
    */
   overwrite(path: string, before: Buffer, after: Buffer): void {
-    const isAppend = after.length > before.length && startsWith(after, before);
+    const appends = isAppend(before, after);
     // A descriptor that appends cannot write elsewhere, so a change that does both needs two.
-    const appender = after.length > before.length && !isAppend ? this.open(path, O_RDWR | O_APPEND).fd : undefined;
+    const appender = after.length > before.length && !appends ? this.open(path, O_RDWR | O_APPEND).fd : undefined;
     try {
-      const flags = isAppend ? O_RDWR | O_APPEND : O_RDWR;
+      const flags = appends ? O_RDWR | O_APPEND : O_RDWR;
       const { fd, size } = this.open(path, flags, before, (added) => canKeep(added, before, after));
       this.flusher.file(fd);
       this.written.push(path);
-      if (isAppend) writeBytes(fd, after.subarray(before.length));
-      else if (appender === undefined) shrink(fd, before, after);
-      else grow(fd, appender, size, before, after);
+      const rewrite = { fd, size, before, after, confirm: this.confirm };
+      if (appender !== undefined) grow(rewrite, appender);
+      else if (!appends) shrink(rewrite);
+      else {
+        this.confirm();
+        writeBytes(fd, after.subarray(before.length));
+      }
     } finally {
       if (appender !== undefined) close(appender);
     }
@@ -65,7 +71,8 @@ export class Writer {
     const { folder, located } = this.vacant(path, spelled);
     this.written.push(path);
     const trashed = inode === undefined ? undefined : this.inTrash(path, inode, bytes);
-    if (trashed) return fs.renameSync(trashed.file, located.file);
+    if (trashed) return this.rename(trashed.file, located.file);
+    this.confirm();
     const opened = this.siblings.adding(folder, nameOf(spelled ?? path), () =>
       unlessTaken(() => this.disk.open(located, O_WRONLY | O_APPEND | O_CREAT | O_EXCL, mode)),
     );
@@ -79,32 +86,35 @@ export class Writer {
     const { located: source, inode, size } = this.check(from);
     const { located } = this.vacant(to, spelled, from);
     this.flusher.folder(dirname(source.file));
+    if (this.app) this.confirm();
     if (!this.app || spelled !== undefined || !(await this.app.rename(from, to))) {
       if (this.app) this.vacant(to, spelled, this.check(from).located.path);
-      fs.renameSync(source.file, located.file);
+      this.rename(source.file, located.file);
     }
     // Node cannot rename relative to a descriptor, so what arrived is checked, and sent back if it is something else.
     const arrived = this.disk.locateExactly(to);
     const stats = arrived && lstatExactly(arrived.file);
     // FAT disks and some network drives number a file anew when it moves.
     if (stats?.isFile() && ((inode !== '0' && String(stats.ino) === inode) || Number(stats.size) === size)) return;
-    if (!lstatExactly(source.file)) fs.renameSync(located.file, source.file);
+    if (!lstatExactly(source.file)) this.rename(located.file, source.file);
     throw new RetryCall();
   }
 
   async trash(path: string, before: Buffer): Promise<void> {
     const { located, inode } = this.check(path, before);
     this.flusher.folder(dirname(located.file));
+    if (this.app) this.confirm();
     if (this.app && (await this.app.trash(path))) return;
     if (this.app) this.check(path, before);
     const trash = this.folder(TRASH);
     const name = trashNames(path, inode).find((candidate) => !lstatExactly(trash.file + sep + candidate));
-    fs.renameSync(located.file, trash.file + sep + (name ?? randomUUID()));
+    this.rename(located.file, trash.file + sep + (name ?? randomUUID()));
     this.flusher.folder(trash.file);
   }
 
   erase(path: string, before: Buffer): void {
     const { located } = this.check(path, before);
+    this.confirm();
     fs.unlinkSync(located.file);
     this.written.push(path);
     this.flusher.folder(dirname(located.file));
@@ -129,11 +139,17 @@ export class Writer {
     for (const folder of [...folders].sort().reverse()) {
       try {
         const located = this.disk.locateExactly(folder);
+        this.confirm();
         if (located && folder) fs.rmdirSync(located.file);
       } catch {
-        // It holds something, so it stays.
+        // It holds something, or cannot be removed now, so it stays.
       }
     }
+  }
+
+  private rename(from: string, to: string): void {
+    this.confirm();
+    fs.renameSync(from, to);
   }
 
   /** The file must hold `expected`, and after it nothing but what `accepts` allows. */
@@ -183,6 +199,7 @@ export class Writer {
     const found = this.disk.locateExactly(path);
     if (found) return found;
     const { located } = this.vacant(path, spelled);
+    this.confirm();
     unlessTaken(() => fs.mkdirSync(located.file));
     const made = this.disk.locateExactly(path);
     if (!made) throw new RetryCall();

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Audit } from '../audit/audit';
 import { GateError, RetryCall, systemCode, toGateError } from '../base/errors';
+import { patiently } from '../base/retry';
 import type { HiddenGuard } from '../hiding/hidden-guard';
 import type { Access } from '../policy/access';
 import type { Call, Trace } from '../policy/call';
@@ -112,7 +113,8 @@ export class Dispatcher {
           };
           const { settings } = policy;
           const call = { access, settings, operation, args: sent, tokenScopes: caller.scopes, confirm, trace };
-          const result = await this.run(call, (view) => operation.run(view, args), finish);
+          const run = () => this.run(call, (view) => operation.run(view, args), finish);
+          const result = await patiently(run, () => !trace.acted && trace.proposal === undefined);
           const reply = (result as Partial<ToolResult>).json ?? (result as object);
           traceReply(trace, operation, reply, this.parts.isFile);
           if (trace.draft) Object.assign(reply, { draft: trace.draft });

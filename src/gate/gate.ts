@@ -10,13 +10,12 @@ import { VaultConfig } from '../disk/config';
 import { Disk } from '../disk/disk';
 import { findFolder } from '../disk/scan';
 import { Siblings } from '../disk/siblings';
-import { Writer } from '../disk/writer';
 import type { OpenModel } from '../embedding/model';
 import { HiddenGuard } from '../hiding/hidden-guard';
 import { Catalogue } from '../index/catalogue';
 import { VisibleFiles } from '../index/visible-files';
 import type { Reader } from '../index/visible-index';
-import { Applier } from '../journal/applier';
+import type { Touch } from '../journal/change';
 import { Journal } from '../journal/journal';
 import { Notices } from '../journal/notices';
 import { Proposals, type Request } from '../journal/proposals';
@@ -132,10 +131,8 @@ export class Gate {
     ));
 
     const notices = new Notices(join(stateDir, 'recovered'), now);
-    const applier = new Applier(disk, new Writer(disk, siblings, app), notices);
-    const journal = (this.journal = new Journal(stateDir, applier, now, (touched) => {
-      for (const path of touched.flatMap(pathsOf)) catalogue.stale(path);
-    }));
+    const touched = (steps: readonly Touch[]): void => steps.flatMap(pathsOf).forEach((path) => catalogue.stale(path));
+    const journal = (this.journal = new Journal(stateDir, { disk, siblings, app, notices, now, touched }));
     // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
     const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
     const proposals = new Proposals(stateDir);

@@ -24,28 +24,29 @@ export function abridge(step: Update): Update {
   const gaps: Gap[] = [];
   const [old, fresh]: [Buffer[], Buffer[]] = [[], []];
   let [from, to, omitted] = [0, 0, 0];
+  const properties = before.toString('latin1', 0, 6).includes('---') ? before.indexOf('\n---', 3) : -1;
+  // Properties that the change touches are kept whole, as they are merged by key.
+  const least = sharedStart(before, after) <= properties ? properties : 0;
   for (const [beforeAt, afterAt, length] of sharedStretches(before, after)) {
     const isLast = beforeAt + length === before.length && afterAt + length === after.length;
-    const properties = before.toString('latin1', 0, 6).includes('---') ? before.indexOf('\n---', 3) : -1;
-    // Properties that the change touches are kept whole, as they are merged by key.
-    const least = sharedStart(before, after) <= properties ? properties : 0;
     const start = breakAfter(before, Math.max(beforeAt, least) + CONTEXT);
     const end = isLast ? before.length : breakAfter(before, beforeAt + length - CONTEXT * 1.5);
     if (end - start < CONTEXT) continue;
     const shift = afterAt - beforeAt;
     old.push(before.subarray(from, start));
     fresh.push(after.subarray(to, start + shift));
-    gaps.push([start - omitted, start + shift - omitted, end - start]);
+    gaps.push([start - omitted, start + shift - omitted, end - start, countLines(before.subarray(start, end))]);
     [from, to, omitted] = [end, end + shift, omitted + end - start];
   }
   if (gaps.length === 0) return step;
   old.push(before.subarray(from));
   fresh.push(after.subarray(to));
-  return { ...step, before: Buffer.concat(old), after: Buffer.concat(fresh), gaps };
+  const revisions = { before: revisionOf(before), after: revisionOf(after) };
+  return { ...step, before: Buffer.concat(old), after: Buffer.concat(fresh), gaps, revisions };
 }
 
 /** The size of the whole note before the step. */
-export function sizeBefore({ before, gaps = [] }: Update): number {
+function sizeBefore({ before, gaps = [] }: Update): number {
   return gaps.reduce((size, [, , length]) => size + length, before.length);
 }
 
@@ -86,8 +87,21 @@ export function wholeVersions(
   return { before: join(old, fillings), after: join(fresh, fillings), exact: false };
 }
 
+/** The step with empty lines in its gaps, so that a diff of it has the note's own line numbers. */
+export function withBlankGaps(step: Update): Update {
+  if (!step.gaps) return step;
+  const blanks = step.gaps.map(([, , , lines]) => Buffer.alloc(lines, NEWLINE));
+  return { ...step, before: fill(step, 'before', blanks), after: fill(step, 'after', blanks), gaps: undefined };
+}
+
+function countLines(bytes: Buffer): number {
+  let lines = 0;
+  for (let at = bytes.indexOf(NEWLINE); at !== -1; at = bytes.indexOf(NEWLINE, at + 1)) lines++;
+  return lines;
+}
+
 /** The stretches of one version that lie between the gaps. */
-export function keptParts(step: Update, version: 'before' | 'after'): Buffer[] {
+function keptParts(step: Update, version: 'before' | 'after'): Buffer[] {
   const cuts = (step.gaps ?? []).map((gap) => gap[version === 'before' ? 0 : 1]);
   return [0, ...cuts].map((start, index) => step[version].subarray(start, cuts[index]));
 }

@@ -3,7 +3,7 @@ export type Step = {
   path: string;
   asked?: string;
   /** `path` as the disk spells it, if not in NFC. */ spelled?: string;
-  /** Of the whole file before and after the step. Set on recorded steps, except in version 1 records. */
+  /** Of the whole file before and after the step. Set on abridged updates. */
   revisions?: { before?: string; after?: string };
 } & (
   | { kind: 'create'; after: Buffer; mode?: number; /** Of the deleted file that this brings back. */ inode?: string }
@@ -18,7 +18,7 @@ export type Step = {
 );
 
 /** Unchanged bytes that an abridged update leaves out: where they belong in `before` and in `after`, and how many. */
-export type Gap = [beforeAt: number, afterAt: number, length: number];
+export type Gap = [beforeAt: number, afterAt: number, length: number, lines: number];
 
 /** Everything that one change does to the disk. */
 export interface Plan {
@@ -89,10 +89,15 @@ export interface FileDiff extends Touch {
   diff: string;
 }
 
-/** Crash recovery found bytes that it did not expect at `path`, left them, and saved the earlier ones as `keptAs`. */
+/** Something about the journal's work that waits until the owner dismisses it. */
 export interface RecoveryNotice {
   id: string;
   time: number;
+  message: string;
+  /** The note that it is about; empty if none. */
   path: string;
-  keptAs: string;
+  /** Where bytes were saved for the owner, or the other name of an interrupted move. */
+  keptAs?: string;
+  /** Where the notice is stored. */
+  file: string;
 }

@@ -1,5 +1,6 @@
 import { diffArrays, formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatchHunk } from 'diff';
 import { NOTHING, textOf } from '../base/bytes';
+import { withBlankGaps } from './abridge';
 import type { FileDiff, Step } from './change';
 import { touchOf, type Versions } from './steps';
 
@@ -71,7 +72,8 @@ export function merge(base: string, ours: string, theirs: string): string | unde
 }
 
 export function diffOf(step: Step): FileDiff {
-  return { ...touchOf(step), diff: step.kind === 'move' ? '' : describe(step) };
+  if (step.kind === 'move') return { ...touchOf(step), diff: '' };
+  return { ...touchOf(step), diff: describe(step.kind === 'update' ? withBlankGaps(step) : step) };
 }
 
 function describe({ before = NOTHING, after = NOTHING }: Versions): string {

@@ -1,91 +1,106 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
-import * as z from 'zod';
-import { GateError } from '../base/errors';
+import { GateError, toGateError } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { readdir } from '../disk/disk';
-import { flushFolder } from '../disk/flush';
-import { ensureDir, readVersioned, writeAtomic } from '../state/files';
-import { Lock } from '../state/lock';
-import { RolledBack, type Applier } from './applier';
-import type { Change, ChangeRef, Origin, Plan, Touch } from './change';
-import { Ledger, refOf, type About, type Item } from './ledger';
-import { decodeRecord, DONE, encodeRecord, lengthOf } from './record';
-import { Segment } from './segment';
-import { touchOf } from './steps';
+import { patiently } from '../base/retry';
+import { Lock, LockLost } from '../state/lock';
+import { abridge } from './abridge';
+import { Applier, RolledBack, type ApplierParts } from './applier';
+import type { Change, ChangeRef, Origin, Plan, Step, Touch } from './change';
+import { refOf, type About, type Item, type Ledger } from './ledger';
+import { decodeRecord, DONE, encodeRecord, headerOf, weightOf, WHOLE_COPY } from './record';
+import { RecordChanged, type Segment } from './segment';
+import { setAside } from './segment-reader';
+import { Segments } from './segments';
+import { pathsOf, touchOf } from './steps';
+import { DAY } from './trusted-time';
 
 const LATE_FLUSH_MS = 500;
-const DAY = 86_400_000;
-const SEGMENT_NAME = /^\d{6}\.log$/;
-const storedCounters = z.object({ version: z.literal(1), counters: z.array(z.tuple([z.string(), z.int()])) });
 
 export interface Retention {
   days: number;
   maxMegabytes: number;
 }
 
+export interface JournalParts extends ApplierParts {
+  now: () => number;
+  /** Told of the files that any process, or recovery, may have changed. */
+  touched: (files: readonly Touch[]) => void;
+}
+
 /**
- * Records each change durably, then makes it. The journal is a series of files, a new one each day that sees a change,
- * shared by every process that serves the vault. All other methods are for use inside `locked`.
+ * Records each change durably, then makes it. The journal is shared by every process that serves the vault. All other
+ * methods are for use inside `locked`.
  */
 export class Journal {
-  ledger = new Ledger();
-  private readonly dir: string;
   private readonly lock: Lock;
-  private readonly segments = new Map<number, Segment>();
-  private newest = 0;
+  private readonly applier: Applier;
+  private readonly segments: Segments;
   private lateFlush?: NodeJS.Timeout;
   private last: Promise<unknown> = Promise.resolve();
+  private made?: ChangeRef;
 
   constructor(
     stateDir: string,
-    private readonly applier: Applier,
-    private readonly now: () => number,
-    /** Told of the files that any process, or recovery, may have changed. */
-    private readonly touched: (files: readonly Touch[]) => void,
+    private readonly parts: JournalParts,
   ) {
-    this.dir = join(stateDir, 'journal');
-    ensureDir(this.dir);
     this.lock = new Lock(join(stateDir, 'lock'));
+    this.applier = new Applier(parts, this.lock);
+    this.segments = new Segments(join(stateDir, 'journal'), this.lock, { ...parts, applier: this.applier });
   }
 
-  /** Runs `work` alone among all processes, after reading their changes and recovering one that a crash cut short. */
+  get ledger(): Ledger {
+    return this.segments.ledger;
+  }
+
+  /**
+   * Runs `work` alone among all processes, after reading their changes and recovering one that was cut short. It is run
+   * again after a passing error, unless it has made a change.
+   */
   locked<T>(work: () => T | Promise<T>): Promise<T> {
+    const attempt = (): Promise<T> =>
+      patiently(
+        () => this.segments.catchUp().then(work),
+        () => !this.made,
+      );
     return (this.last = this.lock.hold(async () => {
-      await this.catchUp().catch((error: unknown) => {
-        this.reset();
-        throw error;
-      });
-      return work();
+      this.made = undefined;
+      try {
+        return await attempt();
+      } catch (error) {
+        if (this.made) throw madeBut(this.made, error);
+        if (!(error instanceof RecordChanged)) throw error;
+        this.segments.reset();
+        return await attempt();
+      } finally {
+        this.segments.rest();
+      }
     }));
   }
 
+  /** Throws only if the change is wholly absent, or the error says otherwise. */
   async commit(origin: Origin, plan: Plan, retention: Retention): Promise<ChangeRef> {
-    const about = { ...origin, number: this.ledger.nextNumber(origin.agent), time: this.now() };
-    const record = await encodeRecord(about, plan);
-    const segment = await this.segmentForToday(retention);
+    const about = { ...origin, number: this.ledger.nextNumber(origin.agent), time: this.parts.now() };
+    const { record, copy } = await encode(about, plan);
+    const earlier = this.segments.current;
+    const segment = await this.segments.forWriting();
+    if (segment !== earlier) this.expire(retention);
     // A full journal must not stand in the way of taking a change back.
-    if (!origin.mirrored) this.checkRoom(origin.agent, lengthOf(record), retention);
-    await segment.append(record).catch(async (error: unknown) => {
-      await segment.discard();
-      throw error;
-    });
+    if (!origin.mirrored) this.checkRoom(origin.agent, weightOf(headerOf(record), plan.steps), retention);
     try {
-      await this.applier.apply(plan, segment);
+      await this.make(segment, [...record, ...copy], plan);
+      // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
+      await this.finish(segment, plan.steps.length > 1 || copy.length > 0);
+      this.ledger.add({ ...about, ...plan }, segment, headerOf(record));
+      if (copy.length > 0) unlessFailing(() => segment.trim());
     } catch (error) {
-      if (!(error instanceof RolledBack)) throw error;
-      await segment.discard();
-      throw error.cause;
+      if (error instanceof RolledBack) throw error.cause;
+      await this.resolve(error, plan, about, segment.file);
     } finally {
-      this.touched(plan.steps);
+      this.parts.touched(plan.steps);
     }
-    segment.mark(DONE);
-    // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
-    if (plan.steps.length > 1) await segment.flush();
-    else this.flushLater(segment);
-    this.enter(about, segment, lengthOf(record));
-    return refOf(about);
+    unlessFailing(() => this.segments.counters.save({ flush: false }));
+    return (this.made = refOf(about));
   }
 
   describe(item: Item): Change & Pick<Origin, 'cause'> {
@@ -102,96 +117,83 @@ export class Journal {
     };
   }
 
-  async load(item: Item): Promise<About & Plan> {
-    const record = await decodeRecord<About>(await item.segment.read(item.offset, item.bytes));
-    if (!record) throw new GateError('internal', "The journal's copy of that change is damaged, so it cannot be used.");
-    return record;
+  /** An update to a long note comes abridged. */
+  async load({ segment, offset, bytes }: Item): Promise<About & Plan> {
+    const record = await decodeRecord<About>(await segment.read(offset, bytes));
+    if (record) return record;
+    await setAside(this.parts.notices, segment, offset, offset + bytes);
+    throw new GateError('internal', "The journal's copy of that change is damaged, so it cannot be used.");
   }
 
-  /** Forgets what is older than the stated days, and deletes the files that hold nothing else. */
+  /** Leaves out of the ledger what the clock says is older than the stated days. It returns if the clock goes back. */
   expire({ days }: Retention): void {
-    this.ledger.expire(this.now() - days * DAY);
-    const oldest = this.ledger.items[0]?.segment;
-    for (const [number, segment] of this.segments) {
-      if (segment === oldest || number === this.newest) break;
-      writeAtomic(join(this.dir, 'counters.json'), JSON.stringify({ version: 1, counters: [...this.ledger.counters] }));
-      segment.close();
-      fs.rmSync(segment.file, { force: true });
-      this.segments.delete(number);
-    }
+    const now = this.parts.now();
+    this.ledger.showBetween(now - days * DAY, now);
+    unlessFailing(() => this.segments.deleteExpired(days));
   }
 
   /** Lets the changes under way finish, then closes the files. */
   async close(): Promise<void> {
     await this.last.catch(() => undefined);
     clearTimeout(this.lateFlush);
-    this.reset();
+    this.segments.reset();
   }
 
-  /** The next use reads the files afresh. */
-  private reset(): void {
-    for (const segment of this.segments.values()) segment.close();
-    this.segments.clear();
-    this.newest = 0;
-    this.ledger = new Ledger();
-  }
-
-  private async catchUp(): Promise<void> {
-    const current = this.segments.get(this.newest);
-    if (current) await this.readNew(current, true);
-    if (current && !this.isOld(current) && !fs.existsSync(this.fileOf(this.newest + 1))) return;
-    const numbers = readdir(this.dir).flatMap((name) => (SEGMENT_NAME.test(name) ? [parseInt(name)] : []));
-    for (const number of numbers.filter((other) => other > this.newest))
-      await this.readNew(this.open(number), !!current);
-    const counters = readVersioned(join(this.dir, 'counters.json'), storedCounters)?.counters ?? [];
-    for (const [agent, number] of counters) this.ledger.count(agent, number);
-  }
-
-  private async readNew(segment: Segment, isNews: boolean): Promise<void> {
-    const pacer = new Pacer();
-    for (const size = segment.size(); segment.end < size;) {
-      const header = segment.nextHeader(size);
-      if (!header) return segment.discard();
-      if (header.status !== DONE) {
-        const plan = await decodeRecord<About>(await segment.read(segment.end, header.totalBytes));
-        const last = segment.end + header.totalBytes === size;
-        if (!plan && !last) throw segment.damaged();
-        const done = plan && (!last || (await this.applier.recover(plan, header.status, segment)));
-        if (plan) this.touched(plan.steps);
-        if (!done) return segment.discard();
-        segment.mark(DONE);
-      }
-      const about = segment.description<About>(segment.end);
-      if (isNews) this.touched(about.steps);
-      this.enter(about, segment, header.totalBytes);
-      if (pacer.due()) await pacer.pause();
+  private async make(segment: Segment, record: Buffer[], plan: Plan): Promise<void> {
+    try {
+      await segment.append(record).catch((cause: unknown) => Promise.reject(new RolledBack('not begun', { cause })));
+      await this.applier.apply(plan, segment);
+    } catch (error) {
+      // A record that stays is dropped by recovery, which finds nothing of it on disk.
+      if (error instanceof RolledBack) await segment.discard().catch(() => undefined);
+      throw error;
     }
   }
 
-  private flushLater(segment: Segment): void {
+  private async finish(segment: Segment, flushNow: boolean): Promise<void> {
+    segment.mark(DONE);
+    if (flushNow) await segment.flush();
+    else this.recoverLater();
+    this.lock.confirm();
+  }
+
+  /**
+   * Finds out what became of a change that lost the lock, or that could be neither finished nor taken back. Returns
+   * only if recovery, here or in another process, has kept it whole.
+   */
+  private async resolve(failure: unknown, plan: Plan, about: About, file: string): Promise<void> {
+    const { stray } = this.applier;
+    try {
+      if (!this.lock.isHeld()) await this.lock.regain();
+      await patiently(() => this.segments.catchUp());
+      if (this.ledger.find(refOf(about))?.time === about.time) return;
+      if (stray) await this.applier.retract(stray, plan, await this.stepsAfter(file, pathsOf(stray)));
+    } catch (error) {
+      this.recoverLater();
+      const outlook = 'The change was interrupted, and will be finished or taken back as soon as the disk allows.';
+      throw new GateError('internal', `${toGateError(error).message} ${outlook} Check history before you repeat it.`);
+    }
+    if (!(failure instanceof LockLost)) throw failure;
+    const cause = 'This process was held up for so long that another took over the vault';
+    throw new GateError('conflict', `${cause}. Nothing was changed; try again.`);
+  }
+
+  /** What the changes in later files than `file` did to `paths`. */
+  private async stepsAfter(file: string, paths: readonly string[]): Promise<Step[]> {
+    const touches = (step: Touch): boolean => pathsOf(step).some((path) => paths.includes(path));
+    const steps: Step[] = [];
+    for (const item of this.ledger.items.filter(({ segment }) => segment.file > file)) {
+      if (this.describe(item).files.some(touches)) steps.push(...(await this.load(item)).steps.filter(touches));
+    }
+    return steps;
+  }
+
+  /** Soon takes the lock again, which recovers what is unfinished, and flushes the newest file. */
+  private recoverLater(): void {
     this.lateFlush ??= setTimeout(() => {
       this.lateFlush = undefined;
-      this.locked(() => (this.segments.get(this.newest) === segment ? segment.flush() : undefined)).catch(
-        () => undefined,
-      );
+      this.locked(() => this.segments.current?.flush()).catch(() => undefined);
     }, LATE_FLUSH_MS).unref();
-  }
-
-  private enter(about: About, segment: Segment, bytes: number): void {
-    segment.begun ??= about.time;
-    this.ledger.add(about, segment, segment.end, bytes);
-    segment.end += bytes;
-  }
-
-  private async segmentForToday(retention: Retention): Promise<Segment> {
-    const current = this.segments.get(this.newest);
-    if (current && !this.isOld(current)) return current;
-    await current?.flush();
-    const segment = this.open(this.newest + 1);
-    await segment.flush();
-    await flushFolder(this.dir);
-    this.expire(retention);
-    return segment;
   }
 
   private checkRoom(agent: string, bytes: number, retention: Retention): void {
@@ -204,19 +206,30 @@ export class Journal {
         "Nothing was changed. Ask the vault's owner to raise journal.maxMegabytes.",
     );
   }
+}
 
-  private isOld(segment: Segment): boolean {
-    return segment.begun !== undefined && this.now() - segment.begun > DAY;
+/** A write in place can tear a whole file, so an abridged record is followed by a whole copy until its change is done. */
+async function encode(about: About, plan: Plan): Promise<{ record: Buffer[]; copy: Buffer[] }> {
+  const pacer = new Pacer();
+  const steps: Step[] = [];
+  for (const step of plan.steps) {
+    steps.push(step.kind === 'update' ? abridge(step) : step);
+    if (pacer.due()) await pacer.pause();
   }
+  if (steps.every((step, at) => step === plan.steps[at])) return { record: await encodeRecord(about, plan), copy: [] };
+  const record = await encodeRecord({ ...about, hasCopy: true }, { ...plan, steps });
+  return { record, copy: await encodeRecord(about, plan, WHOLE_COPY) };
+}
 
-  private open(number: number): Segment {
-    const segment = new Segment(this.fileOf(number));
-    this.segments.set(number, segment);
-    this.newest = number;
-    return segment;
-  }
+function madeBut({ id }: ChangeRef, error: unknown): GateError {
+  return new GateError('internal', `Change ${id} was made, but then: ${toGateError(error).message}`, { change: id });
+}
 
-  private fileOf(number: number): string {
-    return join(this.dir, `${String(number).padStart(6, '0')}.log`);
+/** For housekeeping, which the next change or start does again, and which must not fail a call. */
+function unlessFailing(chore: () => void): void {
+  try {
+    chore();
+  } catch {
+    // See above.
   }
 }

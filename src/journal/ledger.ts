@@ -1,5 +1,7 @@
 import { append } from '../base/lists';
-import type { ChangeRef, Origin } from './change';
+import type { ChangeRef, Origin, Touch } from './change';
+import type { Counters } from './counters';
+import { weightOf, type Header } from './record';
 import type { Segment } from './segment';
 import { keyOf } from './steps';
 
@@ -14,9 +16,13 @@ export interface Item {
   agent: string;
   number: number;
   time: number;
+  /** When its days began to count: its time, or an earlier change's later time, if the clock had fallen behind. */
+  since: number;
   segment: Segment;
   offset: number;
   bytes: number;
+  /** What it counts against its agent's room. */
+  weight: number;
 }
 
 export function refOf({ agent, number }: Pick<About, 'agent' | 'number'>): ChangeRef {
@@ -26,26 +32,48 @@ export function refOf({ agent, number }: Pick<About, 'agent' | 'number'>): Chang
 /** The finished changes that can still be undone, oldest first. */
 export class Ledger {
   items: Item[] = [];
-  /** The last number given to each agent. It outlives the changes, so that no id is ever used twice. */
-  readonly counters = new Map<string, number>();
+  /** With those that have expired and are still on disk. */
+  private stored: Item[] = [];
+  /** `items` is right for every start of the retention period after the first of these, and up to the second. */
+  private shown: [number, number] = [-Infinity, Infinity];
+  private readonly latest = new Map<Segment, number>();
   private readonly byAgent = new Map<string, Item[]>();
   private readonly bytes = new Map<string, number>();
   private readonly undoneBy = new Map<string, ChangeRef[]>();
 
-  add(about: About, segment: Segment, offset: number, bytes: number): void {
+  constructor(private readonly counters: Pick<Counters, 'count' | 'last'>) {}
+
+  /** Enters the record at the segment's end, and moves that end past it. */
+  add(about: About & { steps: readonly Touch[] }, segment: Segment, header: Header): void {
+    const bytes = header.totalBytes;
+    const { number, time } = about;
     const agent = this.byAgent.get(about.agent)?.[0]?.agent ?? about.agent;
-    this.count(agent, about.number);
+    this.count(agent, number);
     for (const undone of [about.undoes ?? [], about.alsoUndoes ?? []].flat())
       append(this.undoneBy, keyOf(undone), refOf(about));
-    this.list({ agent, number: about.number, time: about.time, segment, offset, bytes });
+    const item = {
+      agent,
+      number,
+      time,
+      since: time,
+      segment,
+      offset: segment.end,
+      bytes,
+      weight: weightOf(header, about.steps),
+    };
+    this.stored.push(item);
+    this.list(item);
+    this.noteSince(item);
+    segment.begun ??= time;
+    segment.end += bytes;
   }
 
   count(agent: string, number: number): void {
-    this.counters.set(agent, Math.max(number, this.counters.get(agent) ?? 0));
+    this.counters.count(agent, number);
   }
 
   nextNumber(agent: string): number {
-    return (this.counters.get(agent) ?? 0) + 1;
+    return this.counters.last(agent) + 1;
   }
 
   of(agent: string): readonly Item[] {
@@ -68,17 +96,35 @@ export class Ledger {
     return this.bytes.get(agent) ?? 0;
   }
 
-  /** Forgets the changes made before `time`. */
-  expire(time: number): void {
-    if ((this.items[0]?.time ?? time) >= time) return;
-    const items = this.items;
+  /** Lists only the changes from `start` on. A later call with an earlier start lists the others again. */
+  showBetween(start: number, now: number): void {
+    if (start > this.shown[0] && start <= this.shown[1]) return;
     this.items = [];
-    this.byAgent.clear();
-    this.bytes.clear();
-    for (const item of items) {
-      if (item.time >= time) this.list(item);
-      else this.undoneBy.delete(keyOf(refOf(item)));
+    this.shown = [-Infinity, Infinity];
+    for (const map of [this.byAgent, this.bytes, this.latest]) map.clear();
+    let reached = -Infinity;
+    for (const item of this.stored) {
+      if (item.time <= now) reached = Math.max(reached, item.time);
+      item.since = Math.max(item.time, reached);
+      this.noteSince(item);
+      if (item.since >= start) this.list(item);
+      else this.shown[0] = Math.max(this.shown[0], item.since);
     }
+  }
+
+  holdsSince(segment: Segment, time: number): boolean {
+    return (this.latest.get(segment) ?? -Infinity) >= time;
+  }
+
+  /** Forgets the expired changes of a file that was deleted. */
+  drop(segment: Segment): void {
+    for (const item of this.stored) if (item.segment === segment) this.undoneBy.delete(keyOf(refOf(item)));
+    this.stored = this.stored.filter((item) => item.segment !== segment);
+    this.latest.delete(segment);
+  }
+
+  private noteSince({ segment, since }: Item): void {
+    this.latest.set(segment, Math.max(since, this.latest.get(segment) ?? since));
   }
 
   private lastUndo(change: ChangeRef): ChangeRef | undefined {
@@ -87,7 +133,8 @@ export class Ledger {
 
   private list(item: Item): void {
     this.items.push(item);
+    this.shown[1] = Math.min(this.shown[1], item.since);
     append(this.byAgent, item.agent, item);
-    this.bytes.set(item.agent, this.bytesOf(item.agent) + item.bytes);
+    this.bytes.set(item.agent, this.bytesOf(item.agent) + item.weight);
   }
 }

@@ -1,13 +1,27 @@
 import fs from 'node:fs';
-import { basename } from 'node:path';
-import { promisify } from 'node:util';
 import { GateError } from '../base/errors';
 import { flushDescriptor } from '../disk/flush';
-import { readBytes, writeBytes } from '../disk/system';
-import { decodeHeader, DONE, HEADER_BYTES, lengthOf, STATUS_AT, type Description, type Header } from './record';
+import { close, readBytes, readBytesInBackground, writeBytes, writeBytesInBackground } from '../disk/system';
+import { FILE_MODE } from '../state/files';
+import {
+  decodeDescription,
+  decodeHeader,
+  HEADER_BYTES,
+  lengthOf,
+  STATUS_AT,
+  type Description,
+  type Header,
+} from './record';
 
-/** Larger records are written off the main thread. */
+/** Larger records are read and written off the main thread. */
 const QUICK_BYTES = 1 << 20;
+
+/** A record is no longer as it was when its file was read. The journal reads its files again. */
+export class RecordChanged extends GateError {
+  constructor() {
+    super('internal', "The journal's copy of that change is damaged, so it cannot be used.");
+  }
+}
 
 /** One file of the journal: records, end to end. Only the last can be unfinished. Used under the vault's lock. */
 export class Segment {
@@ -15,58 +29,62 @@ export class Segment {
   end = 0;
   /** The time of its first change. */
   begun?: number;
+  /** False once it holds bytes that are no record. Nothing is written after those, or over them. */
+  isSound = true;
+  /** Set when it holds damaged bytes of which there is no other copy. */
+  mustStay = false;
   private descriptor?: number;
 
+  /** @param confirm Called before each write. Throws when this process may no longer write. */
   constructor(
     readonly file: string,
-    private readonly flags: number | 'r' = fs.constants.O_RDWR | fs.constants.O_CREAT,
+    private readonly flags: 'r' | 'r+' = 'r+',
+    private readonly confirm = (): void => undefined,
   ) {}
 
   private get fd(): number {
-    return (this.descriptor ??= fs.openSync(this.file, this.flags, 0o600));
+    return (this.descriptor ??= fs.openSync(this.file, this.flags));
+  }
+
+  create(): void {
+    this.confirm();
+    this.descriptor = fs.openSync(this.file, fs.constants.O_RDWR | fs.constants.O_CREAT, FILE_MODE);
   }
 
   size(): number {
     return fs.fstatSync(this.fd).size;
   }
 
-  /** The header at `end`; undefined when a crash left only the start of a record, or zeros, there. */
-  nextHeader(size: number): Header | undefined {
-    const bytes = readBytes(this.fd, HEADER_BYTES, this.end);
-    const header = decodeHeader(bytes);
-    if (header && this.end + header.totalBytes <= size) return header;
-    if (header ? header.status !== DONE : bytes.length < HEADER_BYTES || bytes.every((byte) => byte === 0))
-      return undefined;
-    throw this.damaged();
+  /** Whether the name now leads to another file than the open one, or to a shorter one, as after a restore. */
+  wasReplaced(): boolean {
+    const named = fs.statSync(this.file, { bigint: true, throwIfNoEntry: false });
+    return !named || named.size < this.end || named.ino !== fs.fstatSync(this.fd, { bigint: true }).ino;
+  }
+
+  header(offset: number): Header | undefined {
+    return decodeHeader(readBytes(this.fd, HEADER_BYTES, offset));
   }
 
   description<About>(offset: number): Description<About> {
-    const header = decodeHeader(readBytes(this.fd, HEADER_BYTES, offset));
-    try {
-      const json = readBytes(this.fd, header?.descriptionBytes ?? 0, offset + HEADER_BYTES).toString();
-      return JSON.parse(json) as Description<About>;
-    } catch {
-      throw this.damaged();
-    }
+    const header = this.header(offset);
+    const bytes = header && readBytes(this.fd, Math.min(header.descriptionBytes, this.size()), offset + HEADER_BYTES);
+    const description = bytes && decodeDescription<About>(header, bytes);
+    if (description) return description;
+    throw new RecordChanged();
   }
 
   async read(offset: number, length: number): Promise<Buffer> {
-    if (length <= QUICK_BYTES) return readBytes(this.fd, length, offset);
-    const { buffer, bytesRead } = await promisify(fs.read)(this.fd, Buffer.allocUnsafe(length), 0, length, offset);
-    return buffer.subarray(0, bytesRead);
+    return length <= QUICK_BYTES ? readBytes(this.fd, length, offset) : readBytesInBackground(this.fd, length, offset);
   }
 
   /** Puts a record at `end`, durably. `end` moves past it only when its change is done. */
   async append(parts: Buffer[]): Promise<void> {
-    if (lengthOf(parts) <= QUICK_BYTES) writeBytes(this.fd, Buffer.concat(parts), this.end);
-    else {
-      let at = this.end;
-      for (const part of parts) {
-        const isLong = part.length > QUICK_BYTES / 16;
-        const written = isLong ? (await promisify(fs.write)(this.fd, part, 0, part.length, at)).bytesWritten : 0;
-        writeBytes(this.fd, part.subarray(written), at + written);
-        at += part.length;
-      }
+    let at = this.end;
+    for (const part of lengthOf(parts) <= QUICK_BYTES ? [Buffer.concat(parts)] : parts) {
+      this.confirm();
+      if (part.length <= QUICK_BYTES) writeBytes(this.fd, part, at);
+      else await writeBytesInBackground(this.fd, part, at);
+      at += part.length;
     }
     await this.flush();
   }
@@ -75,12 +93,19 @@ export class Segment {
   mark(status: number): void {
     const field = Buffer.allocUnsafe(4);
     field.writeInt32LE(status);
+    this.confirm();
     writeBytes(this.fd, field, this.end + STATUS_AT);
+  }
+
+  /** Drops what follows the finished records. */
+  trim(): void {
+    this.confirm();
+    fs.ftruncateSync(this.fd, this.end);
   }
 
   /** Drops the record at `end`, whose change is wholly absent. */
   async discard(): Promise<void> {
-    fs.ftruncateSync(this.fd, this.end);
+    this.trim();
     await this.flush();
   }
 
@@ -88,17 +113,9 @@ export class Segment {
     return flushDescriptor(this.fd);
   }
 
+  /** The next use opens it again. */
   close(): void {
-    if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
+    if (this.descriptor !== undefined) close(this.descriptor);
     this.descriptor = undefined;
-  }
-
-  damaged(): GateError {
-    const remedy =
-      "The vault's owner must move that file out of the state folder's journal; no change is made until then.";
-    return new GateError(
-      'internal',
-      `The journal file ${basename(this.file)} is damaged or from a newer version. ${remedy}`,
-    );
   }
 }

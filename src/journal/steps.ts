@@ -16,7 +16,7 @@ export function inverse(step: Step): Step {
       // A file that an undo brought back goes to the trash again; one that the agent made just goes.
       return { kind: 'delete', path, asked, spelled, revisions, before: step.after, erase: step.inode === undefined };
     case 'update': {
-      const gaps = step.gaps?.map(([beforeAt, afterAt, length]): Gap => [afterAt, beforeAt, length]);
+      const gaps = step.gaps?.map(([beforeAt, afterAt, ...size]): Gap => [afterAt, beforeAt, ...size]);
       return { kind: 'update', path, asked, revisions, before: step.after, after: step.before, gaps };
     }
     case 'delete':

@@ -3,12 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
 import { GateError, systemCode } from '../base/errors';
+import { briefly } from '../base/retry';
 
 /** State is readable by its user alone. */
 export const FILE_MODE = 0o600;
 
 export function ensureDir(dir: string): void {
-  fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+  briefly(() => fs.mkdirSync(dir, { recursive: true, mode: 0o700 }));
 }
 
 /** The names in a folder; none when it does not exist. */
@@ -19,7 +20,7 @@ export function listDir(dir: string): string[] {
 /** `undefined` when the file that `action` needs does not exist. */
 export function unlessMissing<Result>(action: () => Result): Result | undefined {
   try {
-    return action();
+    return briefly(action);
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return undefined;
     throw error;
@@ -34,14 +35,16 @@ export function safeName(text: string): string {
 /** Readers, and a restart after a crash, find the old content or the new, never a part. Creates the folder. */
 export function writeAtomic(file: string, data: string | Uint8Array, mode = FILE_MODE): void {
   ensureDir(path.dirname(file));
-  const temporary = `${file}.${randomUUID()}.tmp`;
-  try {
-    fs.writeFileSync(temporary, data, { mode, flag: 'wx', flush: true });
-    fs.renameSync(temporary, file);
-  } catch (error) {
-    fs.rmSync(temporary, { force: true });
-    throw error;
-  }
+  briefly(() => {
+    const temporary = `${file}.${randomUUID()}.tmp`;
+    try {
+      fs.writeFileSync(temporary, data, { mode, flag: 'wx', flush: true });
+      briefly(() => fs.renameSync(temporary, file));
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
+  });
 }
 
 /** A stored JSON file, or `undefined` when there is none. One that is damaged, or of another version, is an error. */

@@ -4,6 +4,7 @@ import envPaths from 'env-paths';
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { hasDotSegment } from '../base/paths';
+import { realpath } from '../disk/system';
 import { listDir, readVersioned, safeName, writeAtomic } from './files';
 
 /** Which folder a state belongs to. `identity` survives a move within one disk. */
@@ -21,7 +22,7 @@ export function sharedModelsDir(): string {
 
 /** The state folder of a config file that names none. */
 export function defaultStateDir(configFile: string): string {
-  return join(baseDir(), 'configs', safeName(fs.realpathSync.native(configFile)));
+  return join(baseDir(), 'configs', safeName(realpath(configFile)));
 }
 
 /**
@@ -29,7 +30,7 @@ export function defaultStateDir(configFile: string): string {
  * id but gets its own, so that the original's tokens do not open it and its undo never touches the original.
  */
 export function pluginStateDir(vaultId: string, vaultRoot: string): string {
-  const root = fs.realpathSync.native(vaultRoot);
+  const root = realpath(vaultRoot);
   const { dev, ino } = fs.statSync(root, { bigint: true });
   const identity = `${dev}:${ino}`;
   const family = join(baseDir(), 'vaults', safeName(vaultId));
@@ -42,7 +43,8 @@ export function pluginStateDir(vaultId: string, vaultRoot: string): string {
     });
   const vanished = homes.filter((one) => !fs.existsSync(one.root));
   const home =
-    homes.find((one) => one.identity === identity) ??
+    // Some drives number every folder 0.
+    homes.find((one) => one.identity === identity && Number(ino) !== 0) ??
     homes.find((one) => one.root === root) ??
     // Moved to another disk. With several to choose from, a guess could revive another copy's tokens.
     (vanished.length === 1 ? vanished[0] : undefined);
@@ -64,6 +66,6 @@ export function refuseInside(root: string, path: string, what: string, remedy: s
 
 /** With links resolved as far as the path exists. */
 function realPathOf(path: string): string {
-  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  if (fs.existsSync(path)) return realpath(path);
   return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }

@@ -4,7 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GateError, systemCode } from '../base/errors';
+import { GateError, RetryCall, systemCode } from '../base/errors';
+import { patiently } from '../base/retry';
 import { ensureDir, FILE_MODE, listDir, safeName, unlessMissing } from './files';
 
 const FREE = 'free';
@@ -19,6 +20,11 @@ export interface LockTimes {
   waitMs: number;
 }
 
+export const LOCK_TIMES: LockTimes = { silenceMs: 15_000, waitMs: 120_000 };
+
+/** Another process has taken the lock from this one, which had been silent for too long. */
+export class LockLost extends RetryCall {}
+
 /**
  * First come, first served within a process, and exclusive across processes.
  *
@@ -26,14 +32,20 @@ export interface LockTimes {
  * from a dead holder are each one rename of that file, so of several processes that try at once exactly one succeeds.
  */
 export class Lock {
+  /** Set when the lock came from a holder that did not release it, and that may still wake. Its user clears this. */
+  wasTakenOver = false;
   private readonly dir: string;
+  /** Starts every name that this object gives the lock. */
+  private readonly prefix = `held-${process.pid}-${processSpace()}-${randomUUID()}`;
+  private turns = 0;
+  private name = '';
   private queue: Promise<unknown> = Promise.resolve();
   private turnStart = 0;
   private released = -Infinity;
 
   constructor(
     dir: string,
-    private readonly times: LockTimes = { silenceMs: 15_000, waitMs: 120_000 },
+    private readonly times = LOCK_TIMES,
   ) {
     this.dir = path.join(dir, 'lock');
   }
@@ -45,18 +57,34 @@ export class Lock {
     return result;
   }
 
+  isHeld(): boolean {
+    return fs.existsSync(path.join(this.dir, this.name));
+  }
+
+  /** For use inside `hold`, as late as possible before a write. */
+  confirm(): void {
+    if (!this.isHeld() && !fs.statSync(path.join(this.dir, this.name), { throwIfNoEntry: false })) throw new LockLost();
+  }
+
+  /** Waits for the lock again, inside the `hold` that lost it. */
+  async regain(): Promise<void> {
+    this.name = `${this.prefix}-${++this.turns}`;
+    await patiently(() => (this.rename(FREE, this.name) ? undefined : this.wait(this.name)));
+  }
+
   private async run<Result>(work: () => Promise<Result>): Promise<Result> {
     await this.giveWay();
-    const name = `held-${process.pid}-${processSpace()}-${randomUUID()}`;
-    if (!this.rename(FREE, name)) await this.wait(name);
+    await this.regain();
     const heartbeat = setInterval(() => {
-      fs.utimes(path.join(this.dir, name), new Date(), new Date(), () => undefined);
+      fs.utimes(path.join(this.dir, this.name), new Date(), new Date(), () => undefined);
     }, this.times.silenceMs / 10).unref();
     try {
       return await work();
     } finally {
       clearInterval(heartbeat);
-      this.rename(name, FREE);
+      // The work's outcome stands. This process takes back at once a lock that it could not release; others must wait.
+      const release = (): void => fs.renameSync(path.join(this.dir, this.name), path.join(this.dir, FREE));
+      await patiently(release).catch(() => undefined);
       this.released = performance.now();
     }
   }
@@ -81,7 +109,8 @@ export class Lock {
         const sign = `${holder} ${unlessMissing(() => fs.statSync(path.join(this.dir, holder)))?.mtimeMs}`;
         if (sign !== lastSign) silent = 0;
         lastSign = sign;
-        if ((silent > this.times.silenceMs || hasEnded(holder)) && this.rename(holder, name)) return;
+        const isAbandoned = silent > this.times.silenceMs || holder.startsWith(this.prefix) || hasEnded(holder);
+        if (isAbandoned && this.rename(holder, name)) return void (this.wasTakenOver = true);
       } else if (this.create(name)) return;
       const pause = 1 + Math.floor(Math.random() * POLL_MS);
       await sleep(pause);

@@ -1,13 +1,9 @@
 import fc from 'fast-check';
-import { revisionOf } from '../../src/base/bytes';
 import { abridge, applyExactly, wholeVersions } from '../../src/journal/abridge';
 import { inverse } from '../../src/journal/steps';
 
-const recorded = (...texts) => {
-  const [before, after] = texts.map((text) => Buffer.from(text));
-  const revisions = { before: revisionOf(before), after: revisionOf(after) };
-  return abridge({ kind: 'update', path: 'a.md', before, after, revisions });
-};
+const recorded = (before, after) =>
+  abridge({ kind: 'update', path: 'a.md', before: Buffer.from(before), after: Buffer.from(after) });
 const numbered = Array.from({ length: 3000 }, (_, n) => `line ${n} of the café\n`).join('');
 const NOTES = [
   numbered,

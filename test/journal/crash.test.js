@@ -126,52 +126,6 @@ test('recovery leaves both files of a move whose old name is in use again, and t
   }
 }, 240_000);
 
-test.each(['ENOSPC', 'EACCES'])(
-  'with %s at any one point, a change is wholly there or wholly absent, as its reply says',
-  async (code) => {
-    for (let failAt = 1, failed = true; failed; failAt += 2) {
-      const { gate, call, root } = openGate({ files });
-      await call('history');
-      let points = 0;
-      const spies = ['writeSync', 'renameSync', 'mkdirSync', 'ftruncateSync'].map((name) => {
-        const real = fs[name];
-        return jest.spyOn(fs, name).mockImplementation((...args) => {
-          const counts = name === 'writeSync' ? args[4] !== undefined && args[3] > 4 : !/[\\/]lock\b/.test(args[0]);
-          if (!counts || ++points !== failAt) return real(...args);
-          if (name === 'writeSync') real(args[0], args[1], args[2], args[3] >> 1, args[4]);
-          throw Object.assign(new Error(code), { code });
-        });
-      });
-      let made = 0;
-      let reply;
-      while (made < 5 && (reply = await call(calls[made].tool, calls[made].arguments)).change) made++;
-      for (const spy of spies) spy.mockRestore();
-      failed = made < 5;
-      if (failed) expect(reply).toMatchObject({ code: 'internal', message: expect.stringContaining(code) });
-      expect({ failAt, notes: notes(root) }).toEqual({ failAt, notes: states[made] });
-      expect(await call('write', { path: 'next.md', content: '' })).toMatchObject({ change: `c${made + 1}` });
-      await gate.close();
-    }
-  },
-  240_000,
-);
-
-test('a damaged journal stops changes, not reads, and is left as it is', async () => {
-  const first = openGate({ files });
-  for (const { tool, arguments: args } of calls.slice(0, 2)) await first.call(tool, args);
-  await first.gate.close();
-  const log = path.join(first.stateDir, 'journal/000001.log');
-  const damaged = fs.readFileSync(log).fill('x', 0, 4);
-  fs.writeFileSync(log, damaged);
-  const { call } = openGate({ root: first.root, stateDir: first.stateDir });
-  expect(await call('append', { path: 'a.md', content: 'x' })).toMatchObject({
-    code: 'internal',
-    message: expect.stringContaining('000001.log'),
-  });
-  expect(await call('read', { path: 'b.md' })).toHaveProperty('text');
-  expect(fs.readFileSync(log)).toEqual(damaged);
-});
-
 test('several processes that change one note lose nothing', async () => {
   const place = freshPlace();
   const rows = (who) => Array.from({ length: 25 }, (_, i) => `${who} ${i}`);

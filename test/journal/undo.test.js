@@ -140,8 +140,12 @@ test('changes stay for the stated days, then go, and their ids are not used agai
   await first.call('write', { path: 'a.md', content: 'private words' });
   now = 30 * DAY;
   expect(await first.call('undo', { change: 'c1', dry_run: true })).toHaveProperty('diff');
-  now += 2 * DAY;
-  await first.gate.call(first.gate.localCaller(), 'write', { path: 'b.md', content: '' });
+  for (const day of [32, 33, 34, 35]) {
+    expect(JSON.stringify(readFiles(first.stateDir))).toContain('private words');
+    now = day * DAY + day;
+    await first.gate.call(first.gate.localCaller(), 'write', { path: `${day}.md`, content: '' });
+    expect(await first.call('undo', { change: 'c1' })).toMatchObject({ code: 'not_found' });
+  }
   await first.gate.close();
   expect(JSON.stringify(readFiles(first.stateDir))).not.toContain('private words');
   const { call } = openGate({ root: first.root, stateDir: first.stateDir, now: () => now });

@@ -23,7 +23,7 @@ async function main() {
     if (position === undefined || length <= 4) return writeSync(fd, bytes, offset, length, position);
     const half = writeSync(fd, bytes, offset, length >> 1, position);
     point();
-    return half + writeSync(fd, bytes, offset + half, length - half, position + half);
+    return half + writeSync(fd, bytes, offset + half, length - half, position === null ? null : position + half);
   };
   for (const { tool, arguments: args } of calls) {
     const { json } = await gate.call(gate.localCaller('helper'), tool, args);

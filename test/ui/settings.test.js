@@ -108,7 +108,7 @@ describeInChromium('the settings', () => {
 
   test('a recovery notice and a move that stayed hidden wait in the pane for their answers', async () => {
     const { owner } = await startService({ files: FILES });
-    const notices = [{ id: '7', time: 0, path: 'Work/Plan.md', keptAs: 'Work/Plan (earlier).md' }];
+    const notices = [{ id: '7', time: 0, path: 'Work/Plan.md', message: 'It is kept as “Work/Plan (earlier).md”.' }];
     const waiting = { ...owner.snapshot(), notices, keptHidden: [{ path: 'Work/Mood.md', from: 'Diary/Mood.md' }] };
     Object.assign(owner, { snapshot: () => waiting, dismissNotice: jest.fn(), answerKeptHidden: jest.fn() });
     const { pane, host } = await showUi(owner);

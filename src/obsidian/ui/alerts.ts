@@ -70,11 +70,11 @@ export function alertsOf(ui: Ui, snapshot: Snapshot): Alert[] {
         { label: 'Show to agents', run: () => owner.answerKeptHidden(path, { show: true }) },
       ],
     })),
-    ...snapshot.notices.map(({ id, path, keptAs }) => ({
+    ...snapshot.notices.map(({ id, path, message }) => ({
       key: `recovery ${id}`,
-      text: `A change to ${quoted(path)} was interrupted, and the file has changed since. The earlier version is kept as ${quoted(keptAs)}.`,
+      text: message,
       choices: [
-        { label: 'Open earlier version', run: () => openFile(ui, keptAs) },
+        ...(path ? [{ label: 'Open note', run: () => openFile(ui, path) }] : []),
         { label: 'Dismiss', run: () => owner.dismissNotice(id) },
       ],
     })),
