@@ -38,9 +38,20 @@ export const LIMITS = {
   baseCharacters: 50_000,
   /** Keys, values and punctuation in a base's YAML, which is parsed without a pause. About 1,000 lines. */
   baseTokens: 7_000,
+  /** Characters in a Dataview query or inline expression. */
+  dataviewCharacters: 20_000,
+  /** Rows that a Dataview query holds at any step, as after FLATTEN. */
+  dataviewRows: 1_000_000,
+  /** Blocks and embedded bases, and inline expressions, that one `read` runs. Further ones are left as they are. */
+  renderedBlocks: 100,
+  renderedExpressions: 1000,
+  /** The work of one such `read`, as a number of queries that each spend all that they may. */
+  renderedWork: 4,
+  /** Rows in one rendered block. */
+  renderedRows: 200,
   /** Columns, sort keys or summaries in one query, each. */
   queryColumns: 100,
-  /** Depth of a Bases expression, counting chained operators and the formulas that it uses. */
+  /** Depth of a Bases or Dataview expression, counting chained operators and the formulas that it uses. */
   expressionDepth: 500,
   /** Steps that a query spends on one row or one summary. A step is about one operator or list item. */
   rowSteps: 2_000_000,

@@ -11,7 +11,6 @@ const layouts = new WeakMap<Note, Layout>();
 const fields = new WeakMap<Note, readonly InlineField[]>();
 
 const NO_FIELDS: readonly InlineField[] = [];
-const LONG_NOTE_CHARACTERS = 32_768;
 
 export function listItemsOf(entry: Entry): readonly ListItem[] {
   return (layouts.get(entry.note) ?? runAtOnce(parseLayout(entry))).items;
@@ -22,13 +21,12 @@ export function inlineFieldsOf(entry: Entry): readonly InlineField[] {
   return fields.get(entry.note) ?? runAtOnce(parseFields(entry));
 }
 
-/** Parses the long notes among `entries` with pauses, so that the two functions above never take long. */
+/** Parses `entries` with pauses, so that `listItemsOf`, or else `inlineFieldsOf`, need not parse. */
 export async function prepareDetails(entries: readonly Entry[], listItems: boolean): Promise<void> {
-  const long = entries.filter(({ text }) => text.length > LONG_NOTE_CHARACTERS);
   function* parse(): Steps {
-    for (const entry of long) {
-      if (listItems && !layouts.has(entry.note)) yield* parseLayout(entry);
-      if (!fields.has(entry.note)) yield* parseFields(entry);
+    for (const entry of entries) {
+      if ((listItems ? layouts : fields).has(entry.note)) continue;
+      yield* listItems ? parseLayout(entry) : parseFields(entry);
       yield;
     }
   }

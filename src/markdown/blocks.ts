@@ -8,7 +8,7 @@ export type { Block };
 /** Lines without `>` that continue a quote, in one note. Each costs work at every depth of the quote. */
 const LAZY_LINES = 10_000;
 
-const WINDOW = 32_768;
+export const WINDOW = 32_768;
 const FOOTNOTE = /\[\^[^\]\s]{1,200}\]:/y;
 
 export const parser = new MarkdownIt({ html: true, maxNesting: Infinity });
@@ -30,7 +30,13 @@ export function walkBlocks(text: string, from: number, visit: (block: Block) => 
  * a window's last block, which may be cut short, is parsed again as the start of the next. A list that spans windows
  * is visited as several lists; a single block that is longer than a window is parsed in one go.
  */
-export function* walkBlocksInSteps(text: string, from: number, visit: (block: Block) => void, window = WINDOW): Steps {
+export function* walkBlocksInSteps(
+  text: string,
+  from: number,
+  visit: (block: Block) => void,
+  window = WINDOW,
+  keepContent = false,
+): Steps {
   let [start, line] = [from, 0];
   const visitShifted = (block: Block): void =>
     visit({
@@ -41,7 +47,7 @@ export function* walkBlocksInSteps(text: string, from: number, visit: (block: Bl
   for (let size = window; start + size < text.length;) {
     const blocks: Block[] = [];
     const end = text.indexOf('\n', start + size) + 1 || text.length;
-    const state = new BlockState(text.slice(0, end), start, parser, (block) => blocks.push(block), false);
+    const state = new BlockState(text.slice(0, end), start, parser, (block) => blocks.push(block), keepContent);
     parser.block.tokenize(state, 0, state.lineMax);
     // Whether a line begins a block can depend on the line after it, or on a mark that closes beyond the window.
     const settled = Math.min(state.lineMax - 1, state.unclosedLine);
@@ -55,7 +61,7 @@ export function* walkBlocksInSteps(text: string, from: number, visit: (block: Bl
     size = restart > 0 ? window : size * 4;
     yield;
   }
-  walkBlocks(text, start, line === 0 ? visit : visitShifted);
+  walkBlocks(text, start, line === 0 ? visit : visitShifted, keepContent);
 }
 
 function isOutermost({ type, parent }: Block): boolean {

@@ -104,9 +104,12 @@ function tail(text: string, open: number, end: number, destination: Span): LinkT
   return { end, link: { style: 'markdown', target, subpath, embed, start, end, fileStart, fileEnd, addressEnd } };
 }
 
-/** A `%` that starts no valid escape, as in `20%.md`, stands for itself. */
+/**
+ * As in Obsidian, the escapes of a URL's own punctuation, such as `%26` for `&`, stay as they are. A `%` that starts no
+ * valid escape, as in `20%.md`, stands for itself.
+ */
 function decode(written: string): string {
-  return parser.utils.lib.mdurl.decode(parser.utils.unescapeAll(written), '').trim();
+  return parser.utils.lib.mdurl.decode(parser.utils.unescapeAll(written)).trim();
 }
 
 function isEmbed(text: string, open: number): boolean {

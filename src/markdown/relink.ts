@@ -109,6 +109,7 @@ function destination(target: string, bracketed: boolean): string {
   const balanced = !/[()]/.test(target.replace(/\([^()]*\)/g, ''));
   return target.replace(/[\s\p{Cc}%<>\\|[\]`:()]|&(?=\w+;)/gu, (mark) => {
     if (mark === '(' || mark === ')') return balanced || bracketed ? mark : mark === '(' ? '%28' : '%29';
+    if (mark === '&' || mark === ':') return `\\${mark}`;
     return mark === ' ' && bracketed ? mark : encodeURIComponent(mark);
   });
 }

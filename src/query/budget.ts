@@ -1,7 +1,7 @@
 import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
-import { isList, ObjectValue, type Value } from './values';
+import { isList, LazyObject, ObjectValue, type Value } from './values';
 
 /** What the dearer operations cost, in steps. */
 export const COST = {
@@ -32,6 +32,11 @@ export class Budget {
     this.total = LIMITS.querySteps + LIMITS.queryStepsPerFile * visibleFiles;
   }
 
+  /** How much of all that the query may spend it has spent, from 0 to about 1. */
+  get shareSpent(): number {
+    return Math.min(1, this.spent / this.total);
+  }
+
   /** Begins work that cannot pause: one row, or one summary. */
   startRow(): void {
     this.rowEnd = this.spent + LIMITS.rowSteps;
@@ -56,10 +61,16 @@ export class Budget {
     this.spend(characters / CHARACTERS_PER_STEP);
   }
 
-  /** Charges for every part of a new list or object, a repeated part each time, and gives the value back. */
-  weigh<T extends Value>(value: T, depth = 0): T {
+  /** Charges for one part of a value, which lies `depth` lists or objects deep. */
+  visit(depth: number): void {
     if (depth > LIMITS.nesting) throw new GateError('too_large', `Values nest at most ${LIMITS.nesting} deep.`);
     this.spend(1);
+  }
+
+  /** Charges for every part of a new list or object, a repeated part each time, and gives the value back. */
+  weigh<T extends Value>(value: T, depth = 0): T {
+    this.visit(depth);
+    if (value instanceof LazyObject) return value;
     if (typeof value === 'string') this.spendText(value.length);
     else if (isList(value)) for (const item of value) this.weigh(item, depth + 1);
     else if (value instanceof ObjectValue) for (const item of value.fields.values()) this.weigh(item, depth + 1);
@@ -75,9 +86,9 @@ export class Budget {
     }
   }
 
-  /** As `Pacer.due`, but cheap enough to ask for every row. */
-  due(): boolean {
-    if (this.spent < this.nextClockRead) return false;
+  /** As `Pacer.due`, but cheap enough to ask for every row. Pass `uncharged` after work that spent no steps. */
+  due(uncharged = false): boolean {
+    if (!uncharged && this.spent < this.nextClockRead) return false;
     this.nextClockRead = this.spent + STEPS_BETWEEN_CLOCK_READS;
     return this.pacer.due();
   }

@@ -1,8 +1,10 @@
+import { invalidArgument } from '../base/errors';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
 import { LinkGraph } from './link-graph';
 import { Properties } from './properties';
+import { Warnings } from './warnings';
 
 /** All that a query can know. It sees files through `reader` alone. */
 export interface Environment {
@@ -10,6 +12,8 @@ export interface Environment {
   now: number;
   /** The vault's declared property types, by name. */
   propertyTypes: Readonly<Record<string, string>>;
+  /** For a caller that runs many queries, and adds up what they spend. */
+  budget?: Budget;
 }
 
 /** The visible files during one query. Nothing in it outlives the query. */
@@ -17,21 +21,28 @@ export class QueryContext {
   readonly files: readonly Entry[];
   readonly now: number;
   readonly budget: Budget;
+  readonly warnings: Warnings;
   readonly properties: Properties;
   readonly graph: LinkGraph;
   /** The formats that dates have been given so far. */
   readonly dateFormats = new Set<string>();
 
   constructor(
-    { reader, now, propertyTypes }: Environment,
+    { reader, now, propertyTypes, budget }: Environment,
     /** The file that `this` stands for. */
     readonly self: Entry | undefined,
   ) {
     this.now = now;
     this.files = reader.files();
-    this.budget = new Budget(this.files.length);
-    this.properties = new Properties(propertyTypes, this.budget);
+    this.budget = budget ?? new Budget(this.files.length);
+    this.warnings = new Warnings(this.budget);
+    this.properties = new Properties(propertyTypes, this.budget, this.warnings);
     this.graph = new LinkGraph(reader, this.budget);
+  }
+
+  requireSelf(): Entry {
+    if (this.self) return this.self;
+    throw invalidArgument('The query uses `this`. Pass the path of the note that it stands for as "this".');
   }
 
   /** Where links that an expression spells out are resolved from. */

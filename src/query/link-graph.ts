@@ -1,6 +1,7 @@
 import { linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
+import type { Link } from '../markdown/note';
 import { COST, type Budget } from './budget';
 import { linkTo } from './link-text';
 import { FileValue, LinkValue, type List } from './values';
@@ -77,6 +78,16 @@ export class LinkGraph {
     return this.linksInto(path).links;
   }
 
+  sources(path: string): Entry[] {
+    return this.linksInto(path).links.map(({ entry }) => entry as Entry);
+  }
+
+  /** The identities of a note's links. */
+  linksOut(source: Entry): ReadonlySet<string> {
+    const found = this.linksFrom(source);
+    return (found.targets ??= new Set(found.links.map((link) => this.identity(link))));
+  }
+
   /** A target that many rows ask about is answered from its backlinks, without resolving the links of every row. */
   hasLink(source: Entry, target: LinkValue | FileValue): boolean {
     const identity = this.identity(target);
@@ -86,8 +97,7 @@ export class LinkGraph {
     } else if (this.incoming.has(identity) || increment(this.timesAsked, identity) > FEW) {
       return this.linksInto(identity).sources.has(source.path);
     }
-    const found = this.linksFrom(source);
-    return (found.targets ??= new Set(found.links.map((link) => this.identity(link)))).has(identity);
+    return this.linksOut(source).has(identity);
   }
 
   private linksFrom(entry: Entry): { links: readonly LinkValue[]; targets?: Set<string> } {
@@ -97,11 +107,11 @@ export class LinkGraph {
     return found;
   }
 
-  private convert({ note, path }: Entry, embedsOnly: boolean): LinkValue[] {
-    this.budget.spend(note.links.length * COST.call);
-    return note.links
+  private convert(source: Entry, embedsOnly: boolean): LinkValue[] {
+    this.budget.spend(source.note.links.length * COST.call);
+    return linksInOrder(source.note.links)
       .filter((link) => link.target !== '' && (link.embed || !embedsOnly))
-      .map((link) => new LinkValue(link.target, path, link.subpath));
+      .map((link) => new LinkValue(link.target, source.path, link.subpath, { source, link }));
   }
 
   private linksInto(path: string): Incoming {
@@ -116,10 +126,16 @@ export class LinkGraph {
   }
 }
 
+/** As Obsidian lists them: those in properties, those in the text, then embeds. */
+export function linksInOrder(links: readonly Link[]): readonly Link[] {
+  const isEmbed = ({ embed, property }: Link) => embed && property === undefined;
+  return links.some(isEmbed) ? [...links.filter((link) => !isEmbed(link)), ...links.filter(isEmbed)] : links;
+}
+
 function addSource({ links, sources }: Incoming, source: Entry): void {
   if (sources.has(source.path)) return;
   sources.add(source.path);
-  links.push(linkTo(source));
+  links.push(linkTo(source, { source }));
 }
 
 function increment(counts: Map<string, number>, key: string): number {

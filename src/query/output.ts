@@ -1,8 +1,9 @@
+import moment from 'moment';
 import { LIMITS } from '../base/limits';
 import { COST, type Budget } from './budget';
 import { dateText, lengthOf } from './dates';
-import { linkText } from './link-text';
-import { Duration, isList, ObjectValue, type Value } from './values';
+import { linkText, shortLinkText } from './link-text';
+import { Duration, isList, LinkValue, ObjectValue, type Value } from './values';
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -22,7 +23,8 @@ function spell(value: Value, budget: Budget): string {
       budget.spend(COST.date);
       return dateText(value);
     case 'duration':
-      return String(lengthOf(value));
+      budget.spend(COST.date);
+      return moment.duration(lengthOf(value)).humanize();
     case 'link':
       return linkText(value);
     case 'file':
@@ -31,36 +33,52 @@ function spell(value: Value, budget: Budget): string {
       return value.name;
     case 'regexp':
       return `/${value.source}/${value.flags}`;
+    case 'function':
+      return '<function>';
     case 'object':
       return `{${Array.from(value.fields, ([key, item]) => `${toText(key, budget)}: ${toText(item, budget)}`).join(', ')}}`;
   }
 }
 
+/** How a language writes a value that JSON has no type for, such as a date or a link. */
+export type Spelling = (value: Value, budget: Budget) => string | number;
+
+const basesSpelling: Spelling = (value, budget) => {
+  if (value instanceof Duration) return lengthOf(value);
+  return value instanceof LinkValue ? shortLinkText(value) : toText(value, budget);
+};
+
 /** A value for a reply. One longer than a page is cut, and ends by saying how much is missing. */
-export function toJson(value: Value, budget: Budget, room: { left: number } = { left: LIMITS.pageCharacters }): Json {
+export function toJson(
+  value: Value,
+  budget: Budget,
+  spelling = basesSpelling,
+  room: { left: number } = { left: LIMITS.pageCharacters },
+): Json {
   room.left -= 4;
   if (value === null || typeof value === 'boolean' || typeof value === 'number') return value;
-  if (value instanceof Duration) return lengthOf(value);
   if (isList(value)) {
     const items: Json[] = [];
     for (const item of value) {
       if (room.left <= 0) return [...items, `… ${value.length - items.length} more items`];
-      items.push(toJson(item, budget, room));
+      items.push(toJson(item, budget, spelling, room));
     }
     return items;
   }
   if (value instanceof ObjectValue) {
     const fields: [string, Json][] = [];
-    for (const [key, item] of value.fields) {
+    const all = value.fields;
+    for (const [key, item] of all) {
       if ((room.left -= key.length) <= 0) {
-        fields.push(['…', `${value.fields.size - fields.length} more fields`]);
+        fields.push(['…', `${all.size - fields.length} more fields`]);
         break;
       }
-      fields.push([key, toJson(item, budget, room)]);
+      fields.push([key, toJson(item, budget, spelling, room)]);
     }
     return Object.fromEntries(fields);
   }
-  const text = typeof value === 'string' ? value : toText(value, budget);
+  const text = typeof value === 'string' ? value : spelling(value, budget);
+  if (typeof text === 'number') return text;
   const kept = text.slice(0, Math.max(room.left, LIMITS.pathLength)).toWellFormed();
   budget.spendText(kept.length);
   room.left -= kept.length;

@@ -3,9 +3,11 @@ import { foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Note } from '../markdown/note';
 import { COST, type Budget } from './budget';
+import { Column, COLUMNS_PER_QUERY } from './column';
 import { parseDate } from './dates';
 import { isWikilink, parseLink } from './link-text';
-import { finite, isList, LinkValue, ObjectValue, TagValue, type Value } from './values';
+import { finite, isList, ObjectValue, TagValue, type Value } from './values';
+import type { Warnings } from './warnings';
 
 /** A property's name, folded once rather than for every row. */
 export interface PropertyName {
@@ -18,7 +20,6 @@ export function propertyName(written: string): PropertyName {
 }
 
 const INVALID = Symbol('invalid properties');
-const COLUMNS_PER_QUERY = 8;
 const NO_KEYS: ReadonlyMap<string, string> = new Map();
 const respelledKeys = new WeakMap<Note, ReadonlyMap<string, string>>();
 
@@ -47,16 +48,19 @@ function stored({ note }: Entry, name: PropertyName): unknown {
   return note.propertiesError === undefined ? null : INVALID;
 }
 
+function columnOf(name: PropertyName): Column<unknown> {
+  return Column.of(`property ${name.written}`, (entry) => stored(entry, name));
+}
+
 /** Turns the properties of notes into typed values, for one query. */
 export class Properties {
-  /** The notes that were asked for a property while their YAML is invalid. */
-  readonly invalid = new Set<string>();
   private readonly textNames: Set<string>;
-  private getters = 0;
+  private readonly asked: PropertyName[] = [];
 
   constructor(
     types: Readonly<Record<string, string>>,
     private readonly budget: Budget,
+    private readonly warnings: Warnings,
   ) {
     const names = Object.keys(types).filter((name) => types[name] === 'text' || types[name] === 'aliases');
     this.textNames = new Set(names.map(foldCase));
@@ -66,11 +70,23 @@ export class Properties {
     return this.typed(stored(entry, name), entry, name);
   }
 
-  /** Like `get`, for a name that every row is asked for. To bound memory, only a query's first few names get a column. */
+  /** Like `get`, for a name that the query spells out, and that every row may be asked for. */
   getter(name: PropertyName): (entry: Entry) => Value {
-    if (++this.getters > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
-    const column = PropertyColumn.of(name);
+    if (this.asked.push(name) > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
+    const column = columnOf(name);
     return (entry) => this.typed(column.get(entry), entry, name);
+  }
+
+  /** Warns of the names given to `getter` that look misspelled. */
+  async checkNames(files: readonly Entry[], isEmpty: boolean): Promise<void> {
+    const absent = new Set<string>();
+    for (const name of this.asked.slice(0, LIMITS.queryColumns)) {
+      if (!absent.has(name.written) && !files.some(({ note }) => keyIn(note, name) !== undefined))
+        absent.add(name.written);
+      if (this.budget.due(true)) await this.budget.pause();
+    }
+    const namesIn = ({ note }: Entry) => Object.keys(note.properties);
+    await this.warnings.checkNames([...absent], files, namesIn, { key: foldCase, isEmpty });
   }
 
   all(entry: Entry): ObjectValue {
@@ -80,7 +96,7 @@ export class Properties {
   }
 
   private typed(raw: unknown, entry: Entry, name: PropertyName): Value {
-    if (raw === INVALID) this.invalid.add(entry.path);
+    if (raw === INVALID) this.warnings.invalidYaml.add(entry.path);
     if (raw === INVALID || raw === null) return null;
     const value = this.convert(raw, entry, !this.textNames.has(name.folded), 0);
     return name.folded === 'tags' ? asTags(value) : value;
@@ -102,20 +118,11 @@ export class Properties {
   private fromText(text: string, entry: Entry, dates: boolean): Value {
     if (text.startsWith('[')) {
       this.budget.spend(COST.call + text.length / 4);
-      return isWikilink(text) ? parseLink(text, entry.path) : (this.markdownLink(text, entry) ?? text);
+      return isWikilink(text) ? parseLink(text, entry.path) : text;
     }
     if (!dates || text[4] !== '-') return text;
     this.budget.spend(COST.link);
     return parseDate(text) ?? text;
-  }
-
-  private markdownLink(text: string, entry: Entry): LinkValue | undefined {
-    if (!text.endsWith(')')) return undefined;
-    this.budget.spend(entry.note.links.length);
-    const link = entry.note.links.find(
-      ({ start, end }) => end - start === text.length && entry.text.startsWith(text, start),
-    );
-    return link && new LinkValue(link.target, entry.path, link.subpath, text.slice(1, text.indexOf('](')));
   }
 }
 
@@ -123,43 +130,4 @@ function asTags(value: Value): Value {
   if (value === null) return null;
   const items = isList(value) ? value : typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : [value];
   return items.map((item) => (typeof item === 'string' ? new TagValue(item.replace(/^#/, '')) : item));
-}
-
-const KEPT_COLUMNS = 32;
-const kept = new Map<string, WeakRef<PropertyColumn>>();
-
-/**
- * One property's stored values side by side, by entry id. In a large vault, reaching into each note for a property
- * costs several misses of the processor's cache; this costs none. A slot is used only for the entry object that filled
- * it, so it is never stale, and a caller gets values only of entries that it can see.
- */
-class PropertyColumn {
-  private readonly entries: (Entry | undefined)[] = [];
-  private readonly values: unknown[] = [];
-
-  private constructor(private readonly name: PropertyName) {}
-
-  /** Later queries share the column, unless the garbage collector has taken it. */
-  static of(name: PropertyName): PropertyColumn {
-    let column = kept.get(name.written)?.deref();
-    if (!column) {
-      if (kept.size >= KEPT_COLUMNS) kept.clear();
-      kept.set(name.written, new WeakRef((column = new PropertyColumn(name))));
-    }
-    return column;
-  }
-
-  get(entry: Entry): unknown {
-    const { id } = entry;
-    if (id < 0) return stored(entry, this.name);
-    if (this.entries[id] !== entry) {
-      while (this.entries.length <= id) {
-        this.entries.push(undefined);
-        this.values.push(undefined);
-      }
-      this.entries[id] = entry;
-      this.values[id] = stored(entry, this.name);
-    }
-    return this.values[id];
-  }
 }

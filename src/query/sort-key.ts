@@ -51,21 +51,22 @@ export function compareKeys(a: SortKey, b: SortKey, descending = false): number 
   return before === descending ? 1 : -1;
 }
 
-export interface KeyColumn {
+export interface KeyColumn<Key = SortKey> {
   /** By item. */
-  keys: SortKey[];
+  keys: Key[];
   descending: boolean;
 }
 
 /** Gives the items `0` to `count - 1` in the order of their keys, ties by number: at least as many as are wanted. */
-export function sorter(
+export function sorter<Key>(
   count: number,
-  columns: readonly KeyColumn[],
+  columns: readonly KeyColumn<Key>[],
+  compare: (a: Key, b: Key, descending: boolean) => number,
   budget: Budget,
 ): (wanted: number) => Promise<number[]> {
   const ranking = new Ranking(count, (a, b) => {
     for (const { keys, descending } of columns) {
-      const order = compareKeys(keys[a] ?? null, keys[b] ?? null, descending);
+      const order = compare(keys[a] as Key, keys[b] as Key, descending);
       if (order !== 0) return order < 0;
     }
     return a < b;
@@ -79,4 +80,8 @@ export function sorter(
     }
     return ranking.ranked;
   };
+}
+
+export function pick<Item>(items: readonly Item[], positions: readonly number[]): Item[] {
+  return positions.map((position) => items[position] as Item);
 }

@@ -1,4 +1,6 @@
 import type { Entry } from '../index/entry';
+import { displayText } from '../markdown/link-display';
+import type { Link } from '../markdown/note';
 import type { Regex } from '../search/regex';
 
 /** Everything that an expression can hold. Objects are maps, so no name leads to a JavaScript prototype. */
@@ -14,13 +16,44 @@ export type Value =
   | LinkValue
   | FileValue
   | TagValue
-  | RegexValue;
+  | RegexValue
+  | FunctionValue;
 
 export type List = readonly Value[];
 
+const NO_FIELDS: ReadonlyMap<string, Value> = new Map();
+
 export class ObjectValue {
   readonly kind = 'object';
-  constructor(readonly fields: ReadonlyMap<string, Value>) {}
+  constructor(private readonly given: ReadonlyMap<string, Value> = NO_FIELDS) {}
+
+  get fields(): ReadonlyMap<string, Value> {
+    return this.given;
+  }
+
+  get(name: string): Value | undefined {
+    return this.given.get(name);
+  }
+
+  names(): Iterable<string> {
+    return this.given.keys();
+  }
+}
+
+/** An object whose fields are worked out when they are asked for, such as a page or a list item. */
+export abstract class LazyObject extends ObjectValue {
+  abstract override get(name: string): Value | undefined;
+  /** May repeat a name, or give one that has no value. */
+  abstract override names(): Iterable<string>;
+
+  override get fields(): ReadonlyMap<string, Value> {
+    const fields = new Map<string, Value>();
+    for (const name of this.names()) {
+      const value = fields.has(name) ? undefined : this.get(name);
+      if (value !== undefined) fields.set(name, value);
+    }
+    return fields;
+  }
 }
 
 export class DateValue {
@@ -52,10 +85,15 @@ export class LinkValue {
     /** The path that `target` is resolved from. */
     readonly from: string,
     readonly subpath?: string,
-    readonly display?: string,
+    /** The text to show; or, for a link that the index found, the note or the link in a note that gives that text. */
+    readonly label?: string | { source: Entry; link?: Link },
     /** Known from the start when the link was made from a file. */
     readonly entry?: Entry,
   ) {}
+
+  get display(): string | undefined {
+    return typeof this.label === 'object' ? displayText(this.label.source, this.label.link) : this.label;
+  }
 }
 
 export class FileValue {
@@ -76,6 +114,12 @@ export class RegexValue {
     readonly flags: string,
     readonly regex: Regex,
   ) {}
+}
+
+/** A lambda of Dataview's. */
+export class FunctionValue {
+  readonly kind = 'function';
+  constructor(readonly call: (...args: Value[]) => Value) {}
 }
 
 export type Kind = 'null' | 'boolean' | 'number' | 'string' | 'list' | Extract<Value, { kind: string }>['kind'];

@@ -12,8 +12,8 @@ export interface Regex {
   find(text: string, from?: number): Span | undefined;
   /** Every match with the `g` flag, else the first. `$1` and `$&` work as in JavaScript. */
   replace(text: string, replacement: string): string;
-  /** The text between matches, without captured groups. */
-  split(text: string): string[];
+  /** The text between matches; with `groups`, also what each match captured. */
+  split(text: string, groups?: boolean): string[];
   /** Where the first match starts, or -1. A long text is read in overlapping windows, with a pause between them. */
   search(text: string): Steps<number>;
 }
@@ -37,13 +37,14 @@ export function compileRegex(source: string, flags = ''): Regex {
       const matcher = engine.matcher(text);
       return flags.includes('g') ? matcher.replaceAll(replacement) : matcher.replaceFirst(replacement);
     },
-    split(text) {
+    split(text, groups = false) {
       if (text === '') return engine.test('') ? [] : [''];
       const parts: string[] = [];
       let start = 0;
       for (const matcher = engine.matcher(text); matcher.find() && matcher.start() < text.length;) {
         if (matcher.end() === start) continue;
         parts.push(text.slice(start, matcher.start()));
+        for (let group = 1; groups && group <= matcher.groupCount(); group++) parts.push(matcher.group(group) ?? '');
         start = matcher.end();
       }
       return [...parts, text.slice(start)];

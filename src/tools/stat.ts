@@ -1,14 +1,17 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits';
+import { append } from '../base/lists';
 import { isNote } from '../base/paths';
-import type { Note } from '../markdown/note';
+import { inlineFieldsOf, prepareDetails } from '../index/details';
+import type { Entry } from '../index/entry';
 import { isoTime, pathArgument } from './arguments';
 import { clip, page } from './paging';
 import { defineTool } from './tool';
 
 export const stat = defineTool({
   name: 'stat',
-  description: "A file's size, time and revision, and a note's properties, tags and headings, without its text.",
+  description:
+    "A file's size, time and revision, and a note's properties, inline fields, tags and headings, without its text.",
   scopes: ['read:notes'],
   input: z.object({ path: pathArgument, cursor: z.string().optional() }),
   async run(view, args) {
@@ -24,7 +27,7 @@ export const stat = defineTool({
     return {
       json: {
         ...file,
-        ...(args.cursor ? {} : metadata(path, note)),
+        ...(args.cursor ? {} : await metadata(path, found.entry)),
         headings: headings.rows,
         next_cursor: headings.next_cursor,
       },
@@ -32,15 +35,33 @@ export const stat = defineTool({
   },
 });
 
-function metadata(path: string, note: Note): object {
+async function metadata(path: string, entry: Entry): Promise<object> {
+  const { note } = entry;
+  await prepareDetails([entry], false);
+  const inline = page(
+    inlineFieldsOf(entry).filter(({ inCode }) => !inCode),
+    {},
+    ({ key, value }) => [clip(key), clip(value)] as const,
+  );
   const properties = page(Object.entries(note.properties), {}, (pair) => pair);
   const tags = page(note.tags, {}, (tag) => tag);
   return {
     properties: Object.fromEntries(properties.rows),
     properties_error: note.propertiesError && `In ${JSON.stringify(path)}: ${note.propertiesError}`,
+    inline_fields: inline.rows.length > 0 ? byName(inline.rows) : undefined,
     tags: tags.rows,
     notice:
-      (properties.next_cursor ?? tags.next_cursor) &&
-      'Properties or tags were cut short. Read the note for all of them.',
+      (properties.next_cursor ?? inline.next_cursor ?? tags.next_cursor) &&
+      'Properties, inline fields or tags were cut short. Read the note for all of them.',
   };
+}
+
+/** Numbers and booleans are typed, as in properties. A name that is given several times has a list. */
+function byName(fields: (readonly [string, string])[]): object {
+  const lists = new Map<string, unknown[]>();
+  for (const [key, text] of fields) {
+    const isLiteral = /^(true|false)$/.test(text) || (Number.isFinite(Number(text)) && String(Number(text)) === text);
+    append(lists, key, isLiteral ? JSON.parse(text) : text);
+  }
+  return Object.fromEntries(Array.from(lists, ([key, values]) => [key, values.length === 1 ? values[0] : values]));
 }

@@ -17,6 +17,7 @@ import type { Settings } from '../policy/schema';
 import type { Meaning } from '../search/meaning/meaning';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
+import { bookmarkedPaths, dataviewSettings, type DataviewSettings } from '../query/dataview/settings';
 import { Past, type PastParts } from './past';
 
 /** What Obsidian opens besides notes and bases. Any other ending may be part of a folder's name, as in `Node.js`. */
@@ -76,6 +77,16 @@ export class View {
 
   propertyTypes(): Record<string, string> {
     return propertyTypes(this.#parts.config);
+  }
+
+  dataviewSettings(): DataviewSettings {
+    return dataviewSettings(this.#parts.config.settings('plugins/dataview/data.json'));
+  }
+
+  /** Tells whether the owner has bookmarked a file. */
+  bookmarks(): (entry: Entry) => boolean {
+    const paths = bookmarkedPaths(this.#parts.config.settings('bookmarks.json'));
+    return ({ path }) => paths.has(path);
   }
 
   /** Normalises a caller's spelling of a path, and resolves `@active` and `@daily`. */

@@ -40,8 +40,8 @@ cases('global functions', [
   ['if(isModified, "Modified", "Unmodified")', 'Modified'],
   ['if(missing, "Modified", "Unmodified")', 'Unmodified'],
   ['if(0, 1)', null],
-  ['image(image-property)', '[[cover.png]]'],
-  ['image("https://example.com/logo.svg")', 'https://example.com/logo.svg'],
+  ['image(image-property)', '![[cover.png]]'],
+  ['image("https://example.com/logo.svg")', '![](https://example.com/logo.svg)'],
   ['icon("arrow-right")', 'arrow-right'],
   ['link("filename")', '[[filename]]'],
   ['link("filename", "display")', '[[filename|display]]'],
@@ -174,7 +174,7 @@ cases('lists', [
   ['[3, 1, 2].sort()', [1, 2, 3]],
   ['["c", "a", "b"].sort()', ['a', 'b', 'c']],
   ['[1,2,2,3].unique()', [1, 2, 3]],
-  ['[otherFile, link("FILENAME.md"), "1", 1].unique()', ['[[filename]]', '1', 1]],
+  ['[otherFile, otherFile, link("FILENAME.md"), "1", 1].unique()', ['[[filename]]', '[[FILENAME.md]]', '1', 1]],
   ['[[1, 2] == [1, 2], [1, 2] == [2, 1], ["a"] == "a", [1] + [2]]', [true, false, true, [1, 2]]],
 ]);
 
@@ -189,7 +189,7 @@ cases('links and files', [
   ['file.properties.size', { w: 3, Height: 4 }],
   ['file.tags', ['tag2/b', 'inline']],
   ['[file.tags.contains("#Inline"), file.tags.contains("inline"), tags.contains("#tag2/b")]', [true, true, true]],
-  ['file.links', ['[[cover.png]]', '[[filename]]', '[[filename#Top]]', '[[cover.png]]', '[[Nowhere]]']],
+  ['file.links', ['[[cover.png]]', '[[filename]]', '[[filename#Top]]', '[[Nowhere]]', '[[cover.png]]']],
   ['file.embeds', ['[[cover.png]]']],
   ['file.backlinks', ['[[filename]]']],
   ['file.asLink()', '[[notes/deep/Here]]'],

@@ -77,9 +77,9 @@ describe('properties', () => {
     expect(rows[0]).toEqual({ path: 'a.md', 'due date': 'x', 'note.due-date': '2031-03-01' });
   });
 
-  test('declared text is not read as a date; Markdown links and lone tags are understood', async () => {
+  test('declared text is not read as a date, a Markdown link is text, and a lone tag is a list', async () => {
     expect(await vault.value('code.isType("string")')).toBe(true);
-    expect(await vault.value('[up.asFile(), tags]', 'b.md')).toEqual(['a.md', ['x']]);
+    expect(await vault.value('[up.isType("string"), tags]', 'b.md')).toEqual([true, ['x']]);
   });
 });
 

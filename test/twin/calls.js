@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { body, folder, name, notePath, noteText, TAGS, word } from './worlds';
+import { body, DATAVIEW, folder, name, notePath, noteText, TAGS, word } from './worlds';
 
 const LINKED = ['Archive/Sym.md', 'Archive/Hard.md', 'Archive/Door/Diary.md', 'Archive/Door'];
 const ODD = [
@@ -176,6 +176,8 @@ export function toolArguments({ visible, hidden }) {
       facets: some(fc.constantFrom({ kind: 'tags' }, { kind: 'properties' }, { property: 'up' }), scope),
       tasks: some(scope, options({ status: fc.constant('todo'), query: word, due_before: fc.constant('2031-03-06') })),
       query: fc.oneof(
+        some(fc.record({ dataview: fc.constantFrom(...DATAVIEW), this: existing }), fc.oneof(fc.constant({}), paging)),
+        fc.constantFrom({ filter: 'rnak > 0' }, { filter: 'fee > 0' }, { columns: ['fe'] }),
         fc.record({ base: folder.map((where) => `${where}/Plan.base`) }),
         some(
           fc.record({

@@ -4,6 +4,17 @@ export const NAMES = ['Pond', 'Map', 'Plan', 'Café', 'Log'];
 export const WORDS = ['plum', 'plums', 'plumber', 'pear', 'pearl', 'tide', 'garden', 'gardens', '天气', 'café'];
 export const TAGS = ['idea', 'Idea', 'idea/big', 'due'];
 export const FOLDERS = ['', 'Notes', 'Notes/Deep', 'Work', 'Work/Private', 'Private', 'Archive', 'Inbox', 'Prompts'];
+export const DATAVIEW = [
+  'TABLE rank, mood, up, up.rank, up.file.size, file.inlinks, file.outlinks SORT rank DESC',
+  'TABLE rows.file.link, sum(rows.rank) FLATTEN file.tags AS tag GROUP BY tag',
+  'TABLE meta(to).path, to.file.name, date(to) FLATTEN file.outlinks AS to',
+  'TABLE rank * 2, [[Pond]].file.path, link("Private/Diary").fee, this.file.inlinks.mood',
+  'LIST FROM [[Pond]] OR outgoing([[Map]]) OR [[Private/Diary]]',
+  'LIST FROM "Private" OR "Work/Private" OR "Map" OR #diary',
+  'LIST file.lists.text FROM -#idea WHERE contains(file.outlinks, this.file.link)',
+  'LIST WHERE length(file.inlinks) = 0 OR fe OR modo',
+  'TASK WHERE due < date(2031-03-06) GROUP BY up',
+];
 
 const join = (folder, name) => (folder ? `${folder}/${name}` : name);
 const under =
@@ -63,6 +74,10 @@ const line = fc.oneof(
   name.map((stem) => `[[${stem}#Log]] [[${stem}#^one]]`),
   fc.constantFrom(...TAGS).map((tag) => `#${tag}`),
   fc.tuple(fc.constantFrom(' ', 'x'), word).map(([status, text]) => `- [${status}] ${text} 📅 2031-03-0${text.length}`),
+  fc.oneof(
+    word.map((mood) => `mood:: ${mood}`),
+    target.map((to) => `- near [up:: [[${to}]]]`),
+  ),
   fc.constantFrom('## Log', '# Top', 'a block ^one', '{{title}} {{date}} {{topic}}'),
 );
 export const body = fc.array(line, { minLength: 1, maxLength: 8 }).map((lines) => `${lines.join('\n')}\n`);
@@ -107,7 +122,10 @@ export const world = fc
     ask: fc.constantFrom([], [], [], ['delete', 'execute']),
   })
   .map(({ policy, files, secrets, ask }) => {
-    const [visible, hidden] = [{}, { 'Private/Diary.md': 'plum gardening plim [[Pond]] [[Map]] #idea #diary\n' }];
+    const [visible, hidden] = [
+      {},
+      { 'Private/Diary.md': '---\nfee: 3\n---\nplum gardening plim [[Pond]] [[Map]] #idea #diary\n' },
+    ];
     for (const [path, content] of files) (policy.hides(path) ? hidden : visible)[path] = content;
     for (const [stem, text, tag] of policy.tagged ? secrets : []) {
       delete visible[`Archive/${stem}.md`];

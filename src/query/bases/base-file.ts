@@ -42,6 +42,7 @@ const baseSchema = mapping({
   filters: z.unknown().optional(),
   formulas: textByName,
   summaries: textByName,
+  properties: z.unknown().optional(),
   views: z.array(viewSchema).nullish(),
 });
 
@@ -97,7 +98,16 @@ export function planOf(base: Base, name: string | undefined): Plan {
     limit: view?.limit || undefined,
     summaries: Array.from(view?.summaries ?? []).flatMap(([id, name]) => (name ? { term: property(id), name } : [])),
     customSummaries: filledIn(base.summaries),
+    titles: titlesOf(base.properties),
   };
+}
+
+/** Titles only decorate, so one of the wrong type is passed over. */
+function titlesOf(properties: unknown): Map<string, string> {
+  const titled = z.map(text, mapping({ displayName: text.optional() }).catch({})).catch(new Map());
+  return new Map(
+    [...titled.parse(properties)].flatMap(([id, { displayName }]) => (displayName ? [[id, displayName]] : [])),
+  );
 }
 
 /** A formula that was left blank has no value. */

@@ -35,6 +35,7 @@ function contentKey(value: Value, query: QueryContext): string {
   if (typeof value === 'string') return value;
   if (isReference(value)) return query.graph.identity(value);
   if (value instanceof DateValue) return String(value.time);
+  if (value instanceof Duration) return String(lengthOf(value));
   if (value instanceof TagValue) return foldCase(value.name);
   const framed = (item: Value) => {
     const key = keyOf(item, query);

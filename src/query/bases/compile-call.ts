@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
-import { closest, distance } from 'fastest-levenshtein';
-import { invalidArgument, type GateError } from '../../base/errors';
 import { COST } from '../budget';
+import { checkArity, combine, constant, leaf, needsOf, ROW, THIS, unknownFunction } from '../code';
 import type { QueryContext } from '../context';
-import { RowError, quote } from '../errors';
+import { RowError } from '../errors';
 import { isList, isTruthy, kindOf, type List, type Value } from '../values';
-import { ACCUMULATOR, combine, constant, ITEM, leaf, needsOf, ROW, THIS, type Code, type Scope } from './code';
 import { findGlobal, findMethod, GLOBAL_NAMES, METHOD_NAMES } from './functions';
+import { ACCUMULATOR, ITEM, type Code, type Scope } from './scope';
 
 const NOTHING = constant(null);
 
@@ -80,17 +79,4 @@ function compileIteration(name: string, receiver: Code, args: Code[], query: Que
 function random(seed: string, query: QueryContext): number {
   query.budget.spend(COST.date);
   return createHash('sha256').update(seed).digest().readUIntBE(0, 6) / 2 ** 48;
-}
-
-function checkArity(name: string, args: Code[], fewest: number, most: number): void {
-  if (args.length >= fewest && args.length <= most) return;
-  const wanted = most === fewest ? `${most}` : most === Infinity ? `${fewest} or more` : `${fewest} to ${most}`;
-  throw invalidArgument(`${name}() takes ${wanted} ${wanted === '1' ? 'argument' : 'arguments'}, not ${args.length}.`);
-}
-
-function unknownFunction(name: string, known: string[], otherForm?: string): GateError {
-  const near = closest(name, known);
-  const guess = otherForm ?? (distance(name, near) <= 2 ? near : undefined);
-  const hint = guess ? `Did you mean ${guess}()?` : `Known here: ${[...new Set(known)].sort().join(', ')}.`;
-  return invalidArgument(`Unknown function ${quote(name)}. ${hint}`);
 }

@@ -2,16 +2,16 @@ import type { ObjectExpression } from '@jsep-plugin/object';
 import type jsep from 'jsep';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { compileRegex } from '../../search/regex';
-import { COST } from '../budget';
+import { checkDepth, combine, constant, leaf, ROW } from '../code';
 import type { QueryContext } from '../context';
 import { quote } from '../errors';
-import { finite, isTruthy, ObjectValue, RegexValue } from '../values';
-import { ACCUMULATOR, checkDepth, combine, constant, ITEM, leaf, ROW, type Code } from './code';
+import { compilePattern } from '../text-work';
+import { finite, isTruthy, ObjectValue } from '../values';
 import { compileGlobal, compileMethod, ITERATORS } from './compile-call';
 import { OPERATORS } from './operators';
 import { parseExpression, type Syntax } from './parse';
 import { member, References } from './references';
+import { ACCUMULATOR, ITEM, type Code } from './scope';
 
 /** Beside `ITEM` and `ACCUMULATOR`, the bit for one more variable: the `values` of a summary. */
 export const VALUES = 16;
@@ -157,9 +157,7 @@ export class Compiler {
 function literal({ value }: jsep.Literal, { budget }: QueryContext): Code {
   if (typeof value === 'number') return constant(finite(value));
   if (typeof value !== 'object' || value === null) return constant(value);
-  const regex = compileRegex(value.source, value.flags);
-  budget.spend(COST.regex + regex.size * COST.date);
-  return constant(new RegexValue(value.source, value.flags, regex));
+  return constant(compilePattern(value.source, value.flags, budget));
 }
 
 /** The `name` of `.name` and `["name"]`. */

@@ -2,16 +2,15 @@ import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import type { Entry } from '../../index/entry';
 import { EMPTY_NOTE } from '../../markdown/parse';
-import { COST } from '../budget';
+import { constant } from '../code';
 import type { QueryContext } from '../context';
-import { RowError, quote } from '../errors';
+import { RowError } from '../errors';
 import { splitOnce } from '../link-text';
 import { isTruthy, type List, type Value } from '../values';
-import { constant, type Code, type Scope } from './code';
 import { Compiler, VALUES } from './compile';
 import type { Plan, Term } from './plan';
+import type { Code, Scope } from './scope';
 
-const LISTED_WARNINGS = 5;
 const NO_FILE: Entry = { id: -1, path: '', size: 0, mtime: 0, ctime: 0, text: '', note: EMPTY_NOTE };
 
 export type Test = (entry: Entry) => boolean;
@@ -22,7 +21,6 @@ export class Evaluator {
   private readonly compiler: Compiler;
   private readonly scope: Scope = { entry: NO_FILE, value: null, index: 0, acc: null, values: null };
   private readonly getters = new Map<string, Getter>();
-  private readonly failures = new Map<string, { message: string; paths: Set<string> }>();
   private conditions = 0;
 
   constructor(
@@ -56,21 +54,12 @@ export class Evaluator {
     };
   }
 
-  warnings(): string[] {
-    const warnings = Array.from(this.failures, ([source, { message, paths }]) => {
-      return `${quote(source)} has no value${inFiles(paths)}: ${message}.`;
-    }).slice(0, LISTED_WARNINGS);
-    const { invalid } = this.query.properties;
-    if (invalid.size > 0) warnings.push(`The properties are invalid YAML, and count as missing,${inFiles(invalid)}.`);
-    return warnings;
-  }
-
   /** Obsidian leaves the names of deleted formulas behind in views, so those are empty columns and not errors. */
   private property(id: string): Code {
     const { references } = this.compiler;
     const [prefix, name] = splitOnce(id, '.');
     if (prefix === 'formula' && name !== undefined && !references.hasFormula(name)) {
-      this.failures.set(id, { message: 'the base has no such formula', paths: new Set() });
+      this.query.warnings.failed(id, 'the base has no such formula');
       return constant(null);
     }
     const code = name === undefined ? undefined : references.prefixed(prefix, name);
@@ -122,10 +111,7 @@ export class Evaluator {
       return code.run(this.scope);
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
-      this.query.budget.spend(COST.rowError);
-      const noted = this.failures.get(source) ?? { message: error.message, paths: new Set() };
-      if (entry !== NO_FILE) noted.paths.add(entry.path);
-      this.failures.set(source, noted);
+      this.query.warnings.failed(source, error.message, entry === NO_FILE ? undefined : entry.path);
       return undefined;
     }
   }
@@ -134,10 +120,4 @@ export class Evaluator {
 function isBlank(filter: unknown): boolean {
   if (filter instanceof Map) return filter.size === 0;
   return filter === undefined || filter === null || (typeof filter === 'string' && filter.trim() === '');
-}
-
-function inFiles(paths: ReadonlySet<string>): string {
-  const [first] = paths;
-  if (first === undefined) return '';
-  return ` in ${JSON.stringify(first)}${paths.size > 1 ? ` and ${paths.size - 1} more` : ''}`;
 }

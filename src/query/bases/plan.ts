@@ -25,6 +25,8 @@ export interface Plan {
   limit?: number;
   summaries: { term: Term; name: string }[];
   customSummaries: ReadonlyMap<string, string>;
+  /** The headings that the owner gave to columns, by property. */
+  titles?: ReadonlyMap<string, string>;
 }
 
 export interface Refinement {

@@ -2,6 +2,7 @@ import { invalidArgument } from '../../base/errors';
 import { extensionOf, foldCase, parentOf, stemOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import { COST } from '../budget';
+import { combine, leaf, ROW, THIS } from '../code';
 import type { QueryContext } from '../context';
 import { lengthIn } from '../dates';
 import { RowError, quote } from '../errors';
@@ -9,7 +10,7 @@ import { shownName } from '../link-text';
 import { toText } from '../output';
 import { propertyName } from '../properties';
 import { DateValue, FileValue, isList, kindOf, TagValue, type ObjectValue, type Value } from '../values';
-import { combine, leaf, ROW, THIS, type Code } from './code';
+import type { Code } from './scope';
 
 /** Compiles what an expression reads from files: `note.x`, `file.x`, `formula.x` and `this`. */
 export class References {
@@ -75,8 +76,7 @@ export class References {
 
   /** `code`, run on the file that `this` stands for. */
   onThis(code: Code): Code {
-    const { self } = this.query;
-    if (!self) throw invalidArgument('The query uses `this`. Pass the path of the note that it stands for as "this".');
+    const self = this.query.requireSelf();
     return combine([code], (scope) => code.run({ ...scope, entry: self }), THIS);
   }
 

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../base/limits';
 import type { Entry } from '../../index/entry';
 import { QueryContext, type Environment } from '../context';
-import { toJson, type Json } from '../output';
-import { sorter, sortKey, type KeyColumn, type SortKey } from '../sort-key';
+import { toJson, type Json, type Spelling } from '../output';
+import { compareKeys, pick, sorter, sortKey, type KeyColumn, type SortKey } from '../sort-key';
 import { isEmpty, type Value } from '../values';
 import { equals, keyOf } from './compare';
 import { Evaluator, type Getter, type Test } from './evaluator';
@@ -24,17 +24,26 @@ export interface QueryResult {
   warnings?: string[];
 }
 
+export interface RunOptions {
+  self?: Entry;
+  offset?: number;
+  limit?: number;
+  /** The page ends after the row that reaches this many. */
+  characters?: number;
+  spelling?: Spelling;
+}
+
 /** One page of a plan's rows. The same visible files and clock give the same result. */
 export async function runQuery(
   plan: Plan,
   environment: Environment,
-  { self, offset = 0, limit = Infinity }: { self?: Entry; offset?: number; limit?: number } = {},
+  { self, offset = 0, limit = Infinity, characters = LIMITS.pageCharacters, spelling }: RunOptions = {},
 ): Promise<QueryResult> {
   const query = new QueryContext(environment, self);
   const { budget } = query;
   const evaluator = new Evaluator(query, plan);
   const select = compileSelection(plan, evaluator, query);
-  const render = compileRow(plan, evaluator, query);
+  const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 
   await query.graph.prepare(query.files);
@@ -45,14 +54,14 @@ export async function runQuery(
   let groupsEnd = 0;
   let batch: Entry[] = [];
   let next = offset;
-  for (let used = 0; next < end && used < LIMITS.pageCharacters; next++) {
+  for (let used = 0; next < end && used < characters; next++) {
     if (batch.length === 0) batch = (await selection.slice(next, Math.min(end, next + BATCH))).reverse();
     while (groups && groupsEnd <= next) {
       const { value, rows } = groups.next().value as Group;
       if ((groupsEnd += rows.length) <= next) continue;
       budget.startRow();
       const group = {
-        value: toJson(value, budget),
+        value: toJson(value, budget, spelling),
         count: rows.length,
         ...(summarise && { summaries: await summarise(rows) }),
       };
@@ -68,8 +77,9 @@ export async function runQuery(
 
   if (next < selection.length) result.next = next;
   if (summarise && offset === 0) result.summaries = await summarise(await selection.slice(0, selection.length));
-  const warnings = evaluator.warnings();
-  return warnings.length > 0 ? { ...result, warnings } : result;
+  await query.properties.checkNames(query.files, selection.length === 0);
+  const warnings = query.warnings.list(() => 'has no value');
+  return warnings ? { ...result, warnings } : result;
 }
 
 /** Columns keep the names that they were asked by, but `path` is always the file's. */
@@ -77,6 +87,7 @@ function compileRow(
   plan: Plan,
   evaluator: Evaluator,
   { budget }: QueryContext,
+  spelling: Spelling | undefined,
 ): (entry: Entry) => Record<string, Json> {
   const terms = [...plan.columns];
   const grouped = plan.groupBy?.term;
@@ -89,7 +100,7 @@ function compileRow(
   return (entry) =>
     Object.fromEntries<Json>([
       ['path', entry.path],
-      ...columns.map(({ key, get }): [string, Json] => [key, toJson(get(entry), budget)]),
+      ...columns.map(({ key, get }): [string, Json] => [key, toJson(get(entry), budget, spelling)]),
     ]);
 }
 
@@ -116,7 +127,7 @@ function compileSelection(plan: Plan, evaluator: Evaluator, query: QueryContext)
     const columns = sort.map((each) => ({ ...each, keys: [] }));
     const matches = await scan(test, columns, query);
     const length = Math.min(matches.length, plan.limit ?? Infinity);
-    const first = columns.length > 0 ? sorter(matches.length, columns, query.budget) : undefined;
+    const first = columns.length > 0 ? sorter(matches.length, columns, compareKeys, query.budget) : undefined;
     const slice = async (start: number, end: number) => {
       const stop = Math.min(end, length);
       return first ? pick(matches, (await first(stop)).slice(start, stop)) : matches.slice(start, stop);
@@ -168,7 +179,7 @@ async function group(
     keys.push(key);
   });
   const descending = !groupOrder && groupBy?.descending === true;
-  return pick(groups, await sorter(groups.length, [{ keys, descending }], budget)(groups.length));
+  return pick(groups, await sorter(groups.length, [{ keys, descending }], compareKeys, budget)(groups.length));
 }
 
 function isListed(value: Value, listed: unknown, query: QueryContext): boolean {
@@ -176,8 +187,4 @@ function isListed(value: Value, listed: unknown, query: QueryContext): boolean {
   const scalar = (item: unknown) =>
     typeof item === 'string' || typeof item === 'number' || typeof item === 'boolean' ? item : null;
   return equals(value, Array.isArray(listed) ? query.budget.weigh(listed.map(scalar)) : scalar(listed), query);
-}
-
-function pick<Item>(items: readonly Item[], positions: readonly number[]): Item[] {
-  return positions.map((position) => items[position] as Item);
 }

@@ -2,7 +2,7 @@ import { COST } from '../../budget';
 import type { QueryContext } from '../../context';
 import { parseDate, requireDuration, startOfDay } from '../../dates';
 import { RowError, quote } from '../../errors';
-import { linkTo, shownName, withDisplay } from '../../link-text';
+import { isUrl, linkTo, shownName, withDisplay } from '../../link-text';
 import { toText } from '../../output';
 import {
   DateValue,
@@ -51,11 +51,16 @@ export const GLOBAL_FUNCTIONS: Definitions<null> = {
   // A reply is JSON, so what Obsidian would draw is given as its source.
   html: convert(text),
   icon: convert(text),
-  image: convert(text),
+  image: convert(toImage),
   // Bases saved by early versions of Obsidian still hold these two.
   not: [1, 1, (_, [value = null]) => !isTruthy(value)],
   empty: [1, 1, (_, [value = null]) => isEmpty(value)],
 };
+
+function toImage(value: Value, query: QueryContext): Value {
+  const source = value instanceof LinkValue ? value.target : text(value, query);
+  return source && (isUrl(source) ? `![](${source})` : `![[${source}]]`);
+}
 
 function toDate(value: Value, query: QueryContext): Value {
   if (value instanceof DateValue) return value;

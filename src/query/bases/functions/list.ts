@@ -1,7 +1,7 @@
 import type { QueryContext } from '../../context';
 import { toText } from '../../output';
 import { compareKeys, sortKey } from '../../sort-key';
-import { isList, type List, type ObjectValue, type Value } from '../../values';
+import { isList, LinkValue, type List, type ObjectValue, type Value } from '../../values';
 import { keyOf, listContains } from '../compare';
 import { STATISTICS } from './number';
 import { containment, number, optionalNumber, text, type Definitions } from './signature';
@@ -48,7 +48,9 @@ function sort(list: List, _: List, { budget }: QueryContext): List {
   return keyed.sort((a, b) => compareKeys(a.key, b.key)).map(({ item }) => item);
 }
 
+/** Links to one file differ here when they are written differently. */
 function unique(list: List, _: List, query: QueryContext): List {
   const seen = new Set<string>();
-  return list.filter((item) => seen.size < seen.add(keyOf(item, query)).size);
+  const key = (item: Value) => (item instanceof LinkValue ? toText(item, query.budget) : keyOf(item, query));
+  return list.filter((item) => seen.size < seen.add(key(item)).size);
 }

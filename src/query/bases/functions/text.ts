@@ -1,7 +1,7 @@
-import type { Regex } from '../../../search/regex';
 import { COST } from '../../budget';
 import type { QueryContext } from '../../context';
 import { RowError } from '../../errors';
+import { matches, needle, replaceText, splitText } from '../../text-work';
 import { RegexValue, type List, type Value } from '../../values';
 import { containment, number, optionalNumber, text, type Definition, type Definitions } from './signature';
 
@@ -21,11 +21,15 @@ export const TEXT_FUNCTIONS: Definitions<string> = {
 };
 
 export const REGEX_FUNCTIONS: Definitions<RegexValue> = {
-  matches: [1, 1, (pattern, [value = null], query) => value !== null && matches(pattern, text(value, query), query)],
+  matches: [
+    1,
+    1,
+    (pattern, [value = null], query) => value !== null && matches(pattern, text(value, query), query.budget),
+  ],
 };
 
 export function textContains(whole: string, part: Value, query: QueryContext): boolean {
-  return part !== null && whole.includes(needle(whole, part, query));
+  return part !== null && whole.includes(needle(whole, text(part, query), query.budget));
 }
 
 function byCharacter(change: (whole: string) => string): Definition<string> {
@@ -36,28 +40,6 @@ function byCharacter(change: (whole: string) => string): Definition<string> {
   return [0, 0, run];
 }
 
-/** The text to look for. Charges for the worst case of looking for it. */
-function needle(whole: string, part: Value, query: QueryContext): string {
-  const wanted = text(part, query);
-  if (wanted.length <= whole.length) query.budget.spend((whole.length - wanted.length) * (wanted.length / 64));
-  return wanted;
-}
-
-/**
- * The compiled pattern; charges for its work on `whole`. One match takes linear time. Finding every match does not
- * when a longer alternative can read to the end before each one, as in `a*b|a`.
- */
-function engine({ regex, source }: RegexValue, whole: string, query: QueryContext, everyMatch = false): Regex {
-  const rereads = everyMatch && /[*+{]/.test(source) && /\||\)[*+?{]/.test(source);
-  query.budget.spend(COST.link + whole.length * (everyMatch ? 8 : 1));
-  query.budget.spendWorstCase(whole.length * regex.size * (3 + (rereads ? whole.length / 6 : 0)));
-  return regex;
-}
-
-function matches(pattern: RegexValue, whole: string, query: QueryContext): boolean {
-  return engine(pattern, whole, query).test(whole);
-}
-
 function repeat(whole: string, [count]: List, query: QueryContext): string {
   const times = number(count);
   if (times < 0 || !Number.isFinite(times)) throw new RowError('repeat() needs a count of 0 or more');
@@ -66,26 +48,16 @@ function repeat(whole: string, [count]: List, query: QueryContext): string {
 }
 
 function replace(whole: string, [pattern = null, replacement]: List, query: QueryContext): string {
-  if (!(pattern instanceof RegexValue)) {
-    const parts = split(whole, [pattern], query);
-    const between = text(replacement, query);
-    query.budget.spendText(parts.length * between.length);
-    return pattern === null ? whole : parts.join(between);
-  }
   const template = text(replacement, query);
-  const places = pattern.flags.includes('g') ? whole.length + 1 : 1;
-  // The longest result: each `$1` copies the text at most once in all, and each `$'` once at every place.
-  const copies = template.split('$').length * (/\$[`']/.test(template) ? places : 1);
-  query.budget.spendText(places * template.length + copies * whole.length);
-  return engine(pattern, whole, query, places > 1).replace(whole, template);
+  return pattern === null ? whole : replaceText(whole, textOrPattern(pattern, query), template, query.budget);
+}
+
+function textOrPattern(value: Value, query: QueryContext): string | RegexValue {
+  return value instanceof RegexValue ? value : text(value, query);
 }
 
 function split(whole: string, [separator = null, count]: List, query: QueryContext): string[] {
-  query.budget.spend(whole.length);
-  const parts =
-    separator instanceof RegexValue
-      ? engine(separator, whole, query, true).split(whole)
-      : whole.split(needle(whole, separator, query));
+  const parts = splitText(whole, textOrPattern(separator, query), query.budget);
   const kept = optionalNumber(count);
   return kept === undefined || kept < 0 ? parts : parts.slice(0, kept);
 }

@@ -1,0 +1,174 @@
+import { invalidArgument } from '../../base/errors';
+import { append } from '../../base/lists';
+import { COST } from '../budget';
+import { quote, RowError } from '../errors';
+import { pick, sorter, type KeyColumn } from '../sort-key';
+import { isList, type Value } from '../values';
+import { equals, linkKey, order } from './compare';
+import type { Compiler } from './compile';
+import type { DataviewContext } from './context';
+import { Group, noteOf, originOf, withGroupKeys, type Row } from './rows';
+import { checkRowCount, inOrder, selectionOf, type Selection } from './selection';
+import type { Clause, Term } from './syntax';
+import { Extended, isTruthy, Link, objectOf, typeOf } from './values';
+
+/** Gives `undefined` when the expression fails on the row. */
+type Getter = (row: Row) => Value | undefined;
+
+/** Compiles clauses, and runs them. A row on which an expression fails is left out, and counted in a warning. */
+export class Clauses {
+  private failure = '';
+
+  constructor(
+    private readonly compiler: Compiler,
+    private readonly query: DataviewContext,
+  ) {}
+
+  getter({ expression, text }: Term): Getter {
+    const { run, size } = this.compiler.compile(expression);
+    const { budget, warnings } = this.query;
+    return (row) => {
+      budget.spend(size);
+      try {
+        return run(row);
+      } catch (error) {
+        if (!(error instanceof RowError)) throw error;
+        warnings.failed(text, error.message, noteOf(row)?.path);
+        this.failure ||= `${quote(text)} failed on every row: ${error.message}.`;
+        return undefined;
+      }
+    };
+  }
+
+  /** Visits each row. `visit` gives false when an expression failed; if one did on every row, so does the query. */
+  private async each(rows: readonly Row[], visit: (row: Row) => boolean): Promise<void> {
+    let succeeded = rows.length === 0;
+    this.failure = '';
+    await this.query.budget.each(rows, (row) => (succeeded = visit(row) || succeeded));
+    if (!succeeded) throw invalidArgument(this.failure);
+  }
+
+  compile(clause: Clause): (selection: Selection) => Promise<Selection> {
+    if (clause.type === 'SORT') {
+      const keys = clause.keys.map(({ term, descending }) => ({ get: this.getter(term), descending }));
+      return async (selection) => this.sort(await inOrder(selection), keys);
+    }
+    const { type, term } = clause;
+    const get = this.getter(term);
+    if (type === 'LIMIT') return (selection) => Promise.resolve(this.limit(selection, get));
+    return async (selection) => {
+      const rows = await inOrder(selection);
+      if (type === 'WHERE') return selectionOf(await this.where(rows, get));
+      return selectionOf(
+        await (type === 'FLATTEN' ? this.flatten(rows, get, term.name) : this.group(rows, get, term.name)),
+      );
+    };
+  }
+
+  /** Leaves out the rows on which one of `columns` fails. */
+  async withoutFailures(selection: Selection, columns: Getter[]): Promise<Selection> {
+    if (columns.length === 0) return selection;
+    const failed = new Set<Row>();
+    await this.each(selection.unordered ?? (await inOrder(selection)), (row) => {
+      const fits = columns.every((get) => get(row) !== undefined);
+      if (!fits) failed.add(row);
+      return fits;
+    });
+    if (failed.size === 0) return selection;
+    const first = async (count: number) =>
+      (await inOrder(selection, count + failed.size)).filter((row) => !failed.has(row));
+    return { length: selection.length - failed.size, first };
+  }
+
+  /** The rows within groups, in order, each with the keys of its groups. */
+  async ungroup(selection: Selection): Promise<Selection> {
+    const rows: Row[] = [];
+    const collect = (row: Row, keys: Value[]): void => {
+      const origin = originOf(row);
+      this.query.budget.spend(COST.call + keys.length);
+      if (!(origin instanceof Group)) return checkRowCount(rows.push(withGroupKeys(row, keys)));
+      const inner = [...keys, origin.key];
+      for (const each of origin.rows) collect(each, inner);
+    };
+    await this.query.budget.each(await inOrder(selection), (row) => collect(row, []));
+    return selectionOf(rows);
+  }
+
+  private async where(rows: readonly Row[], get: Getter): Promise<Row[]> {
+    const kept: Row[] = [];
+    await this.each(rows, (row) => {
+      const value = get(row);
+      if (value !== undefined && isTruthy(value)) kept.push(row);
+      return value !== undefined;
+    });
+    return kept;
+  }
+
+  private async sort(rows: readonly Row[], terms: { get: Getter; descending: boolean }[]): Promise<Selection> {
+    const columns = terms.map(({ get, descending }) => ({ get, descending, keys: [] as Value[] }));
+    const kept: Row[] = [];
+    await this.each(rows, (row) => {
+      for (const { get, keys } of columns) {
+        const key = get(row);
+        if (key === undefined) return false;
+        keys[kept.length] = key;
+      }
+      kept.push(row);
+      return true;
+    });
+    const ranked = this.sorter(kept.length, columns);
+    return { length: kept.length, first: async (count) => pick(kept, await ranked(count)), unordered: kept };
+  }
+
+  /** A negative count leaves out that many rows at the end. */
+  private limit(selection: Selection, get: Getter): Selection {
+    this.query.budget.startRow();
+    const count = get(objectOf({})) ?? null;
+    if (typeof count !== 'number') throw invalidArgument(`LIMIT needs a number, not a value of type ${typeOf(count)}.`);
+    const whole = Math.trunc(count) || 0;
+    const length = whole < 0 ? Math.max(0, selection.length + whole) : whole;
+    return length >= selection.length ? selection : { length, first: (wanted) => selection.first(wanted) };
+  }
+
+  private async flatten(rows: readonly Row[], get: Getter, name: string): Promise<Row[]> {
+    const flattened: Row[] = [];
+    await this.each(rows, (row) => {
+      const value = get(row);
+      if (value === undefined) return false;
+      const items = isList(value) ? value : [value];
+      checkRowCount(flattened.length + items.length);
+      this.query.budget.spend(items.length * COST.call);
+      for (const item of items) flattened.push(new Extended(row, name, item));
+      return true;
+    });
+    return flattened;
+  }
+
+  /** Rows with the same text, number or link are gathered first, so that only one of each has to be sorted. */
+  private async group(rows: readonly Row[], get: Getter, name: string): Promise<Group[]> {
+    const alike = new Map<unknown, { key: Value; row: Row }[]>();
+    await this.each(rows, (row) => {
+      const key = get(row);
+      if (key === undefined) return false;
+      const same =
+        key instanceof Link ? `link ${linkKey(key, this.query)}` : typeof key === 'string' ? `text ${key}` : key;
+      append(alike, typeof same === 'object' && same !== null ? row : same, { key, row });
+      return true;
+    });
+    const parts = [...alike.values()];
+    const keys = parts.map(([first]) => first?.key ?? null);
+    const groups: Group[] = [];
+    await this.query.budget.each(await this.sorter(keys.length, [{ keys, descending: false }])(keys.length), (at) => {
+      const key = keys[at] ?? null;
+      let group = groups.at(-1);
+      if (!group || !equals(key, group.key, this.query)) groups.push((group = new Group(key, [], name)));
+      for (const { row } of parts[at] ?? []) group.rows.push(row);
+    });
+    return groups;
+  }
+
+  private sorter(count: number, columns: KeyColumn<Value>[]): (wanted: number) => Promise<number[]> {
+    const { query } = this;
+    return sorter(count, columns, (a, b, descending) => (descending ? -1 : 1) * order(a, b, query), query.budget);
+  }
+}

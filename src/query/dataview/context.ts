@@ -1,0 +1,53 @@
+import type { Entry } from '../../index/entry';
+import { Column, COLUMNS_PER_QUERY } from '../column';
+import { QueryContext, type Environment } from '../context';
+import { compilePattern } from '../text-work';
+import type { RegexValue } from '../values';
+import { writtenField, type Written } from './fields';
+import type { DataviewSettings } from './settings';
+
+export interface DataviewEnvironment extends Environment {
+  settings: DataviewSettings;
+  /** Called once, and only by a query that asks for `file.starred`. */
+  bookmarks(): (entry: Entry) => boolean;
+}
+
+/** The visible notes during one Dataview query. */
+export class DataviewContext extends QueryContext {
+  readonly settings: DataviewSettings;
+  /** The notes, other than the rows' own, whose fields may be in the answer. */
+  readonly followed = new Set<Entry>();
+  /** False while values only choose or order rows. */
+  showing = true;
+  private readonly columns = new Map<string, Column<Written | undefined>>();
+  private readonly patterns = new Map<string, RegexValue>();
+  private bookmarks?: (entry: Entry) => boolean;
+
+  constructor(
+    private readonly environment: DataviewEnvironment,
+    self: Entry | undefined,
+  ) {
+    super(environment, self);
+    this.settings = environment.settings;
+  }
+
+  written(entry: Entry, name: string): Written | undefined {
+    let column = this.columns.get(name);
+    if (!column && this.columns.size < COLUMNS_PER_QUERY) this.columns.set(name, (column = fieldColumn(name)));
+    return column ? column.get(entry) : writtenField(entry, name);
+  }
+
+  pattern(source: string): RegexValue {
+    let pattern = this.patterns.get(source);
+    if (!pattern) this.patterns.set(source, (pattern = compilePattern(source, 'g', this.budget)));
+    return pattern;
+  }
+
+  isBookmarked(entry: Entry): boolean {
+    return (this.bookmarks ??= this.environment.bookmarks())(entry);
+  }
+}
+
+function fieldColumn(name: string): Column<Written | undefined> {
+  return Column.of(`field ${name}`, (entry) => writtenField(entry, name));
+}

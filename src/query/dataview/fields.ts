@@ -1,0 +1,91 @@
+import { append } from '../../base/lists';
+import { toNfc } from '../../base/unicode';
+import { inlineFieldsOf } from '../../index/details';
+import type { Entry } from '../../index/entry';
+import { listedUnder } from '../../markdown/frontmatter';
+import type { InlineField } from '../../markdown/inline-fields';
+import type { Note } from '../../markdown/note';
+import type { Budget } from '../budget';
+import type { Value } from '../values';
+import { inlineValue, propertyValue } from './literals';
+import { simpleName } from './values';
+
+/** All that a note or list item says under one name, before it is typed. */
+export type Written = readonly (InlineField | { property: unknown })[];
+
+type Table = ReadonlyMap<string, Written>;
+
+/** `null` for a note whose properties alone say everything, as most do. */
+const tables = new WeakMap<Note, Table | null>();
+const tags = new WeakMap<Note, readonly string[]>();
+
+export function writtenField(entry: Entry, name: string): Written | undefined {
+  const table = tableOf(entry);
+  if (table) return table.get(name);
+  const { properties } = entry.note;
+  return Object.hasOwn(properties, name) ? [{ property: properties[name] }] : undefined;
+}
+
+export function fieldNames(entry: Entry): Iterable<string> {
+  return tableOf(entry)?.keys() ?? Object.keys(entry.note.properties);
+}
+
+/** A name that is given several times has a list of values. */
+export function fieldValue(written: Written, from: string, budget: Budget): Value {
+  const typed = (each: Written[number]) =>
+    'property' in each ? propertyValue(each.property, from, budget) : inlineValue(each.value, from, budget);
+  const [first] = written;
+  budget.spend(written.length);
+  return first && written.length === 1 ? typed(first) : written.map(typed);
+}
+
+function tableOf(entry: Entry): Table | null {
+  let table = tables.get(entry.note);
+  if (table === undefined) tables.set(entry.note, (table = makeTable(entry)));
+  return table;
+}
+
+function makeTable(entry: Entry): Table | null {
+  const inline = inlineFieldsOf(entry);
+  const properties = Object.entries(entry.note.properties);
+  if (inline.length === 0 && properties.every(([key]) => simpleName(key) === key)) return null;
+  const table = new Map<string, Written[number][]>();
+  for (const [key, property] of properties) append(table, toNfc(key), { property });
+  for (const field of inline) append(table, field.key, field);
+  const twins = new Map<string, Written[number][]>();
+  for (const [key, written] of table) {
+    const twin = simpleName(key);
+    if (twin !== '' && !table.has(twin)) for (const each of written) append(twins, twin, each);
+  }
+  return new Map([...table, ...twins]);
+}
+
+/** The tags under `tags` and, for Dataview alone, `tag`. Without `#`. */
+export function listedTags({ properties }: Note): string[] {
+  return listedUnder(properties, /^tags?$/i)
+    .flatMap((item) => toNfc(item).split(/[\s,]+/))
+    .map((tag) => tag.replace(/^#/, ''))
+    .filter(Boolean);
+}
+
+/** With `#`, in Dataview's order: those in the text, then those in the properties. */
+export function explicitTags({ note, text }: Entry): readonly string[] {
+  let known = tags.get(note);
+  if (!known) {
+    const listed = new Set(listedTags(note));
+    const places = listed.size > 0 ? firstPlaces(text, note.bodyStart) : undefined;
+    const inText = note.tags.filter((tag) => !listed.has(tag) || places?.has(tag));
+    if (places) inText.sort((a, b) => (places.get(a) ?? text.length) - (places.get(b) ?? text.length));
+    tags.set(note, (known = Array.from(new Set([...inText, ...listed]), (tag) => `#${tag}`)));
+  }
+  return known;
+}
+
+/** Where each word that follows a `#` first stands. */
+function firstPlaces(text: string, from: number): Map<string, number> {
+  const places = new Map<string, number>();
+  for (const { 1: word = '', index } of text.slice(from).matchAll(/#([\p{L}\p{N}_/-]+)/gu)) {
+    if (!places.has(word)) places.set(word, index);
+  }
+  return places;
+}
