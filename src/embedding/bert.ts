@@ -34,7 +34,6 @@ type Layer = (count: number) => Steps;
 interface Quantized {
   rows: number;
   scales: number;
-  surpluses: number;
 }
 
 /**
@@ -138,12 +137,12 @@ export class Bert {
 
   private async loadLinear(weights: Safetensors, name: string, inputs: number, outputs: number): Promise<Operation> {
     const { quantize, linear } = this.arena.kernels;
-    const { rows, scales, surpluses } = this.input;
+    const { rows, scales } = this.input;
     const matrix = await this.loadQuantized(weights, `${name}.weight`, outputs, inputs);
     const biases = await this.loadFloats(weights, `${name}.bias`, 1, outputs);
     return (from, count, to) => {
-      quantize(from, count, inputs, rows, scales, surpluses);
-      linear(rows, scales, surpluses, count, inputs, matrix.rows, matrix.scales, matrix.surpluses, biases, outputs, to);
+      quantize(from, count, inputs, rows, scales);
+      linear(rows, scales, count, inputs, matrix.rows, matrix.scales, biases, outputs, to);
     };
   }
 
@@ -166,19 +165,19 @@ export class Bert {
   private async loadQuantized(weights: Safetensors, name: string, count: number, columns: number): Promise<Quantized> {
     const { arena } = this;
     const { wide } = this.space;
-    const { rows, scales, surpluses } = this.allocate(count, columns);
+    const { rows, scales } = this.allocate(count, columns);
     let row = 0;
     for await (const piece of weights.rows(name, count, columns)) {
       for (let at = 0; at < piece.length; at += columns, row++) {
         arena.floats(wide, columns).set(piece.subarray(at, at + columns));
-        arena.kernels.quantize(wide, 1, columns, rows + row * columns * 2, scales + row * 4, surpluses + row * 4);
+        arena.kernels.quantize(wide, 1, columns, rows + row * columns * 2, scales + row * 4);
       }
     }
-    return { rows, scales, surpluses };
+    return { rows, scales };
   }
 
   private allocate(rows: number, columns: number): Quantized {
     const each = (bytes: number) => this.arena.allocate(rows * bytes);
-    return { rows: each(columns * 2), scales: each(4), surpluses: each(4) };
+    return { rows: each(columns * 2), scales: each(4) };
   }
 }

@@ -15,6 +15,7 @@ function largest(lanes: v128): f32 {
 }
 
 /** The sum of each argument's lanes, in the four lanes of the result. */
+@inline
 function sums(a: v128, b: v128, c: v128, d: v128): v128 {
   const ab = i32x4.add(v128.shuffle<i32>(a, b, 0, 4, 1, 5), v128.shuffle<i32>(a, b, 2, 6, 3, 7));
   const cd = i32x4.add(v128.shuffle<i32>(c, d, 0, 4, 1, 5), v128.shuffle<i32>(c, d, 2, 6, 3, 7));
@@ -26,6 +27,7 @@ function multiplyAdd(a: v128, b: v128, c: v128): v128 {
 }
 
 /** e to the power of each lane, as 2^whole times a Taylor series of the rest. */
+@inline
 function exp(x: v128): v128 {
   const bounded = f32x4.pmin(f32x4.pmax(x, f32x4.splat(-60)), f32x4.splat(60));
   const shifted = multiplyAdd(bounded, f32x4.splat(1.442695), f32x4.splat(ROUNDING));
@@ -37,26 +39,20 @@ function exp(x: v128): v128 {
   return i32x4.add(series, i32x4.shl(shifted, 23));
 }
 
-/**
- * Rounds each row to 16-bit integers, small enough for two rows' dot product to fit in 32 bits. Each row also gets a
- * scale, and the `surplus` that it brings to the products of `linear`.
- */
-export function quantize(from: usize, rows: usize, width: usize, to: usize, scales: usize, surpluses: usize): void {
+/** Rounds each row to 16-bit integers, small enough for two rows' dot product to fit in 32 bits, and notes its scale. */
+export function quantize(from: usize, rows: usize, width: usize, to: usize, scales: usize): void {
   const limit = floor(sqrt<f32>(2e9 / <f32>width));
+  const rounding = f32x4.splat(ROUNDING);
   for (let row: usize = 0; row < rows; row++, from += width * 4, to += width * 2) {
     let peaks = f32x4.splat(1e-20);
     for (let at: usize = 0; at < width * 4; at += 16) peaks = f32x4.pmax(peaks, f32x4.abs(v128.load(from + at)));
     const factor = f32x4.splat(limit / largest(peaks));
-    let surplus = i32x4.splat(0);
-    for (let at: usize = 0; at < width * 2; at += 32) {
-      const low = roundEight(from + at * 2, factor);
-      const high = roundEight(from + at * 2 + 32, factor);
-      v128.store(to + at, low);
-      v128.store(to + at, high, 16);
-      surplus = i32x4.add(surplus, i32x4.dot_i16x8_s(low, high));
+    for (let at: usize = 0; at < width * 2; at += 16) {
+      const low = i32x4.sub(multiplyAdd(v128.load(from + at * 2), factor, rounding), rounding);
+      const high = i32x4.sub(multiplyAdd(v128.load(from + at * 2, 16), factor, rounding), rounding);
+      v128.store(to + at, i16x8.narrow_i32x4_s(low, high));
     }
     store<f32>(scales + row * 4, largest(peaks) / limit);
-    v128.store32_lane(surpluses + row * 4, sums(surplus, surplus, surplus, surplus), 0);
   }
 }
 
@@ -67,63 +63,61 @@ export function restore(from: usize, scale: usize, width: usize, to: usize): voi
   }
 }
 
-function roundEight(from: usize, factor: v128): v128 {
-  const rounding = f32x4.splat(ROUNDING);
-  const low = i32x4.sub(multiplyAdd(v128.load(from), factor, rounding), rounding);
-  return i16x8.narrow_i32x4_s(low, i32x4.sub(multiplyAdd(v128.load(from, 16), factor, rounding), rounding));
+@inline
+function addProducts(totals: v128, a: v128, b: v128): v128 {
+  return i32x4.add(totals, i32x4.dot_i16x8_s(a, b));
 }
 
 /**
- * `to` = input × weightsᵀ + biases, both quantized. Winograd's identity halves the multiplications:
- * x₀w₀ + x₁w₁ = (x₀ + w₁)(x₁ + w₀) − x₀x₁ − w₀w₁, where the last two terms are each row's surplus.
- * Works on two rows and two outputs at once, so it may write one row more than `rows`.
+ * `to` = input × weightsᵀ + biases, from quantized input and weights. Two rows and four outputs at a time fill the
+ * processor's registers, so it may write one row more than `rows`.
  */
 export function linear(
   input: usize,
   inputScales: usize,
-  inputSurpluses: usize,
   rows: usize,
   width: usize,
   weights: usize,
   weightScales: usize,
-  weightSurpluses: usize,
   biases: usize,
   outputs: usize,
   to: usize,
 ): void {
   const stride = width * 2;
-  for (let output: usize = 0; output < outputs; output += 2) {
-    const surpluses = v128.load64_splat(weightSurpluses + output * 4);
-    const scales = v128.load64_splat(weightScales + output * 4);
-    const bias = v128.load64_splat(biases + output * 4);
+  for (let output: usize = 0; output < outputs; output += 4) {
     for (let row: usize = 0; row < rows; row += 2) {
-      let av = i32x4.splat(0), aw = av, bv = av, bw = av;
+      let a0 = i32x4.splat(0), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
       let weight = weights + output * stride;
       let at = input + row * stride;
       const end = at + stride;
       do {
-        const a0 = v128.load(at), a1 = v128.load(at, 16);
-        const b0 = v128.load(at + stride), b1 = v128.load(at + stride, 16);
-        const v0 = v128.load(weight), v1 = v128.load(weight, 16);
-        av = i32x4.add(av, i32x4.dot_i16x8_s(i16x8.add(a0, v1), i16x8.add(a1, v0)));
-        bv = i32x4.add(bv, i32x4.dot_i16x8_s(i16x8.add(b0, v1), i16x8.add(b1, v0)));
-        const w0 = v128.load(weight + stride), w1 = v128.load(weight + stride, 16);
-        aw = i32x4.add(aw, i32x4.dot_i16x8_s(i16x8.add(a0, w1), i16x8.add(a1, w0)));
-        bw = i32x4.add(bw, i32x4.dot_i16x8_s(i16x8.add(b0, w1), i16x8.add(b1, w0)));
-        weight += 32;
-        at += 32;
+        const a = v128.load(at), b = v128.load(at + stride);
+        const w0 = v128.load(weight);
+        a0 = addProducts(a0, a, w0);
+        b0 = addProducts(b0, b, w0);
+        const w1 = v128.load(weight + stride);
+        a1 = addProducts(a1, a, w1);
+        b1 = addProducts(b1, b, w1);
+        const w2 = v128.load(weight + stride * 2);
+        a2 = addProducts(a2, a, w2);
+        b2 = addProducts(b2, b, w2);
+        const w3 = v128.load(weight + stride * 3);
+        a3 = addProducts(a3, a, w3);
+        b3 = addProducts(b3, b, w3);
+        weight += 16;
+        at += 16;
       } while (at < end);
-      const products = i32x4.sub(sums(av, aw, bv, bw), i32x4.add(surpluses, eachTwice(inputSurpluses + row * 4)));
-      const result = multiplyAdd(f32x4.convert_i32x4_s(products), f32x4.mul(scales, eachTwice(inputScales + row * 4)), bias);
-      v128.store64_lane(to + (row * outputs + output) * 4, result, 0);
-      v128.store64_lane(to + ((row + 1) * outputs + output) * 4, result, 1);
+      const scales = weightScales + output * 4, bias = biases + output * 4, result = to + (row * outputs + output) * 4;
+      v128.store(result, scaled(sums(a0, a1, a2, a3), inputScales + row * 4, scales, bias));
+      v128.store(result + outputs * 4, scaled(sums(b0, b1, b2, b3), inputScales + row * 4 + 4, scales, bias));
     }
   }
 }
 
-function eachTwice(pair: usize): v128 {
-  const lanes = v128.load64_zero(pair);
-  return v128.shuffle<i32>(lanes, lanes, 0, 0, 1, 1);
+@inline
+function scaled(products: v128, inputScale: usize, weightScales: usize, biases: usize): v128 {
+  const scales = f32x4.mul(v128.load32_splat(inputScale), v128.load(weightScales));
+  return multiplyAdd(f32x4.convert_i32x4_s(products), scales, v128.load(biases));
 }
 
 /** One head's scaled dot-product attention. Its `size` columns lie in rows of `width`. `weights` is working space. */
