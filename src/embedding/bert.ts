@@ -3,7 +3,7 @@ import type { Steps } from '../base/pace';
 import { Arena, LANES } from './kernels';
 import type { Safetensors } from './safetensors';
 
-/** Longer texts are cut to this many tokens. It is even, as `linear` works on two rows at a time. */
+/** Longer texts are cut to this many tokens. It is a multiple of four, as the kernels take rows in such steps. */
 export const MOST_TOKENS = 256;
 
 const size = z.int().positive();

@@ -120,7 +120,23 @@ function scaled(products: v128, inputScale: usize, weightScales: usize, biases: 
   return multiplyAdd(f32x4.convert_i32x4_s(products), scales, v128.load(biases));
 }
 
-/** One head's scaled dot-product attention. Its `size` columns lie in rows of `width`. `weights` is working space. */
+@inline
+function multiplyPair(low: v128, high: v128, at: usize): v128 {
+  return multiplyAdd(low, v128.load(at), f32x4.mul(high, v128.load(at, 16)));
+}
+
+/** Like `sums`, for floats. */
+@inline
+function floatSums(a: v128, b: v128, c: v128, d: v128): v128 {
+  const ab = f32x4.add(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(a, b, 2, 6, 3, 7));
+  const cd = f32x4.add(v128.shuffle<f32>(c, d, 0, 4, 1, 5), v128.shuffle<f32>(c, d, 2, 6, 3, 7));
+  return f32x4.add(v128.shuffle<f32>(ab, cd, 0, 1, 4, 5), v128.shuffle<f32>(ab, cd, 2, 3, 6, 7));
+}
+
+/**
+ * One head's scaled dot-product attention. Its `size` columns lie in rows of `width`. `weights` is working space.
+ * It takes four keys at a time, and drops the scores of those past `rows`.
+ */
 export function attend(
   queries: usize,
   keys: usize,
@@ -134,15 +150,16 @@ export function attend(
   const stride = width * 4;
   const scale = <f32>1 / sqrt(<f32>size);
   for (let row: usize = 0; row < rows; row++, queries += stride, to += stride) {
-    for (let other: usize = 0, key = keys; other < rows; other++, key += stride) {
-      let products = f32x4.splat(0);
-      for (let at: usize = 0; at < size * 4; at += 64) {
-        const query = queries + at, part = key + at;
-        const low = multiplyAdd(v128.load(query), v128.load(part), f32x4.mul(v128.load(query, 16), v128.load(part, 16)));
-        const high = multiplyAdd(v128.load(query, 32), v128.load(part, 32), f32x4.mul(v128.load(query, 48), v128.load(part, 48)));
-        products = f32x4.add(products, f32x4.add(low, high));
+    for (let other: usize = 0, key = keys; other < rows; other += 4, key += stride * 4) {
+      let a = f32x4.splat(0), b = a, c = a, d = a;
+      for (let at: usize = 0; at < size * 4; at += 32) {
+        const low = v128.load(queries + at), high = v128.load(queries + at, 16), part = key + at;
+        a = f32x4.add(a, multiplyPair(low, high, part));
+        b = f32x4.add(b, multiplyPair(low, high, part + stride));
+        c = f32x4.add(c, multiplyPair(low, high, part + stride * 2));
+        d = f32x4.add(d, multiplyPair(low, high, part + stride * 3));
       }
-      store<f32>(weights + other * 4, sum(products) * scale);
+      v128.store(weights + other * 4, f32x4.mul(floatSums(a, b, c, d), f32x4.splat(scale)));
     }
     const share = f32x4.splat(1 / exponentiate(weights, rows));
     for (let at: usize = 0; at < size * 4; at += 64) {
