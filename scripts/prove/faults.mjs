@@ -9,7 +9,7 @@ const fault = (name, file, find, replace, ...tests) => ({
 /** Ways in which hidden files could sway a reply. The twin-vault test must catch each. */
 export const LEAKS = [
   fault('term statistics over all files', 'search/scorer', 'this.files = files;', 'this.files = ids.length;'),
-  fault('typos mended to hidden words', 'search/lookup', 'if (frequency > 0) visible.push', 'visible.push'),
+  fault('typos mended to hidden words', 'search/scorer', 'if (frequency > 0) visible.push', 'visible.push'),
   fault('a link resolved to a hidden note', 'index/visible-index', 'if (this.sees(entry)) paths.push', 'paths.push'),
   fault('backlinks from hidden notes', 'index/visible-index', 'if (!this.sees(source)) continue;', ''),
   fault('counts before filtering', 'index/visible-index', 'if (this.sees(entry)) files.push', 'files.push'),

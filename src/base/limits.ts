@@ -18,6 +18,9 @@ export const LIMITS = {
   nameLength: 255,
   /** Characters in a search query, a Bases expression, or an argument that names a heading, block or property. */
   queryLength: 4096,
+  /** Other phrasings of one search, and lines of context on each side of a matching line. */
+  phrasings: 10,
+  contextLines: 20,
   /** Characters in an agent's glob. */
   globLength: 400,
   /** Instructions in a compiled regular expression: about one for each character, times its repeat counts. */

@@ -1,11 +1,11 @@
 import type { Host } from '../base/host';
 import { LIMITS } from '../base/limits';
-import { extensionOf, isPlainText } from '../base/paths';
+import { isPlainText } from '../base/paths';
 import { within } from '../base/retry';
 import type { Disk } from '../disk/disk';
 import type { Entry } from '../index/entry';
 import type { EntryObserver } from '../index/tables';
-import { joinPages } from './pages';
+import { isPdf, joinPages } from './pages';
 import type { Corpus, SearchIndex } from './search-index';
 
 /** A search waits this long for a file's text, counted from when a search first needed it. */
@@ -146,8 +146,4 @@ export class FileTexts implements EntryObserver {
     if (length === 0) throw new NoText('its pages hold no text, as in a scan');
     return joinPages(pages);
   }
-}
-
-function isPdf({ path }: Entry): boolean {
-  return extensionOf(path) === 'pdf';
 }

@@ -1,5 +1,6 @@
 import type { Entry } from '../index/entry';
 import type { Found, Ranked } from './results';
+import { allSought } from './sought';
 
 /**
  * Several rankings as one. In each, a file scores its share of the best score, and its shares are added: so every
@@ -9,15 +10,16 @@ import type { Found, Ranked } from './results';
 export function fuse(rankings: readonly Ranked[]): Ranked {
   const [first] = rankings;
   if (first && rankings.length === 1) return first;
+  const sought = allSought(rankings.map(({ found }) => found[0]?.sought));
   const fused = new Map<Entry, Found & { share: number }>();
   for (const { found } of rankings) {
     const best = found.reduce((most, { score }) => Math.max(most, score), 0);
-    for (const { entry, score, focus, sought } of found) {
+    for (const { entry, score, focus, near } of found) {
       const share = best > 0 ? score / best : 1;
       const known = fused.get(entry);
       const total = share + (known?.score ?? 0);
       if (known && known.share >= share) known.score = total;
-      else fused.set(entry, { entry, score: total, share, focus, sought });
+      else fused.set(entry, { entry, score: total, share, focus, near, sought });
     }
   }
   const isPartial = rankings.every(({ found, notice }) => notice !== undefined || found.length === 0);

@@ -1,6 +1,6 @@
 import type { Steps } from '../base/pace';
-import { comparePaths } from '../base/paths';
 import { Needle } from './needle';
+import { countOf, nameLengthOf, slotOf } from './postings';
 import type { Query } from './query';
 import type { Found } from './results';
 import type { Scorer } from './scorer';
@@ -14,9 +14,14 @@ const YES = 2;
 
 /** What a longer word, and a word one or two typos away, count for beside the word itself. */
 const PREFIX_WEIGHT = 0.3;
-const TYPO_WEIGHTS = [0.6, 0.35];
+const ONE_TYPO_WEIGHT = 0.6;
+const TWO_TYPOS_WEIGHT = 0.35;
 /** The commonest respellings of a word that are tried, for each number of typos. */
 const RESPELLINGS = 8;
+/** A shorter word is in the middle of too many others. */
+const SHORTEST_INNER = 4;
+/** A term in a title or alias adds this, and up to 1 more as the name gets shorter. */
+const NAME_WEIGHT = 2;
 
 export interface Hit extends Found {
   /** False when only the file's text can tell whether it matches. */
@@ -39,7 +44,11 @@ export class Lookup {
   readonly respellings: string[] = [];
   private termsRanked = 0;
 
-  constructor(private readonly scorer: Scorer) {}
+  constructor(
+    private readonly scorer: Scorer,
+    /** The number of terms in the query. */
+    private readonly queryLength: number,
+  ) {}
 
   /** Every visible file that matches, and some that may not. */
   *candidates(query: Query): Steps<Hit[]> {
@@ -127,30 +136,60 @@ export class Lookup {
   private *findTerm(term: string, isPrefix: boolean, weight: number, found: Uint8Array, mark: number): Steps<number> {
     const { dictionary } = this.scorer.store;
     if (weight > 0) this.termsRanked++;
-    const whole = yield* this.scorer.add([dictionary.find(term)], weight, found, mark);
+    const whole = yield* this.add([dictionary.find(term)], weight, found, mark);
     if (!isPrefix) return whole;
-    return yield* this.scorer.add(dictionary.extending(term), weight * PREFIX_WEIGHT, found, mark, whole);
+    return yield* this.add(dictionary.extending(term), weight * PREFIX_WEIGHT, found, mark, whole);
   }
 
+  /** Words a typo or two away and, when no file has the word, compounds that hold it. */
   private *findRespellings(word: string, found: Uint8Array, known: number): Steps {
     const { dictionary } = this.scorer.store;
-    // The dictionary holds hidden files' words too. Those are dropped before anything is ordered or capped.
-    const visible = [];
-    for (const { term, typos } of yield* dictionary.near(word)) {
-      const frequency = this.scorer.read(term);
-      if (frequency > 0) visible.push({ term, typos, frequency, text: dictionary.textOf(term) });
-      yield;
-    }
-    visible.sort((a, b) => b.frequency - a.frequency || comparePaths(a.text, b.text));
-    for (const [index, weight] of TYPO_WEIGHTS.entries()) {
-      const chosen = visible.filter(({ typos }) => typos === index + 1).slice(0, RESPELLINGS);
-      if (known === 0) {
-        for (const { text, frequency } of chosen) this.frequencies.set(new Needle(text, true), frequency);
-        if (chosen[0]) this.respellings.push(chosen[0].text);
+    const near = yield* dictionary.near(word);
+    const [oneAway, twoAway] = [1, 2].map((apart) => near.flatMap(({ term, typos }) => (typos === apart ? term : [])));
+    const inner = known === 0 && word.length >= SHORTEST_INNER ? yield* dictionary.containing(word) : [];
+    const groups = [
+      { terms: oneAway, weight: ONE_TYPO_WEIGHT, most: RESPELLINGS },
+      { terms: inner, weight: ONE_TYPO_WEIGHT, most: Infinity },
+      { terms: twoAway, weight: TWO_TYPOS_WEIGHT, most: RESPELLINGS },
+    ];
+    for (const { terms = [], weight, most } of groups) {
+      const chosen = (yield* this.scorer.visibleAmong(terms)).slice(0, most);
+      const isFirst = known === 0;
+      if (isFirst && chosen[0]) this.respellings.push(dictionary.textOf(chosen[0]));
+      for (const term of isFirst || terms === inner ? chosen.slice(0, RESPELLINGS * 4) : []) {
+        this.frequencies.set(new Needle(dictionary.textOf(term), true), this.scorer.read(term));
       }
-      const terms = chosen.map(({ term }) => term);
-      known = yield* this.scorer.add(terms, known === 0 ? weight : weight * PREFIX_WEIGHT, found, 1, known);
+      known = yield* this.add(chosen, isFirst ? weight : weight * PREFIX_WEIGHT, found, 1, known);
     }
+  }
+
+  /**
+   * Treats `terms` as one: sets `found` to `mark` for each visible file that holds any, and adds to its score.
+   * `known` is the number of files that closer spellings found. They count as holding this term too, and score again only
+   * if it is in one of their names.
+   * Returns the number of files found by now.
+   */
+  private *add(terms: readonly number[], weight: number, found: Uint8Array, mark: number, known = 0): Steps<number> {
+    return this.score(yield* this.scorer.merged(terms), weight, found, mark, known);
+  }
+
+  private score(postings: Int32Array, weight: number, found: Uint8Array, mark: number, known: number): number {
+    const { scorer } = this;
+    const { scores, named } = scorer.scratch;
+    let frequency = known;
+    for (let at = 0; at < postings.length; at++) if (found[slotOf(postings[at] ?? 0)] === 0) frequency++;
+    const rarity = weight * scorer.rarity(frequency);
+    for (let at = 0; at < postings.length; at++) {
+      const posting = postings[at] ?? 0;
+      const slot = slotOf(posting);
+      const nameLength = nameLengthOf(posting);
+      const inText = found[slot] === 0 ? scorer.inText(slot, countOf(posting)) : 0;
+      const inName = nameLength === 0 ? 0 : NAME_WEIGHT + 1 / nameLength;
+      scores[slot] = (scores[slot] ?? 0) + rarity * (inText + inName);
+      if (weight > 0 && nameLength > 0 && nameLength <= this.queryLength) named[slot] = (named[slot] ?? 0) + 1;
+      found[slot] = mark;
+    }
+    return frequency;
   }
 }
 

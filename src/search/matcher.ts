@@ -6,7 +6,7 @@ import { isPartOfText, passagesOf } from './fields';
 import { namesOf } from './names';
 import type { Needle } from './needle';
 import { Passage } from './passage';
-import { requiredNeedle, type Comparison, type Field, type Query } from './query';
+import { requiredNeedle, type Comparison, type Field, type Operator, type Query } from './query';
 
 /** Places with rules of their own for what a word matches. */
 const SPECIAL_PLACES = new Set(['file', 'path', 'tag', 'name', 'value']);
@@ -31,6 +31,22 @@ export class Matcher {
 
   matches(query: Query): Steps<boolean> {
     return this.test(query, { kind: 'anywhere', span: { start: 0, end: this.entry.text.length } });
+  }
+
+  /** Every line, block, section or task in which the operator matches. */
+  *spansOf({ field, query }: Operator): Steps<Span[]> {
+    const spans: Span[] = [];
+    for (const passage of passagesOf(
+      this.entry,
+      field,
+      { start: 0, end: this.entry.text.length },
+      requiredNeedle(query),
+    )) {
+      const span = { start: passage.start, end: passage.start + passage.text.length };
+      if (yield* this.test(query, { kind: field, passages: [passage], span })) spans.push(span);
+      yield;
+    }
+    return spans;
   }
 
   /** The file's names and tags, then its text. */

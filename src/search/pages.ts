@@ -1,3 +1,5 @@
+import { extensionOf } from '../base/paths';
+
 // A PDF is searched as one text, with a form feed on a line of its own between two pages.
 const PAGE_BREAK = '\n\f\n';
 
@@ -22,4 +24,8 @@ export function pageAt(text: string, offset: number): number {
   let page = 1;
   for (let at = text.indexOf('\f'); at >= 0 && at < offset; at = text.indexOf('\f', at + 1)) page++;
   return page;
+}
+
+export function isPdf({ path }: { path: string }): boolean {
+  return extensionOf(path) === 'pdf';
 }

@@ -3,6 +3,7 @@ import { toNfc } from '../base/unicode';
 import { lineEnd, lineStart, nextLineStart, textStart } from '../markdown/lines';
 import type { Folding } from './fold';
 import type { Needle } from './needle';
+import type { Pattern } from './query';
 import type { Regex } from './regex';
 
 /** A piece of text that patterns are matched against, prepared at most once for each kind of pattern. */
@@ -35,18 +36,32 @@ export class Passage {
     return (yield* regex.search(this.cleaned())) >= 0;
   }
 
-  /** An offset in `text` on the line of the first match and near it, or -1. */
-  *locate(regex: Regex): Steps<number> {
-    const clean = this.cleaned();
-    const found = yield* regex.search(clean);
-    if (found < 0) return -1;
-    let cleanLine = 0;
-    let line = 0;
-    for (let end = clean.indexOf('\n'); end >= 0 && end < found; end = clean.indexOf('\n', end + 1)) {
-      cleanLine = end + 1;
-      line = nextLineStart(this.text, line);
+  /** Where the first match in this line begins, or about there; -1 if there is none. */
+  *locate(pattern: Pattern): Steps<number> {
+    if (pattern.kind === 'regex') return yield* pattern.regex.search(this.cleaned());
+    const { folding } = pattern.needle;
+    const found = yield* pattern.needle.search(this.folded(folding));
+    return found <= 0 ? found : folding.sourceOffset(this.text, found);
+  }
+
+  /** Where in `text` the lines begin on which a match does, up to `most` of them. */
+  *linesWith(pattern: Pattern, most: number): Steps<number[]> {
+    // Folding and cleaning keep every line break, so the text and its prepared form are walked line by line together.
+    const prepared = pattern.kind === 'regex' ? this.cleaned() : this.folded(pattern.needle.folding);
+    const starts: number[] = [];
+    let start = 0;
+    for (let from = 0; starts.length < most && from < prepared.length;) {
+      const found = yield* pattern.kind === 'regex'
+        ? pattern.regex.search(prepared.slice(from))
+        : pattern.needle.search(prepared, from);
+      if (found < 0) break;
+      const at = Math.min(pattern.kind === 'regex' ? from + found : found, prepared.length - 1);
+      for (from = nextLineStart(prepared, from); from <= at; from = nextLineStart(prepared, from))
+        start = nextLineStart(this.text, start);
+      if (starts.push(start) % 64 === 0) yield;
+      start = nextLineStart(this.text, start);
     }
-    return Math.min(line + found - cleanLine, lineEnd(this.text, line));
+    return starts;
   }
 
   /** A regular expression sees every note as if saved in NFC, with LF and no BOM. */

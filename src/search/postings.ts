@@ -1,18 +1,20 @@
 import { withRoom } from '../base/lists';
 
 /**
- * A posting says, in 31 bits, how one file holds one term: the file's slot; the number of words in its shortest name
- * (title or alias) with the term, or 0; and the term's weighted count in its text.
+ * A posting says, in 31 bits, how one file holds one term: the file's slot; whether a heading has the term; the
+ * number of words in its shortest name (title or alias) with the term, or 0; and the term's weighted count in its text.
  */
 export const LONGEST_NAME = 15;
 const LARGEST_COUNT = 63;
+export const IN_HEADING = 1 << 10;
+const SLOT_SHIFT = 11;
 
-export const slotOf = (posting: number): number => posting >> 10;
+export const slotOf = (posting: number): number => posting >> SLOT_SHIFT;
 export const nameLengthOf = (posting: number): number => (posting >> 6) & LONGEST_NAME;
 export const countOf = (posting: number): number => posting & LARGEST_COUNT;
 
 export function postingOf(slot: number, nameLength: number, count: number): number {
-  return (slot << 10) | (nameLength << 6) | count;
+  return (slot << SLOT_SHIFT) | (nameLength << 6) | count;
 }
 
 /** Two postings of one file as one. The order in which several are merged does not matter. */
@@ -20,7 +22,11 @@ export function merge(a: number, b: number): number {
   const nameA = nameLengthOf(a);
   const nameB = nameLengthOf(b);
   const nameLength = nameA === 0 || (nameB !== 0 && nameB < nameA) ? nameB : nameA;
-  return postingOf(slotOf(a), nameLength, Math.min(LARGEST_COUNT, countOf(a) + countOf(b)));
+  return postingOf(slotOf(a), nameLength, Math.min(LARGEST_COUNT, countOf(a) + countOf(b))) | ((a | b) & IN_HEADING);
+}
+
+export function movedTo(slot: number, posting: number): number {
+  return (slot << SLOT_SHIFT) | (posting & ((1 << SLOT_SHIFT) - 1));
 }
 
 /**

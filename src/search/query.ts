@@ -20,11 +20,17 @@ export type Comparison = '<' | '<=' | '>' | '>=';
 
 export type Pattern = { kind: 'text'; needle: Needle } | { kind: 'regex'; regex: Regex };
 
+export interface Operator {
+  kind: 'field';
+  field: Field;
+  query: Query;
+}
+
 export type Query =
   | Pattern
   | { kind: 'and' | 'or'; parts: Query[] }
   | { kind: 'not'; query: Query }
-  | { kind: 'field'; field: Field; query: Query }
+  | Operator
   | { kind: 'property'; name: Query; value?: Query }
   | { kind: 'compare'; comparison: Comparison; operand: string }
   | { kind: 'null' };

@@ -1,17 +1,12 @@
 import { runPaced, type Steps } from '../base/pace';
 import { Ranking } from '../base/ranking';
 import type { Entry } from '../index/entry';
-import type { Span } from '../markdown/note';
-import type { Pattern } from './query';
-import { snippetOf, type Snippet } from './snippet';
+import { matchingLines, type LinesWanted, type MatchingLine } from './matching-lines';
+import { snippetOf, type Snippet, type Whereabouts } from './snippet';
 
-export interface Found {
+export interface Found extends Whereabouts {
   entry: Entry;
   score: number;
-  /** The part of its text that it was found by. */
-  focus?: Span;
-  /** What to look for in its text, to show it. Without any, it is shown by the start of `focus`. */
-  sought?: readonly Pattern[];
 }
 
 /** What one way of searching found, in no order. */
@@ -21,9 +16,18 @@ export interface Ranked {
   notice?: string;
 }
 
-export interface Match extends Snippet {
+export type Match = Snippet & {
   path: string;
   score: number;
+  /** On request: some of the lines that match, and how many do. */
+  lines?: MatchingLine[];
+  total_lines?: number;
+};
+
+export function nearNotice(words: number, respellings: readonly string[]): string {
+  const missed = words > 1 ? 'all of these words' : 'this word';
+  const tried = respellings.length > 0 ? ` Also tried: ${respellings.join(', ')}.` : '';
+  return `No file has ${missed}. These are the best partial and near matches.${tried}`;
 }
 
 /** The files that matched, best first and then in path order. Only the ranks asked for are sorted and read. */
@@ -47,21 +51,34 @@ export class Results {
     return this.found.length;
   }
 
-  /** Up to `count` matches, from rank `first` (counted from 0). */
-  matches(first: number, count: number): Promise<Match[]> {
-    return runPaced(this.render(first, Math.min(this.total, first + count)));
+  /** Up to `count` matches, from rank `first` (counted from 0). With `lines`, no more than their characters allow. */
+  matches(first: number, count: number, lines?: LinesWanted): Promise<Match[]> {
+    return runPaced(this.render(first, Math.min(this.total, first + count), lines));
   }
 
-  private *render(first: number, end: number): Steps<Match[]> {
+  private *render(first: number, end: number, wanted?: LinesWanted): Steps<Match[]> {
     const matches: Match[] = [];
     for (let steps = 1; !this.ranking.has(end); steps++) {
       this.ranking.step();
       if (steps % 1024 === 0) yield;
     }
+    let characters = wanted?.characters ?? Infinity;
     for (const item of this.ranking.ranked.slice(first, end)) {
-      const { entry, score, focus, sought = [] } = this.found[item] as Found;
-      const snippet = yield* snippetOf(entry, sought, focus);
-      matches.push({ path: entry.path, score: Number(score.toPrecision(4)), ...snippet });
+      const found = this.found[item] as Found;
+      const { entry, score, sought } = found;
+      const match: Match = {
+        path: entry.path,
+        score: Number(score.toPrecision(4)),
+        ...(yield* snippetOf(entry, found)),
+      };
+      if (wanted) {
+        const { lines, total } = yield* matchingLines(entry, sought?.clues ?? [], wanted);
+        Object.assign(match, { lines, total_lines: total });
+        characters -= JSON.stringify(match).length;
+      }
+      // A file that does not fit is left whole for the next page.
+      if (characters < 0 && matches.length > 0) break;
+      matches.push(match);
     }
     return matches;
   }

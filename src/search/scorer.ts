@@ -1,13 +1,12 @@
 import { withRoom } from '../base/lists';
 import type { Steps } from '../base/pace';
-import { countOf, merge, nameLengthOf, slotOf } from './postings';
+import { comparePaths } from '../base/paths';
+import { merge, slotOf } from './postings';
 import type { Store } from './store';
 
 /** BM25's saturation and length normalisation. */
 const K1 = 1.2;
 const B = 0.75;
-/** A term in a title or alias adds this, and up to 1 more as the name gets shorter. Text alone gives under K1 + 1. */
-const NAME_WEIGHT = 2;
 const STEP_WORK = 50_000;
 
 /** Working space by slot. Lookups run one at a time, so each uses the last one's. */
@@ -18,9 +17,17 @@ export class Scratch {
   /** What `Scorer.read` last read. */
   postings = new Int32Array(0);
   places = new Int32Array(0);
-  /** The merged posting of each slot in `slots`. All 0 between two groups. */
+  /** The merged posting and places of each slot in `slots`. All 0 between two groups. */
   merged = new Int32Array(0);
+  mergedPlaces = new Int32Array(0);
   slots = new Int32Array(0);
+  /** For the word of a question that is being scored. All 0 between two words. */
+  word = {
+    worths: new Float64Array(0),
+    counts: new Float64Array(0),
+    inNames: new Float64Array(0),
+    places: new Int32Array(0),
+  };
 
   clear(size: number): void {
     this.scores = withRoom(this.scores, size).fill(0, 0, size);
@@ -28,7 +35,15 @@ export class Scratch {
     this.postings = withRoom(this.postings, size);
     this.places = withRoom(this.places, size);
     this.merged = withRoom(this.merged, size);
+    this.mergedPlaces = withRoom(this.mergedPlaces, size);
     this.slots = withRoom(this.slots, size);
+    const { worths, counts, inNames, places } = this.word;
+    this.word = {
+      worths: withRoom(worths, size),
+      counts: withRoom(counts, size),
+      inNames: withRoom(inNames, size),
+      places: withRoom(places, size),
+    };
   }
 }
 
@@ -46,8 +61,6 @@ export class Scorer {
     readonly store: Store,
     mask: Uint8Array,
     readonly scratch: Scratch,
-    /** The number of terms in the query. */
-    private readonly queryLength: number,
   ) {
     const { ids, lengths } = store;
     const visible = (this.visible = new Uint8Array(ids.length));
@@ -84,13 +97,29 @@ export class Scorer {
     return Math.log(1 + (this.files - frequency + 0.5) / (frequency + 0.5));
   }
 
+  /** BM25's score for a term that a file's text holds `count` times. It stays under `K1 + 1`. */
+  inText(slot: number, count: number): number {
+    return (count * (K1 + 1)) / (count + K1 * (1 - B + (B * (this.store.lengths[slot] ?? 0)) / this.averageLength));
+  }
+
   /**
-   * Treats `terms` as one: sets `found` to `mark` for each visible file that holds any, and adds to its score.
-   * `known` is the number of files that closer spellings found. They count as holding this term too, and score again only
-   * if it is in one of their names.
-   * Returns the number of files found by now.
+   * Those of `terms` that a visible file holds, commonest first. The dictionary holds hidden files' words too, so terms
+   * must pass through here before they are ordered, capped or shown.
    */
-  *add(terms: readonly number[], weight: number, found: Uint8Array, mark: number, known = 0): Steps<number> {
+  *visibleAmong(terms: readonly number[]): Steps<number[]> {
+    const visible = [];
+    for (const term of terms) {
+      const frequency = this.read(term);
+      if (frequency > 0) visible.push({ term, frequency, text: this.store.dictionary.textOf(term) });
+      if (frequency > 1000 || visible.length % 256 === 255) yield;
+    }
+    return visible.sort((a, b) => b.frequency - a.frequency || comparePaths(a.text, b.text)).map(({ term }) => term);
+  }
+
+  /** Like `read`, for `terms` taken as one. The postings that it gives, and their places, last until the next read. */
+  *merged(terms: readonly number[]): Steps<Int32Array> {
+    const { postings, places, merged, mergedPlaces, slots } = this.scratch;
+    if (terms.length < 2) return postings.subarray(0, this.read(terms[0] ?? 0));
     let size = 0;
     let work = 0;
     for (const term of terms) {
@@ -102,39 +131,25 @@ export class Scorer {
         yield;
       }
     }
-    return this.score(size, weight, found, mark, known);
+    for (let at = 0; at < size; at++) {
+      const slot = slots[at] ?? 0;
+      postings[at] = merged[slot] ?? 0;
+      places[at] = mergedPlaces[slot] ?? 0;
+      merged[slot] = mergedPlaces[slot] = 0;
+    }
+    return postings.subarray(0, size);
   }
 
   private gather(count: number, size: number): number {
-    const { postings, merged, slots } = this.scratch;
+    const { postings, places, merged, mergedPlaces, slots } = this.scratch;
     for (let at = 0; at < count; at++) {
       const posting = postings[at] ?? 0;
       const slot = slotOf(posting);
       const earlier = merged[slot] ?? 0;
       if (earlier === 0) slots[size++] = slot;
       merged[slot] = earlier === 0 ? posting : merge(earlier, posting);
+      mergedPlaces[slot] = (mergedPlaces[slot] ?? 0) | (places[at] ?? 0);
     }
     return size;
-  }
-
-  private score(size: number, weight: number, found: Uint8Array, mark: number, known: number): number {
-    const { merged, slots, scores, named } = this.scratch;
-    const { lengths } = this.store;
-    let frequency = known;
-    for (let at = 0; at < size; at++) if (found[slots[at] ?? 0] === 0) frequency++;
-    const rarity = weight * this.rarity(frequency);
-    for (let at = 0; at < size; at++) {
-      const slot = slots[at] ?? 0;
-      const posting = merged[slot] ?? 0;
-      const count = found[slot] === 0 ? countOf(posting) : 0;
-      const nameLength = nameLengthOf(posting);
-      const inText = (count * (K1 + 1)) / (count + K1 * (1 - B + (B * (lengths[slot] ?? 0)) / this.averageLength));
-      const inName = nameLength === 0 ? 0 : NAME_WEIGHT + 1 / nameLength;
-      scores[slot] = (scores[slot] ?? 0) + rarity * (inText + inName);
-      if (weight > 0 && nameLength > 0 && nameLength <= this.queryLength) named[slot] = (named[slot] ?? 0) + 1;
-      found[slot] = mark;
-      merged[slot] = 0;
-    }
-    return frequency;
   }
 }

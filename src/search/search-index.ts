@@ -5,10 +5,12 @@ import type { Entry } from '../index/entry';
 import { Lookup, type Hit } from './lookup';
 import { Matcher } from './matcher';
 import { nameBonus } from './names';
-import type { Needle } from './needle';
-import { onlyExcludes, plainWords, soughtPatterns, type Pattern, type Query } from './query';
-import type { Found, Ranked } from './results';
+import { onlyExcludes, plainWords, soughtPatterns, type Query } from './query';
+import { isQuestion } from './question';
+import { Relevance } from './relevance';
+import { nearNotice, type Found, type Ranked } from './results';
 import { Scorer, Scratch } from './scorer';
+import { soughtBy } from './sought';
 import { Store } from './store';
 
 /** A partial match is kept if it scores this share of the best one. */
@@ -58,35 +60,40 @@ export class SearchIndex {
     return { slots: entries.length, terms: dictionary.size - 1, postings: postings.size };
   }
 
-  /** The files that match as written. When plain words match none, the partial and near matches. */
-  async rank(phrasing: Phrasing, scope: Scope, _exact: boolean): Promise<Ranked> {
-    const exact = await this.match(phrasing, scope);
-    const words = plainWords(phrasing.query);
-    if (exact.found.length > 0 || !words) return exact;
+  /**
+   * For a question, unless `exact`, the files that may answer it. For any other query, those that match as written;
+   * and when plain words match none, the partial and near matches.
+   */
+  async rank(phrasing: Phrasing, scope: Scope, exact: boolean): Promise<Ranked> {
+    const { text, query } = phrasing;
+    const words = plainWords(query);
+    if (words && !exact && isQuestion(query)) {
+      return this.read(scope, (scorer) => new Relevance(scorer, text, words).rank(scope.covers));
+    }
+    const asWritten = await this.find(phrasing, scope, (lookup) => lookup.candidates(query));
+    if (asWritten.found.length > 0 || !words) return shownBy(asWritten.found, query, asWritten.lookup);
 
     const { lookup, found } = await this.find(phrasing, scope, (near) => near.nearest(words));
     const best = found.reduce((score, match) => Math.max(score, match.score), 0);
     const kept = found.filter((match) => match.score >= best * NEAR_ENOUGH);
-    const used = Array.from(lookup.frequencies.keys(), (needle): Pattern => ({ kind: 'text', needle }));
-    const sought = rarestFirst(used, lookup);
-    for (const match of kept) match.sought = sought;
-    return { found: kept, notice: kept.length > 0 ? noticeOf(words, lookup) : undefined };
-  }
-
-  /** The files that match as written. */
-  async match(phrasing: Phrasing, scope: Scope): Promise<Ranked> {
-    const { lookup, found } = await this.find(phrasing, scope, (exact) => exact.candidates(phrasing.query));
-    const sought = rarestFirst(soughtPatterns(phrasing.query), lookup);
-    for (const match of found) match.sought = sought;
-    return { found };
+    const used = Array.from(lookup.frequencies.keys(), (needle): Query => ({ kind: 'text', needle }));
+    const notice = kept.length > 0 ? nearNotice(words.length, lookup.respellings) : undefined;
+    return { ...shownBy(kept, { kind: 'or', parts: used }, lookup), notice };
   }
 
   private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hit[]>) {
     const patterns = soughtPatterns(query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
-    // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
-    const { lookup, hits } = await this.queue.run(this.lookUp(scope.corpus.mask.slice(), queryLength, look));
+    const { lookup, hits } = await this.read(scope, function* (scorer) {
+      const lookup = new Lookup(scorer, queryLength);
+      return { lookup, hits: yield* look(lookup) };
+    });
     return { lookup, found: await runPaced(confirm(hits, query, text, queryLength, scope)) };
+  }
+
+  private read<Result>({ corpus }: Scope, job: (scorer: Scorer) => Steps<Result>): Promise<Result> {
+    // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
+    return this.queue.run(this.withScorer(corpus.mask.slice(), job));
   }
 
   private *change(added: Entry | undefined, removed: Entry | undefined): Steps {
@@ -100,10 +107,9 @@ export class SearchIndex {
     }
   }
 
-  private *lookUp(mask: Uint8Array, queryLength: number, look: (lookup: Lookup) => Steps<Hit[]>) {
+  private *withScorer<Result>(mask: Uint8Array, job: (scorer: Scorer) => Steps<Result>): Steps<Result> {
     if (this.failure) throw this.failure;
-    const lookup = new Lookup(new Scorer(this.store, mask, this.scratch, queryLength));
-    return { lookup, hits: yield* look(lookup) };
+    return yield* job(new Scorer(this.store, mask, this.scratch));
   }
 }
 
@@ -125,13 +131,8 @@ function* confirm(hits: Hit[], query: Query, source: string, queryLength: number
   return found;
 }
 
-function rarestFirst(patterns: Pattern[], { frequencies }: Lookup): Pattern[] {
-  const frequencyOf = (pattern: Pattern) => (pattern.kind === 'text' && frequencies.get(pattern.needle)) || 0;
-  return patterns.toSorted((a, b) => frequencyOf(a) - frequencyOf(b));
-}
-
-function noticeOf(words: readonly Needle[], { respellings }: Lookup): string {
-  const missed = words.length > 1 ? 'all of these words' : 'this word';
-  const tried = respellings.length > 0 ? ` Also tried: ${respellings.join(', ')}.` : '';
-  return `No file has ${missed}. These are the best partial and near matches.${tried}`;
+function shownBy(found: Found[], query: Query, { frequencies }: Lookup): Ranked {
+  const sought = soughtBy(query, frequencies);
+  for (const match of found) match.sought = sought;
+  return { found };
 }

@@ -9,6 +9,7 @@ import { openingWords } from './meaning/chunks';
 import type { Meaning } from './meaning/meaning';
 import { parseQuery } from './parse';
 import { namedPaths, plainWords, type Query } from './query';
+import { isQuestion } from './question';
 import { Results, type Ranked } from './results';
 import type { Corpus, Phrasing, Scope, SearchIndex } from './search-index';
 
@@ -96,8 +97,4 @@ export class Search {
 
 function phrasingOf(text: string): Phrasing {
   return { text, query: parseQuery(text) };
-}
-
-function isQuestion(query: Query): boolean {
-  return (plainWords(query)?.length ?? 0) >= 3;
 }

@@ -4,7 +4,7 @@ import { Dictionary } from './dictionary';
 import { ANY_CASE, SHORT_TEXT } from './fold';
 import { nameLength, namesOf } from './names';
 import { PhraseFilter } from './phrase-filter';
-import { countOf, nameLengthOf, partWidth, postingOf, Postings, slotOf } from './postings';
+import { IN_HEADING, movedTo, partWidth, postingOf, Postings, slotOf } from './postings';
 import { readTerms, type TermSink } from './words';
 
 /** What a word in a heading or tag counts for, besides its count in the text. */
@@ -42,7 +42,7 @@ export class Store {
     yield* recorder.read(text, postingOf(slot, 0, 1), true);
     const { terms: length, width } = recorder;
     const headings = note.headings.map(({ start, end }) => text.slice(start, end));
-    yield* recorder.read(headings.join('\n'), postingOf(slot, 0, HEADING_WEIGHT));
+    yield* recorder.read(headings.join('\n'), postingOf(slot, 0, HEADING_WEIGHT) | IN_HEADING);
     yield* recorder.read(note.tags.join('\n'), postingOf(slot, 0, TAG_WEIGHT));
     for (const [position, name] of namesOf(entry).entries()) {
       yield* recorder.read(name, postingOf(slot, nameLength(name), 0));
@@ -86,7 +86,7 @@ export class Store {
         const slot = moved[slotOf(posting)] ?? -1;
         if (slot < 0) continue;
         kept ||= store.dictionary.adopt(this.dictionary, term);
-        store.postings.add(kept, postingOf(slot, nameLengthOf(posting), countOf(posting)), places[at] ?? 0);
+        store.postings.add(kept, movedTo(slot, posting), places[at] ?? 0);
       }
       work += count + 8;
       if (work > STEP_WORK) {

@@ -91,7 +91,7 @@ describe('near matches', () => {
   });
 
   test('a sentence finds the note with its telling words, and not those with only its common ones', async () => {
-    const { notice, matches } = await library.search('How can I restore the deleted note?');
+    const { notice, matches } = await library.search('How can I restore the deleted journal?');
     expect(notice).toMatch(/^No file has all of these words/);
     expect(matches.map((match) => match.path)).toEqual(['Sync.md']);
     expect(await library.ranked('明天天气怎么样')).toEqual(['zh.md']);
@@ -116,7 +116,8 @@ describe('snippets', () => {
     ['task:pear', { line: 9, text: '- [ ] pear' }],
     ['fig', { line: 2, text: 'topic: pear fig' }],
     ['[topic]', { line: 2 }],
-    ['note', { line: 4, text: '# Top' }],
+    ['note', { line: 5, text: 'pear' }],
+    ['top', { line: 4, text: '# Top\npear' }],
   ])('%s', async (query, expected) => {
     expect(await first(text, query)).toMatchObject(expected);
   });

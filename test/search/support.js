@@ -37,7 +37,12 @@ export class Library {
   }
 
   async search(query, folder = '', options = {}) {
-    const search = new Search(this.index, { load: () => undefined }, { filter: () => undefined });
+    const search = new Search(
+      this.index,
+      { load: () => undefined },
+      { filter: () => undefined },
+      { rank: () => undefined },
+    );
     const results = await search.find(query, this, folder, options);
     return { notice: results.notice, total: results.total, matches: await results.matches(0, Infinity) };
   }

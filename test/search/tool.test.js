@@ -40,7 +40,7 @@ test('a hidden folder is not searched, and searching in it is like searching a m
 test('its listing is small', () => {
   const { gate } = openGate();
   const { description, inputSchema } = gate.tools(gate.localCaller('helper')).find(({ name }) => name === 'search');
-  expect(JSON.stringify({ description, inputSchema }).length).toBeLessThan(750);
+  expect(JSON.stringify({ description, inputSchema }).length).toBeLessThan(1000);
 });
 
 test('a note that is all properties shows the first of them when only its name matches', async () => {

@@ -1,0 +1,131 @@
+import type { Steps } from '../base/pace';
+import type { Entry } from '../index/entry';
+import { countBreaks, lineEnd, lineStart, nextLineStart } from '../markdown/lines';
+import type { Span } from '../markdown/note';
+import { SHORT_TEXT } from './fold';
+import { Matcher } from './matcher';
+import { isPdf, pageAt } from './pages';
+import { Passage } from './passage';
+import { excerpt } from './prose';
+import type { Clue } from './sought';
+
+/** The characters of a line that are shown. */
+export const LINE_WIDTH = 200;
+
+/** A line that holds some clues. */
+export interface Candidate {
+  start: number;
+  /** Heaviest first, and their weight together. */
+  clues: Clue[];
+  weight: number;
+}
+
+/** A PDF has pages, and every other file has lines. Both count from 1. */
+export type Position = { line: number } | { page: number };
+
+export type MatchingLine = Position & { text: string; before?: string; after?: string };
+
+export interface LinesWanted {
+  /** How many of the best lines to pass over, and how many to give. */
+  first: number;
+  count: number;
+  /** Lines to add above and below each. */
+  context: number;
+  /** No more lines are given once they hold this many characters. */
+  characters: number;
+}
+
+/** The lines within `span` that hold any of the clues, in order. `most` bounds those found by each pattern. */
+export function* candidatesIn(text: string, span: Span, clues: readonly Clue[], most = Infinity): Steps<Candidate[]> {
+  const lines = new Map<number, Candidate>();
+  // A regular expression may match across lines, so it is given the text whole.
+  const isWhole = clues.some(({ patterns }) => patterns[0]?.kind === 'regex');
+  for (let from = span.start; from < span.end;) {
+    const until = isWhole ? span.end : Math.min(span.end, nextLineStart(text, from + SHORT_TEXT / 2));
+    const passage = new Passage(text.slice(from, until));
+    for (const clue of clues) {
+      for (const pattern of clue.patterns) {
+        for (const offset of yield* passage.linesWith(pattern, most)) {
+          const start = offset === 0 ? lineStart(text, from) : from + offset;
+          const line = lines.get(start) ?? { start, clues: [], weight: 0 };
+          if (line.clues.at(-1) === clue) continue;
+          line.clues.push(clue);
+          line.weight += clue.weight;
+          lines.set(start, line);
+        }
+      }
+      yield;
+    }
+    from = until;
+  }
+  return [...lines.values()].sort((a, b) => a.start - b.start);
+}
+
+/** Where the heaviest clue that `text` holds begins, or -1. */
+export function* offsetIn(text: string, clues: readonly Clue[]): Steps<number> {
+  const passage = new Passage(text);
+  for (const pattern of clues.flatMap(({ patterns }) => patterns)) {
+    const offset = yield* passage.locate(pattern);
+    if (offset >= 0) return offset;
+  }
+  return -1;
+}
+
+/** Some of the lines of a file that hold the clues: the best are chosen, and then put in the order of the file. */
+export function* matchingLines(
+  entry: Entry,
+  clues: readonly Clue[],
+  { first, count, context, characters }: LinesWanted,
+): Steps<{ lines: MatchingLine[]; total: number }> {
+  const { text } = entry;
+  const all = yield* allCandidates(entry, clues);
+  const chosen: { start: number; shown: Omit<MatchingLine, 'line' | 'page'> }[] = [];
+  let used = 0;
+  for (const { start, clues: held } of all.slice(first, first + count)) {
+    if (used >= characters) break;
+    const line = text.slice(start, lineEnd(text, start));
+    const offset = line.length > LINE_WIDTH ? yield* offsetIn(line, held) : 0;
+    const shown = { text: excerpt(line, offset, LINE_WIDTH), ...around(text, start, context) };
+    chosen.push({ start, shown });
+    used += JSON.stringify(shown).length + '"line":1000,'.length;
+    yield;
+  }
+  const lines: MatchingLine[] = [];
+  let [counted, line] = [0, 1];
+  for (const { start, shown } of chosen.sort((a, b) => a.start - b.start)) {
+    line += countBreaks(text, counted, (counted = start));
+    lines.push({ ...(isPdf(entry) ? { page: pageAt(text, start) } : { line }), ...shown });
+  }
+  return { lines, total: all.length };
+}
+
+/** Best first. A clue inside an operator counts only where the whole operator matches. */
+function* allCandidates(entry: Entry, clues: readonly Clue[]): Steps<Candidate[]> {
+  const lines = new Map<number, Candidate>();
+  for (const operator of new Set(clues.map((clue) => clue.operator))) {
+    const own = clues.filter((clue) => clue.operator === operator);
+    const spans = operator ? yield* new Matcher(entry).spansOf(operator) : [{ start: 0, end: entry.text.length }];
+    for (const span of spans) {
+      for (const line of yield* candidatesIn(entry.text, span, own)) {
+        lines.set(line.start, { ...line, weight: line.weight + (lines.get(line.start)?.weight ?? 0) });
+      }
+    }
+  }
+  return [...lines.values()].sort((a, b) => b.weight - a.weight || a.start - b.start);
+}
+
+/** The lines above and below, each cut to the same width. They stop at the edge of a PDF's page. */
+function around(text: string, start: number, count: number): { before?: string; after?: string } {
+  const shown = (at: number): string => excerpt(text.slice(at, lineEnd(text, at)), 0, LINE_WIDTH);
+  const above: string[] = [];
+  for (let at = start; at > 1 && above.length < count && text[at - 2] !== '\f';) {
+    above.unshift(shown((at = lineStart(text, at - 1))));
+  }
+  const below: string[] = [];
+  for (let at = nextLineStart(text, start); at < text.length && below.length < count && text[at] !== '\f';) {
+    below.push(shown(at));
+    at = nextLineStart(text, at);
+  }
+  const [before, after] = [above.join('\n'), below.join('\n')];
+  return { ...(before.trim() && { before }), ...(after.trim() && { after }) };
+}
