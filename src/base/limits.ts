@@ -10,7 +10,7 @@ export const LIMITS = {
   noteBytes: 4 * MB,
   /** Bytes in an image that is returned as an image. */
   imageBytes: 5 * MB,
-  /** Characters that embeds add to one read. */
+  /** Characters that embeds add to one read, and likewise rendered queries. */
   embedCharacters: 1_000_000,
   /** Characters in a path. */
   pathLength: 1024,
@@ -50,8 +50,9 @@ export const LIMITS = {
   renderedExpressions: 1000,
   /** The work of one such `read`, as a number of queries that each spend all that they may. */
   renderedWork: 4,
-  /** Rows in one rendered block. */
+  /** Rows and characters in one rendered block, before it is cut and says so. */
   renderedRows: 200,
+  renderedCharacters: 100_000,
   /** Columns, sort keys or summaries in one query, each. */
   queryColumns: 100,
   /** Depth of a Bases or Dataview expression, counting chained operators and the formulas that it uses. */

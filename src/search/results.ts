@@ -36,9 +36,12 @@ export class Results {
 
   private readonly found: Found[];
   readonly notice?: string;
+  /** Whether no file matched as written, so that these are partial or near matches. */
+  readonly areNear: boolean;
 
   constructor({ found, notice }: Ranked, ...moreNotices: (string | undefined)[]) {
     this.found = found;
+    this.areNear = notice !== undefined;
     this.notice = [notice, ...moreNotices].filter(Boolean).join(' ') || undefined;
     this.ranking = new Ranking(found.length, (a, b) => {
       const first = found[a] as Found;

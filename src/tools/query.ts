@@ -68,7 +68,7 @@ async function dataviewPage(
 ): Promise<object> {
   const answer = await runDataview(source, await dataviewEnvironment(view), self);
   const rows = await pageOf(answer, offset, limit);
-  for (const { path } of answer.shown) view.shown(path);
+  for (const path of answer.shown) view.shown(path);
   const { headers, total, warnings } = answer;
   const next = offset + rows.length;
   return { headers, rows, total, warnings, next_cursor: next < total ? String(next) : undefined };

@@ -33,8 +33,19 @@ export function partOf(file: OpenFile, text: string, selection: Selection): { sp
   return { span, line: lineAt(text, span.start) };
 }
 
+/** How the text between embeds is shown. */
+export type Show = (file: OpenFile, text: string, span: Span) => string | Promise<string>;
+
+export const asWritten: Show = (_, text, { start, end }) => text.slice(start, end);
+
 /** The text of `span` with embedded notes written out. An embed that leads nowhere, or back to itself, stays as it is. */
-export async function expandEmbeds(view: View, top: OpenFile, topText: string, topSpan: Span): Promise<string> {
+export async function expandEmbeds(
+  view: View,
+  top: OpenFile,
+  topText: string,
+  topSpan: Span,
+  show = asWritten,
+): Promise<string> {
   const index = await view.index();
   const pacer = new Pacer();
   let room: number = LIMITS.embedCharacters;
@@ -44,9 +55,11 @@ export async function expandEmbeds(view: View, top: OpenFile, topText: string, t
     for (const link of file.entry.text === text ? file.entry.note.links : []) {
       if (!link.embed || link.property !== undefined || link.start < at || link.end > span.end) continue;
       const content = await embedded(link, file.path, within);
-      if (content !== undefined) [expanded, at] = [expanded + text.slice(at, link.start) + content, link.end];
+      if (content === undefined) continue;
+      expanded += (await show(file, text, { start: at, end: link.start })) + content;
+      at = link.end;
     }
-    return expanded + text.slice(at, span.end);
+    return expanded + (await show(file, text, { start: at, end: span.end }));
   }
 
   async function embedded({ target, subpath = '' }: Link, from: string, within: string[]): Promise<string | undefined> {

@@ -9,14 +9,15 @@ import { naming } from './change-tool';
 import { offsetOf } from './paging';
 import { readMany } from './read-many';
 import { openNamed } from './read-names';
-import { expandEmbeds, partOf } from './read-parts';
+import { asWritten, expandEmbeds, partOf, type Show } from './read-parts';
+import { Renderer } from './read-render';
 import { defineTool, type ToolResult } from './tool';
 
 /** The image types that models accept. */
 const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 /** A multiple of three, so that the pages of base64 can be joined. */
 const BASE64_PAGE_BYTES = (LIMITS.pageCharacters * 3) / 4;
-const TEXT_ARGUMENTS = ['heading', 'block', 'occurrence', 'start_line', 'end_line', 'expand_embeds'] as const;
+const TEXT_ARGUMENTS = ['heading', 'block', 'occurrence', 'start_line', 'end_line', 'expand_embeds', 'render'] as const;
 
 const input = z.object({
   path: pathArgument.optional().describe('Or a name, alias, [[Note#Heading]], @active, @daily, @daily/2031-03-04'),
@@ -28,6 +29,7 @@ const input = z.object({
   end_line: z.int().min(1).optional(),
   page: z.int().min(1).optional().describe('Of a PDF'),
   expand_embeds: z.boolean().optional(),
+  render: z.boolean().optional().describe('Run Dataview, base, tasks and query blocks'),
   encoding: z.enum(['utf8', 'base64']).optional().describe('The raw file'),
   cursor: z.string().optional(),
 });
@@ -89,7 +91,9 @@ async function readText(
   const asCards = extensionOf(file.path) === 'canvas' && !args.encoding && file.entry.text !== '';
   const whole = asCards ? file.entry.text : raw;
   const { span, line } = naming(file.path, () => partOf(file, whole, args));
-  const part = args.expand_embeds ? await expandEmbeds(view, file, whole, span) : whole.slice(span.start, span.end);
+  if (args.render) refuseArguments(args, ['encoding'], 'gives the raw file, and so does not go with render.');
+  const show: Show = args.render ? async (...part) => (await Renderer.for(view)).render(...part) : asWritten;
+  const part = await (args.expand_embeds ? expandEmbeds(view, file, whole, span, show) : show(file, whole, span));
   const start = offsetOf(args.cursor);
   if (start > part.length)
     throw invalidArgument('cursor is past the end. The file may have changed; read it from the start.');

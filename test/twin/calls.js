@@ -163,7 +163,16 @@ export function toolArguments({ visible, hidden }) {
             ),
           }),
         ),
-        fc.constantFrom({}, {}, { expand_embeds: true }, { heading: 'Log' }, { block: 'one' }, { start_line: 2 }),
+        fc.constantFrom(
+          {},
+          {},
+          { expand_embeds: true },
+          { render: true },
+          { render: true, expand_embeds: true },
+          { heading: 'Log' },
+          { block: 'one' },
+          { start_line: 2 },
+        ),
       ),
       search: some(fc.record({ query }), fc.oneof(fc.constant({}), fc.constant({}), some(scope, paging))),
       links: some(

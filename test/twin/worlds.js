@@ -78,6 +78,12 @@ const line = fc.oneof(
     word.map((mood) => `mood:: ${mood}`),
     target.map((to) => `- near [up:: [[${to}]]]`),
   ),
+  fc.constantFrom(
+    ...DATAVIEW.map((query) => `\`\`\`dataview\n${query}\n\`\`\``),
+    '```query\nplum\n```',
+    '```base\nviews:\n  - order: [file.backlinks, fe]\n```',
+    '![[Plan.base]] `= [[Diary]].fee` `= this.file.inlinks`',
+  ),
   fc.constantFrom('## Log', '# Top', 'a block ^one', '{{title}} {{date}} {{topic}}'),
 );
 export const body = fc.array(line, { minLength: 1, maxLength: 8 }).map((lines) => `${lines.join('\n')}\n`);

@@ -6,7 +6,7 @@ import { compareKeys, pick, sorter, sortKey, type KeyColumn, type SortKey } from
 import { isEmpty, type Value } from '../values';
 import { equals, keyOf } from './compare';
 import { Evaluator, type Getter, type Test } from './evaluator';
-import type { Plan } from './plan';
+import type { Plan, Term } from './plan';
 import { compileSummaries } from './summaries';
 
 /** Rows are put in order this many at a time, until the page is full. */
@@ -83,6 +83,10 @@ export async function runQuery(
 }
 
 /** Columns keep the names that they were asked by, but `path` is always the file's. */
+export function columnKey({ text }: Term): string {
+  return text === 'path' ? 'note.path' : text;
+}
+
 function compileRow(
   plan: Plan,
   evaluator: Evaluator,
@@ -94,7 +98,7 @@ function compileRow(
   const bare = (text: string) => text.replace(/^note\./, '');
   if (grouped && !terms.some(({ text }) => bare(text) === bare(grouped.text))) terms.push(grouped);
   const columns = terms.map((term) => ({
-    key: term.text === 'path' ? 'note.path' : term.text,
+    key: columnKey(term),
     get: evaluator.getter(term),
   }));
   return (entry) =>

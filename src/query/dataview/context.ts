@@ -15,8 +15,8 @@ export interface DataviewEnvironment extends Environment {
 /** The visible notes during one Dataview query. */
 export class DataviewContext extends QueryContext {
   readonly settings: DataviewSettings;
-  /** The notes, other than the rows' own, whose fields may be in the answer. */
-  readonly followed = new Set<Entry>();
+  /** The paths of the notes whose fields may be in the answer. */
+  readonly shown = new Set<string>();
   /** False while values only choose or order rows. */
   showing = true;
   private readonly columns = new Map<string, Column<Written | undefined>>();

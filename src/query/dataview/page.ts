@@ -31,7 +31,7 @@ export class Page extends LazyObject {
   /** A note that a value leads to, rather than one that is a row. */
   static reached(entry: Entry | undefined, query: DataviewContext): Page | null {
     if (!entry || !isPage(entry)) return null;
-    if (query.showing) query.followed.add(entry);
+    if (query.showing) query.shown.add(entry.path);
     return new Page(entry, query);
   }
 

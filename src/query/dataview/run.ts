@@ -3,6 +3,7 @@ import { LIMITS } from '../../base/limits';
 import { prepareDetails } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { RowError } from '../errors';
+import type { Rendering } from '../markdown';
 import { toJson, type Json } from '../output';
 import type { List } from '../values';
 import { Clauses } from './clauses';
@@ -15,7 +16,7 @@ import { parseExpression, parseQuery } from './parse';
 import { Group, groupKeysOf, idOf, noteOf, originOf, TaskRow, type Row } from './rows';
 import { checkRowCount, selectionOf } from './selection';
 import { notesFrom } from './sources';
-import { replySpelling, toText } from './spelling';
+import { replySpelling, shownText } from './spelling';
 import type { Expression, Query } from './syntax';
 import { objectOf } from './values';
 
@@ -37,8 +38,8 @@ export interface Answer {
   total: number;
   /** Visits the rows from `offset` on, for as long as `visit` gives true. */
   rows(offset: number, visit: (result: Result) => boolean): Promise<void>;
-  /** The notes whose fields are in the rows visited so far. */
-  shown: ReadonlySet<Entry>;
+  /** The paths of the notes whose fields are in the rows visited so far. */
+  shown: ReadonlySet<string>;
   warnings?: string[];
 }
 
@@ -60,12 +61,11 @@ export async function runDataview(source: string, environment: DataviewEnvironme
     query.showing = type === 'FLATTEN' || type === 'GROUP BY';
     selection = await run(selection);
   }
-  query.showing = false;
+  query.showing = true;
   selection = await clauses.withoutFailures(
     selection,
     columns.flatMap(({ get, mayFail }) => (mayFail ? get : [])),
   );
-  query.showing = true;
   if (syntax.type === 'TASK' && steps.some(({ type }) => type === 'GROUP BY')) {
     selection = await clauses.ungroup(selection);
   }
@@ -94,7 +94,7 @@ export async function runDataview(source: string, environment: DataviewEnvironme
     headers: syntax.type === 'TABLE' ? headersOf(syntax, query) : [],
     total: selection.length,
     rows,
-    shown: query.followed,
+    shown: query.shown,
     get warnings() {
       return query.warnings.list((count) => `failed, which left out ${count} ${count === 1 ? 'row' : 'rows'}`);
     },
@@ -118,19 +118,15 @@ export async function pageOf(answer: Answer, offset: number, limit = Infinity): 
   return rows;
 }
 
-/** The text that an inline expression in the note `self` shows, and the notes that it read. */
-export async function runInline(
-  source: string,
-  environment: DataviewEnvironment,
-  self: Entry,
-): Promise<{ text: string; shown: ReadonlySet<Entry> }> {
+/** What an inline expression in the note `self` shows. */
+export async function runInline(source: string, environment: DataviewEnvironment, self: Entry): Promise<Rendering> {
   const query = new DataviewContext(environment, self);
   const compiler = new Compiler(query);
   const code = compiler.compile(parseExpression(source, query).expression);
   await prepare([self], compiler, query, false);
   query.budget.startRow();
   try {
-    return { text: toText(code.run(objectOf({})), query), shown: query.followed };
+    return { markdown: shownText(code.run(objectOf({})), query), shown: query.shown };
   } catch (error) {
     throw error instanceof RowError ? invalidArgument(`Cannot evaluate the expression: ${error.message}.`) : error;
   }
@@ -172,7 +168,7 @@ function addNotes(row: Row, query: DataviewContext): void {
   const origin = originOf(row);
   query.budget.spend(1);
   if (origin instanceof Group) for (const each of origin.rows) addNotes(each, query);
-  else query.followed.add(noteOf(origin) as Entry);
+  else query.shown.add((noteOf(origin) as Entry).path);
 }
 
 function headersOf({ clauses, columns, showsId }: Query, { settings }: DataviewContext): string[] {

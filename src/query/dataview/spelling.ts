@@ -23,7 +23,12 @@ export function linkTitle(link: Link, query: QueryContext): string {
   return link.display || shownName(pathOf(link, query)) + part;
 }
 
-/** What `string()` gives, and what a rendered note shows. Charges for the text. */
+/** What a rendered note shows: a date in local time, and otherwise as `toText`. */
+export function shownText(value: Value, query: DataviewContext): string {
+  return toText(value instanceof ZonedDate ? new DateValue(value.time, true) : value, query);
+}
+
+/** What `string()` gives. Charges for the text. */
 export function toText(value: Value, query: DataviewContext, depth = 0): string {
   query.budget.visit(depth);
   const text = spell(value, query, depth);
