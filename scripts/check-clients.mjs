@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
-import { isolate, report, root, run, serveSample } from './third-party.mjs';
+import { cli, isolate, recordingProxy, report, root, run, serveSample } from './third-party.mjs';
 
 isolate('clients', [
   '@anthropic-ai/claude-code@2.1.358',
@@ -29,7 +29,9 @@ function load(source) {
   return require(outfile);
 }
 
-const { url, tokenFor } = await serveSample({ agents: [{ id: 'client', scopes: ['read:notes', 'write:notes'] }] });
+const { url, config, tokenFor } = await serveSample({
+  agents: [{ id: 'client', scopes: ['read:notes', 'write:notes'] }],
+});
 const token = tokenFor('client');
 const setups = load('src/clients/setup.ts').clientSetups(url, token, 'Sample vault');
 const textOf = (id) => setups.find((setup) => setup.id === id).text;
@@ -55,7 +57,25 @@ const readWith = (config) => [
   /revision/,
 ];
 
+/** Claude Code's verdict on one server, and then all that it sent there. `how` are the arguments of `claude mcp add`. */
+function modernClaude(name, how) {
+  const added = `export CLAUDE_CONFIG_DIR=$HOME/${name}; claude mcp add --scope user ${name} ${how}`;
+  const listedTools = /Connected[^]*"tools\/list".*"io.modelcontextprotocol\/protocolVersion":"2026-07-28"/;
+  return [run(`${added} && claude mcp list && cat ${name}.log`), listedTools];
+}
+const recorded = (name, command) => `-- sh -c 'tee -a $HOME/${name}.log | node ${cli} ${command}'`;
+const proxy = await recordingProxy(url, 'http.log');
+
 report({
+  'Claude Code, 2026-07-28 over HTTP': modernClaude(
+    'http',
+    `--transport http ${proxy} -H "Authorization: Bearer ${token}"`,
+  ),
+  'Claude Code, 2026-07-28 over stdio': modernClaude('stdio', recorded('stdio', `stdio --config ${config}`)),
+  'Claude Code, 2026-07-28 over the bridge': modernClaude(
+    'bridge',
+    `-e VAULT_GATE_TOKEN=${token} ${recorded('bridge', `bridge ${url}`)}`,
+  ),
   'Claude Code': [run(`${textOf('claude-code')} && claude mcp list`), /sample-vault: .*\WConnected/],
   'Gemini CLI': [
     run(`export GEMINI_CLI_TRUST_WORKSPACE=true; ${textOf('gemini')} && gemini mcp list`),

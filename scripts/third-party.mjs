@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
-const cli = path.join(root, 'dist/cli.js');
+export const cli = path.join(root, 'dist/cli.js');
 
 /**
  * Installs `packages`, starts the calling script again in isolation, and returns only there.
@@ -52,7 +52,15 @@ export async function serveSample(settings, files = {}) {
   const [line] = await once(createInterface({ input: server.stdout }), 'line');
   const tokenFor = (agent) =>
     String(execFileSync(process.execPath, [cli, 'token', '--config', config, '--agent', agent])).trim();
-  return { url: `${line.replace('listening on ', '')}/mcp`, tokenFor };
+  return { url: `${line.replace('listening on ', '')}/mcp`, config, tokenFor };
+}
+
+/** An address that leads to `url`, and adds all that is sent to it to the file `log`. */
+export async function recordingProxy(url, log) {
+  const proxy = spawn(process.execPath, [path.join(root, 'scripts/recording-proxy.mjs'), new URL(url).port, log]);
+  process.on('exit', () => proxy.kill());
+  const [port] = await once(createInterface({ input: proxy.stdout }), 'line');
+  return Object.assign(new URL(url), { port }).href;
 }
 
 /** What a shell command printed. Clients exit with 0 even when they fail to connect, so callers judge the text. */
