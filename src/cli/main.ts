@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError, Option } from 'commander';
 import { description, version } from '../../package.json';
-import { messageOf, systemCode } from '../base/errors';
+import { systemCode } from '../base/errors';
+import { inDetail } from '../settings/faults';
 import { parseDuration, parsePort, parseTime } from './arguments';
 import { warn } from './output';
 import type { SettingsSource } from './settings-source';
@@ -51,6 +52,7 @@ function vaultCommand<Options>(name: string, operands: string[], summary: string
       if (missing) command.error(`error: missing ${missing}`);
       if (given.length > operands.length) command.error(`error: unexpected argument '${given[operands.length]}'`);
       const source = await sourceOf(target, options);
+      for (const warning of source.warnings()) warn(warning);
       const run = await load();
       await run(source, options, ...given);
     });
@@ -159,6 +161,13 @@ program
     await (await import('./model')).model(target === undefined ? undefined : await sourceOf(target, options));
   });
 
+vaultCommand(
+  'restore',
+  [],
+  "put back the plugin's last good settings",
+  async () => (await import('./restore')).restore,
+).option('--discard', "go on without them: with another computer's settings or, if the file is lost, with none");
+
 program
   .command('install')
   .description('copy the plugin into a vault, keeping its settings')
@@ -177,7 +186,7 @@ program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT;
   } else {
-    warn(`error: ${messageOf(error)}`);
+    warn(`error: ${inDetail(error)}`);
     process.exitCode = 1;
   }
 });

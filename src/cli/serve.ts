@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { messageOf } from '../base/errors';
 import type { Gate } from '../gate/gate';
 import { serveStdio } from '../server/mcp/stdio';
+import { inDetail } from '../settings/faults';
+import { PluginSettings } from '../settings/plugin-settings';
 import { openGate, withGate } from './gates';
 import { commandLine, print, warn } from './output';
 import { pauseMessages } from './resume';
@@ -19,17 +20,19 @@ export async function serve(source: SettingsSource, options: { port?: number }):
   let lastPort = 0;
   const follow = async (): Promise<ConfiguredVault[]> => {
     const vaults = source.vaults();
-    const wanted = (options.port ?? source.file.settings().port) || lastPort;
+    const wanted = (options.port ?? source.file.port()) || lastPort;
     await runner.setGates(vaults, openGate);
-    const picking = wanted === 0 && options.port === undefined && source.keepsPort;
-    const port = await (picking ? runner.listenAndKeepPort(source.file) : runner.listen(wanted));
+    // The plugin picks a port once and keeps it.
+    const { file } = source;
+    const picking = wanted === 0 && options.port === undefined && file instanceof PluginSettings;
+    const port = await (picking ? runner.listenAndKeepPort(file) : runner.listen(wanted));
     if (port !== lastPort) print(`listening on http://127.0.0.1:${port}`);
     lastPort = port;
     return vaults;
   };
   try {
     await follow();
-    await keepOwnerInformed(stop.signal, async () =>
+    await keepOwnerInformed(source, stop.signal, async () =>
       (await follow()).flatMap((vault, index) => newsOf(runner.gates[index] as Gate, vault)),
     );
   } finally {
@@ -43,7 +46,7 @@ export function stdio(source: SettingsSource, options: { vault?: string; agent?:
   return withGate(vault, async (gate) => {
     const stop = stopRequests();
     const caller = gate.localCaller(options.agent);
-    const informing = keepOwnerInformed(stop.signal, () => {
+    const informing = keepOwnerInformed(source, stop.signal, () => {
       if (pickVault(source, vault.id).key !== vault.key) throw new Error('The vault or its state moved. Start again.');
       return newsOf(gate, vault);
     });
@@ -64,14 +67,19 @@ function stopRequests(): AbortController {
 }
 
 /** Calls `poll` until `stop` aborts. Each message or failure goes to standard error once, for as long as it lasts. */
-async function keepOwnerInformed(stop: AbortSignal, poll: () => string[] | Promise<string[]>): Promise<void> {
-  let told = new Set<string>();
+async function keepOwnerInformed(
+  source: SettingsSource,
+  stop: AbortSignal,
+  poll: () => string[] | Promise<string[]>,
+): Promise<void> {
+  // Every command starts by printing these.
+  let told = new Set(source.warnings());
   while (!stop.aborted) {
     let messages: string[];
     try {
-      messages = await poll();
+      messages = [...(await poll()), ...source.warnings()];
     } catch (error) {
-      messages = [`Serving nothing until this is mended: ${messageOf(error)}`];
+      messages = [`Serving nothing until this is mended: ${inDetail(error)}`];
     }
     for (const message of messages) if (!told.has(message)) warn(message);
     told = new Set(messages);
@@ -81,6 +89,8 @@ async function keepOwnerInformed(stop: AbortSignal, poll: () => string[] | Promi
 
 /** What waits for the owner in one vault. */
 function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
+  // Ends the tokens of an agent that has left the settings, even if no call comes before its id is used again.
+  gate.policy.reload();
   const proposals = gate.review.proposals().map((proposal) => {
     const command = (name: string) => commandLine(name, ...vault.words, proposal.id);
     return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;

@@ -3,9 +3,10 @@ import { invalidArgument } from '../base/errors';
 import type { Access } from '../policy/access';
 import type { Settings } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
-import { pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
+import { SettingsFault } from '../settings/faults';
+import { PluginSettings } from '../settings/plugin-settings';
 import { notServed, SettingsFile } from '../settings/settings-file';
-import { defaultStateDir, pluginStateDir, refuseInside, sharedModelsDir } from '../state/location';
+import { defaultStateDir, refuseInside, sharedModelsDir } from '../state/location';
 import { commandLine } from './output';
 import { configDirsOf, isInstalled, pluginConfigDir, pluginFolder, vaultRoot } from './vault-folder';
 
@@ -31,10 +32,10 @@ export interface ConfiguredVault {
 /** Where settings come from: a config file, or the plugin's own file in a vault. */
 export interface SettingsSource {
   file: SettingsFile;
-  /** The plugin picks a port once and keeps it. */
-  keepsPort: boolean;
   /** As the file describes them now; at least one. Throws its fault. */
   vaults(): ConfiguredVault[];
+  /** What the owner should know about settings that are in use. */
+  warnings(): string[];
 }
 
 export function pluginSource(folder: string, chosenConfigDir?: string): SettingsSource {
@@ -45,16 +46,32 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Settings
       `Vault Gate is not installed in ${root}. Use --config, or run: ${commandLine('install', root)}`,
     );
   }
-  const file = pluginSettings(join(pluginFolder(root, configDir), 'data.json'));
-  file.createIfMissing();
+  const file = new PluginSettings(join(pluginFolder(root, configDir), 'data.json'), root);
+  file.createIfNew();
   const words = chosenConfigDir === undefined ? [root] : [root, '--config-dir', configDir];
   const vaults = (): ConfiguredVault[] => {
-    const id = vaultIdOf(file);
-    const policy = () => pluginPolicy(file, id);
-    const folders = { root, stateDir: pluginStateDir(id, root), configDir, modelsDir: sharedModelsDir(), base: root };
-    return [{ id, key: id, name: basename(root), ...folders, policy, words }];
+    const { id, stateDir } = file.identify();
+    const policy = () => file.policy();
+    const folders = { root, stateDir, configDir, modelsDir: sharedModelsDir(), base: root };
+    return [{ id, key: stateDir, name: basename(root), ...folders, policy, words }];
   };
-  return { file, keepsPort: true, vaults: perSettings(file, vaults) };
+  const known = perSettings(file, vaults);
+  const twin = perSettings(file, () => file.twinState());
+  const restoring = commandLine('restore', ...words);
+  return {
+    file,
+    vaults() {
+      const fault = file.fault();
+      if (!fault || !file.lastGood()) return known();
+      throw new SettingsFault(fault.message, `${fault.detail} To put the last good settings back, run: ${restoring}`);
+    },
+    warnings() {
+      if (file.fault()) return [];
+      const rival = `${file.path} holds settings from another computer, which do not apply here. To keep this computer's, run: ${restoring}\nTo take the others, add --discard.`;
+      const apart = `This vault has other tokens and history in ${twin()}, as a sandboxed Obsidian keeps its own. To use those, set VAULT_GATE_STATE to that folder.`;
+      return [...(file.hasRival() ? [rival] : []), ...(twin() === undefined ? [] : [apart])];
+    },
+  };
 }
 
 export function configSource(configFile: string): SettingsSource {
@@ -92,7 +109,7 @@ export function configSource(configFile: string): SettingsSource {
       return undefined;
     }
   };
-  return { file, keepsPort: false, vaults };
+  return { file, vaults, warnings: () => [] };
 }
 
 /** The named vault, or the first. */

@@ -9,7 +9,11 @@ export async function token(
 ): Promise<void> {
   const vault = pickVault(source, options.vault);
   const scopesNow = () => accessOf(vault, options.agent).scopes;
-  print((await withTokens(vault, (tokens) => issueToken(tokens, options.agent, options.ttl, scopesNow))).token);
+  const issued = await withTokens(vault, (tokens) => {
+    tokens.keepAgents(vault.policy().settings.agents);
+    return issueToken(tokens, options.agent, options.ttl, scopesNow);
+  });
+  print(issued.token);
 }
 
 export async function revoke(source: SettingsSource, options: { agent: string; vault?: string }): Promise<void> {

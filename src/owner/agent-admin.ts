@@ -3,12 +3,11 @@ import { clientSetups } from '../clients/setup';
 import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT } from '../policy/schema';
 import { addAgent, editAgent, findAgent, freeAgentId } from '../settings/agents';
-import { endpointOf } from '../settings/plugin-settings';
 import type { SettingsFile } from '../settings/settings-file';
-import type { TokenStore } from '../state/tokens';
+import type { TokenOptions, TokenStore } from '../state/tokens';
 import type { AgentEdit, Connection, Subject } from './api';
 import { noLongerWaiting, type Pairings } from './pairings';
-import { DAY_MS } from './snapshot';
+import { DAY_MS } from './token-summary';
 
 const MOST_DAYS = 36_500;
 
@@ -16,9 +15,15 @@ const MOST_DAYS = 36_500;
  * Issues every token, for the plugin and the command line. `scopesOf` gives the most that the token may ever hold, and
  * throws if there is no such agent. On each call, those scopes are cut down to the ones that the agent has then.
  */
-export function issueToken(tokens: TokenStore, agent: string, ttlMs: number, scopesOf: () => readonly string[]) {
+export function issueToken(
+  tokens: TokenStore,
+  agent: string,
+  ttlMs: number,
+  scopesOf: () => readonly string[],
+  options?: TokenOptions,
+) {
   if (agent === ANONYMOUS_AGENT) throw invalidArgument('The anonymous agent is for callers with no token.');
-  return tokens.issue(agent, scopesOf(), ttlMs);
+  return tokens.issue(agent, scopesOf(), ttlMs, options);
 }
 
 /** A vault's agents and their tokens. */
@@ -26,6 +31,8 @@ export class AgentAdmin {
   constructor(
     private readonly gate: Gate,
     private readonly file: SettingsFile,
+    /** The MCP address. Throws unless this vault is served there. */
+    private readonly address: () => string,
   ) {}
 
   /** The id is one that no earlier agent has left a token, a change or a proposal under. */
@@ -58,33 +65,61 @@ export class AgentAdmin {
     }
   }
 
-  async issue(id: string, days: number): Promise<Connection> {
+  async issue(id: string, days: number, options: TokenOptions = {}): Promise<Connection> {
     checkDays(days);
-    const { token, info } = await issueToken(this.gate.tokens, id, Math.round(days * DAY_MS), () => {
+    const url = this.address();
+    const allScopes = () => {
       findAgent(this.file.stored(), id);
-      // Every scope, so that the token follows later changes of its agent's preset.
+      // Every scope, so that the token follows later changes of its agent's rights.
       return ['*'];
-    });
-    const url = endpointOf(this.file);
+    };
+    const { token, info } = await issueToken(this.gate.tokens, id, Math.round(days * DAY_MS), allScopes, options);
     const setups = clientSetups(url, token, this.gate.name);
-    return { agent: id, tokenId: info.id, token, expires: info.expires, url, setups };
+    return {
+      agent: id,
+      tokenId: info.id,
+      token,
+      expires: info.expires,
+      url,
+      setups,
+      isRenewal: !!options.replaces?.length,
+    };
   }
 
-  renew(tokenId: string): Promise<Connection> {
-    const old = this.gate.tokens.list().find(({ id }) => id === tokenId);
+  /** The new token also replaces earlier renewals of the old one, and what the old one was to replace. */
+  renew(tokenId: string, days?: number): Promise<Connection> {
+    const tokens = this.gate.tokens.list();
+    const old = tokens.find(({ id }) => id === tokenId);
     if (!old) throw new GateError('not_found', 'That token has been revoked. Issue a new one.');
-    return this.issue(old.agent, Math.min(MOST_DAYS, (old.expires - old.issued) / DAY_MS));
+    const line = [old.id, ...(old.replaces ?? [])];
+    const replaces = tokens
+      .filter(({ id, replaces = [] }) => [id, ...replaces].some((other) => line.includes(other)))
+      .map(({ id }) => id);
+    return this.issue(old.agent, days ?? Math.min(MOST_DAYS, (old.expires - old.issued) / DAY_MS), { replaces });
   }
 
+  /** If the app never collects its token, the token goes, and so does an agent that was made for it. */
   async pair(pairings: Pairings, pairingId: string, { agent, edit = {} }: Subject, days: number): Promise<string> {
-    const { clientName } = pairings.get(pairingId);
+    const pairing = pairings.get(pairingId);
+    const { clientName: pairedApp } = pairing;
+    const { tokens } = this.gate;
     checkDays(days);
     if (agent !== undefined) this.update(agent, edit);
-    const id = agent ?? (await this.add({ ...edit, name: edit.name ?? clientName }));
-    const { token, tokenId, expires } = await this.issue(id, days);
-    if (pairings.answer(pairingId, { token, expires })) return id;
-    if (agent === undefined) await this.remove(id);
-    else this.gate.tokens.revoke(tokenId);
+    const id = agent ?? (await this.add({ ...edit, name: edit.name ?? pairedApp }));
+    const tokensOfAgent = () => tokens.list().filter((other) => other.agent === id);
+    const replaces = tokensOfAgent().flatMap((other) => (other.pairedApp === pairedApp ? other.id : []));
+    const { token, tokenId, expires } = await this.issue(id, days, { pairedApp, replaces });
+    const takeBack = async (): Promise<void> => {
+      tokens.revoke(tokenId);
+      if (agent === undefined && tokensOfAgent().length === 0) await this.remove(id);
+    };
+    // An agent that cannot be removed just now has no token, and is in the owner's list.
+    const onLapse = () =>
+      void takeBack()
+        .catch(() => undefined)
+        .then(() => pairings.noteLapse(pairing));
+    if (pairings.answer(pairingId, { token, expires, onLapse })) return id;
+    await takeBack();
     throw noLongerWaiting();
   }
 }

@@ -5,14 +5,15 @@ import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../j
 import type { Acl } from '../policy/schema';
 import type { MeaningStatus } from '../search/meaning/meaning';
 import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
-import type { Preset } from '../settings/presets';
+import type { FolderLevel } from '../settings/levels';
+import type { LastGood } from '../settings/plugin-settings';
 
 export { describeDownload } from '../embedding/default-model';
 export type { FileDiff, Touch } from '../journal/change';
 export type { Acl, AuditEntry };
 export { OWNER } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
-export { PRESET_NAMES, type Preset } from '../settings/presets';
+export { FOLDER_LEVELS, type FolderLevel } from '../settings/levels';
 export * from '../settings/edits';
 
 /**
@@ -30,25 +31,34 @@ export interface Owner {
   retry(): Promise<void>;
   /** Moves the server to a free port, and keeps that port. */
   useFreePort(): Promise<void>;
+  /** The owner has taken note of which apps need the new address. */
+  dismissAddressChange(): Promise<void>;
+  /** Puts this computer's last good settings in place of a file that is lost, damaged or another computer's. */
+  restoreSettings(): Promise<void>;
+  /** Goes on with what the file holds instead: another computer's settings or, if it is lost, none. */
+  startFromFile(): Promise<void>;
 
   /** Gives the new agent's id. It can only read unless `edit` says otherwise, and has no token yet. */
   addAgent(edit: AgentEdit): Promise<string>;
   updateAgent(id: string, edit: AgentEdit): Promise<void>;
   /** Revokes its tokens too. */
   removeAgent(id: string): Promise<void>;
+  /** Like `renewToken` and `desktopBundle`, it is refused while the address may be another program's. */
   issueToken(agent: string, days: number): Promise<Connection>;
-  /** A new token for the same agent and length of time. The old one works until it expires or is revoked. */
-  renewToken(tokenId: string): Promise<Connection>;
+  /** A new token for the same agent, for `days` or as long as the old one lasted. Its first use ends the old one. */
+  renewToken(tokenId: string, days?: number): Promise<Connection>;
   revokeToken(tokenId: string): Promise<void>;
   /** The extension for Claude Desktop. It holds no token. */
   desktopBundle(): Promise<{ fileName: string; base64: string }>;
 
   /** Adds an agent, or edits `target.agent`, and hands the waiting client a token for it. Gives the agent's id. */
   approvePairing(pairingId: string, target: Subject, days: number): Promise<string>;
+  /** Also takes a pairing off `Snapshot.lapsedPairings`. */
   declinePairing(pairingId: string): Promise<void>;
 
   /** The folders directly inside `folder` (`''` is the root), whoever may see them. */
-  folders(folder: string): Promise<FolderNode[]>;
+  folders(subject: Subject, folder: string): Promise<FolderNode[]>;
+  rights(subject: Subject): Promise<Rights>;
   /** Totals and warnings for the whole vault. */
   preview(subject: Subject): Promise<Preview>;
   /** One page of what lies directly inside `folder`, folders first. */
@@ -93,6 +103,10 @@ export interface Snapshot {
   pauses: Pause[];
   keptHidden: KeptHidden[];
   pairings: Pairing[];
+  /** Pairings that the owner allowed and the app never completed. What was made for them has been removed. */
+  lapsedPairings: Pairing[];
+  /** The file holds settings that were begun on another computer. This computer's own apply meanwhile. */
+  hasRivalSettings: boolean;
   /** Oldest first. */
   proposals: ProposalSummary[];
   notices: RecoveryNotice[];
@@ -109,16 +123,13 @@ export type ServerStatus =
   /** `url` is the MCP endpoint. */
   | { state: 'serving'; port: number; url: string }
   | { state: 'port-taken'; port: number; message: string }
-  /** `damaged`: the settings file is at fault, and no command will write to it. */
-  | { state: 'damaged' | 'failed'; message: string };
+  /** The settings file is at fault, and no edit writes to it. `isLost`: it is missing or empty. */
+  | { state: 'damaged'; message: string; detail: string; isLost: boolean; lastGood?: LastGood }
+  | { state: 'failed'; message: string };
 
 export interface AgentSummary {
   id: string;
   name: string;
-  preset: Preset | 'custom';
-  /** As in `AgentEdit`. Patterns with wildcards are in `acl` only. */
-  folders: string[];
-  except: string[];
   scopes: string[];
   ask: string[];
   acl: Acl;
@@ -134,6 +145,13 @@ export interface TokenSummary {
   expires: number;
   lastUsed?: number;
   status: 'active' | 'expiring' | 'expired';
+  /** What the apps that use it call themselves. */
+  apps: string[];
+  isPaired: boolean;
+  /** A later token will end this one at its first use. */
+  isRenewed: boolean;
+  /** No app has used it since the port changed. */
+  hasOldAddress: boolean;
 }
 
 /** A token, shown this once, and ways to give it to a client. */
@@ -144,6 +162,8 @@ export interface Connection {
   expires: number;
   url: string;
   setups: ClientSetup[];
+  /** Its first use ends an earlier token. */
+  isRenewal: boolean;
 }
 
 /** A client that asks for a token. Its name is its own claim; the browser shows the same `code`. */
@@ -189,6 +209,35 @@ export interface FolderNode {
   hasFolders: boolean;
   /** At any depth. */
   files: number;
+  /** As the agent's own settings have it. `reach` is what comes of all rules together. */
+  level: FolderLevel;
+  /** False when it follows its parent. */
+  isOwn: boolean;
+  reach: Reach;
+}
+
+/** How many files an agent can read, and how many of those it can edit, move or delete. */
+export interface Reach extends Record<'notes' | 'others', { read: number; change: number }> {
+  /** Files that it can delete and move, but not edit. */
+  deleteOnly: number;
+  /** Whether it can create a note somewhere. */
+  adds: boolean;
+}
+
+export interface Rights {
+  reach: Reach;
+  asks: Record<'write' | 'delete', boolean>;
+  /** The whole vault, and each path with a level of its own. */
+  named: NamedLevel[];
+}
+
+export interface NamedLevel {
+  path: string;
+  level: FolderLevel;
+  /** Less than `level` where other rules allow less. */
+  allowed: FolderLevel;
+  /** Nothing in the vault has this path. */
+  missing: boolean;
 }
 
 /** The most that an agent may do with a file. */

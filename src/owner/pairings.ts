@@ -7,6 +7,8 @@ import type { Pairing } from './api';
 export class Pairings {
   private readonly waiting = new Map<string, { pairing: Pairing; answer(grant?: Grant): void }>();
 
+  private readonly lapses = new Map<string, Pairing>();
+
   constructor(private readonly onChange: () => void) {}
 
   ask({ clientName, code, redirectHost, signal }: PairingRequest): Promise<Grant | undefined> {
@@ -30,6 +32,16 @@ export class Pairings {
     return [...this.waiting.values()].map(({ pairing }) => pairing);
   }
 
+  /** Those that the owner allowed, and whose client never collected its token. */
+  lapsed(): Pairing[] {
+    return [...this.lapses.values()];
+  }
+
+  noteLapse(pairing: Pairing): void {
+    this.lapses.set(pairing.id, pairing);
+    this.onChange();
+  }
+
   /** Throws unless the client still waits. */
   get(id: string): Pairing {
     const found = this.waiting.get(id);
@@ -41,6 +53,7 @@ export class Pairings {
   answer(id: string, grant?: Grant): boolean {
     const found = this.waiting.get(id);
     found?.answer(grant);
+    if (!grant && this.lapses.delete(id)) this.onChange();
     return found !== undefined;
   }
 
@@ -50,5 +63,8 @@ export class Pairings {
 }
 
 export function noLongerWaiting(): GateError {
-  return new GateError('conflict', 'That client is no longer waiting. Connect again from the client.');
+  return new GateError(
+    'conflict',
+    'That app is no longer waiting, or its browser page was closed. Start again from the app.',
+  );
 }

@@ -5,9 +5,9 @@ import type { Host } from '../base/host';
 import { modelOpener } from '../embedding/model';
 import { Gate } from '../gate/gate';
 import { isPortTaken, ServerRunner } from '../server/runner';
-import { endpointOf, pluginPolicy, pluginSettings, vaultIdOf } from '../settings/plugin-settings';
-import { SettingsFault, type SettingsFile } from '../settings/settings-file';
-import { pluginStateDir, sharedModelsDir } from '../state/location';
+import { SettingsFault, SettingsLost } from '../settings/faults';
+import { PluginSettings } from '../settings/plugin-settings';
+import { sharedModelsDir } from '../state/location';
 import type { ServerStatus, Snapshot } from './api';
 import { Pairings } from './pairings';
 import { Previews } from './preview/previews';
@@ -35,7 +35,7 @@ export interface ServiceOptions {
  * the disk before `start`.
  */
 export class PluginRuntime {
-  readonly file: SettingsFile;
+  readonly file: PluginSettings;
   readonly notifier = new Notifier();
   readonly pairings = new Pairings(() => this.changed());
   readonly renames: Renames;
@@ -51,7 +51,7 @@ export class PluginRuntime {
   private logEnd?: string;
 
   constructor(private readonly options: ServiceOptions) {
-    this.file = pluginSettings(options.settingsFile, () => this.settingsChanged());
+    this.file = new PluginSettings(options.settingsFile, options.root, () => this.settingsChanged());
     this.renames = new Renames(
       this.file,
       options.root,
@@ -94,6 +94,14 @@ export class PluginRuntime {
     throw new GateError('conflict', 'message' in status ? status.message : 'Vault Gate is not running yet.');
   }
 
+  /** The MCP address. Throws while this vault is not served there, as it may then be another program's. */
+  address(): string {
+    const { server } = this.snapshot();
+    if (server.state === 'serving') return server.url;
+    const cause = 'message' in server ? ` ${server.message}` : '';
+    throw new GateError('conflict', `No app can be set up until Vault Gate is serving.${cause}`);
+  }
+
   async log(): Promise<readonly AuditEntry[]> {
     const entries = await this.opened().gate.audit.entries();
     this.logEnd = `${entries.length} ${entries.at(-1)?.time}`;
@@ -116,7 +124,7 @@ export class PluginRuntime {
     if (server.state !== 'stopped' && server.state !== 'starting') {
       const fault = this.file.fault();
       try {
-        if (fault !== undefined) server = { state: 'damaged', message: fault };
+        if (fault !== undefined) server = this.damagedBy(fault);
         else if (this.renames.fault !== undefined) server = { state: 'failed', message: this.renames.fault };
         if (fault === undefined) contents = contentsOf(this.file, this.gate, this.renames.pending);
       } catch (error) {
@@ -129,8 +137,14 @@ export class PluginRuntime {
       ...contents,
       keptHidden: this.renames.keptHidden(),
       pairings: this.pairings.list(),
+      lapsedPairings: this.pairings.lapsed(),
       versions: { ...this.versions },
     };
+  }
+
+  private damagedBy(fault: SettingsFault): ServerStatus {
+    const { message, detail } = fault;
+    return { state: 'damaged', message, detail, isLost: fault instanceof SettingsLost, lastGood: this.file.lastGood() };
   }
 
   /** Updates run one at a time and never reject: a failure becomes the status. */
@@ -138,7 +152,7 @@ export class PluginRuntime {
     return (this.updates = this.updates.then(async () => {
       this.status = await this.update(create).catch(async (error: unknown): Promise<ServerStatus> => {
         await this.runner.stopListening();
-        return { state: error instanceof SettingsFault ? 'damaged' : 'failed', message: messageOf(error) };
+        return error instanceof SettingsFault ? this.damagedBy(error) : { state: 'failed', message: messageOf(error) };
       });
       this.changed();
     }));
@@ -150,26 +164,26 @@ export class PluginRuntime {
       await runner.close();
       return { state: 'stopped' };
     }
-    if (create) file.createIfMissing();
-    await runner.setGates([{ key: vaultIdOf(file) }], ({ key }) => this.openGate(key));
+    if (create) file.createIfNew();
+    const { id, stateDir } = file.identify();
+    await runner.setGates([{ key: stateDir }], () => this.openGate(id, stateDir));
     // A newly hidden path is watched from now, not from the next call.
     this.gate?.guard.observe(file.policy());
     this.gate?.meaning.follow();
-    const { port = 0 } = file.settings();
+    const port = file.port();
     try {
       const listening = await (port === 0 ? runner.listenAndKeepPort(file) : runner.listen(port));
-      return { state: 'serving', port: listening, url: endpointOf(file) };
+      return { state: 'serving', port: listening, url: `http://127.0.0.1:${listening}/mcp` };
     } catch (error) {
       if (!isPortTaken(error)) throw error;
       return { state: 'port-taken', port, message: messageOf(error) };
     }
   }
 
-  private openGate(id: string): Gate {
+  private openGate(id: string, stateDir: string): Gate {
     const { root, name, now, approvalWaitMs } = this.options;
-    const rules = { loadPolicy: () => pluginPolicy(this.file, id), isChangingRules: () => this.renames.pending };
+    const rules = { loadPolicy: () => this.file.policy(), isChangingRules: () => this.renames.pending };
     const host = this.renames.watching(this.options.host);
-    const stateDir = pluginStateDir(id, root);
     const openModel = modelOpener({ stateDir, base: root, models: [sharedModelsDir()] });
     const gate = new Gate({ id, name, root, stateDir, ...rules, host, openModel, now, approvalWaitMs });
     this.previews = new Previews(gate, this.file);

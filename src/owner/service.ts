@@ -4,7 +4,7 @@ import { clientKey } from '../clients/setup';
 import { Disk } from '../disk/disk';
 import type { Gate } from '../gate/gate';
 import { withHidden, withoutHidden, withTag } from '../settings/acl-edit';
-import { editSettings, endpointOf } from '../settings/plugin-settings';
+import { editSettings } from '../settings/vault-edit';
 import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
 import { abridged, newestFirst, pageOf } from './paging';
@@ -48,18 +48,25 @@ export class VaultService implements Owner {
   subscribe: Owner['subscribe'] = (listener) => this.runtime.notifier.subscribe(listener);
 
   updateSettings: Owner['updateSettings'] = (edit) =>
-    this.changing(() => this.runtime.file.edit((stored) => editSettings(stored, edit)));
+    this.changing(() => {
+      const { file } = this.runtime;
+      file.edit((stored) => editSettings(stored, edit));
+      if (edit.port !== undefined) file.keepPort(edit.port);
+    });
   retry: Owner['retry'] = () => this.start();
   useFreePort: Owner['useFreePort'] = () => this.updateSettings({ port: 0 });
+  dismissAddressChange: Owner['dismissAddressChange'] = () => this.changing(() => this.runtime.file.forgetPortChange());
+  restoreSettings: Owner['restoreSettings'] = () => this.changing(() => this.runtime.file.restore());
+  startFromFile: Owner['startFromFile'] = () => this.changing(() => this.runtime.file.startFromFile());
 
   addAgent: Owner['addAgent'] = (edit) => this.changing(() => this.agents.add(edit));
   updateAgent: Owner['updateAgent'] = (id, edit) => this.changing(() => this.agents.update(id, edit));
   removeAgent: Owner['removeAgent'] = (id) => this.changing(() => this.agents.remove(id));
   issueToken: Owner['issueToken'] = (agent, days) => this.changing(() => this.agents.issue(agent, days));
-  renewToken: Owner['renewToken'] = (tokenId) => this.changing(() => this.agents.renew(tokenId));
+  renewToken: Owner['renewToken'] = (tokenId, days) => this.changing(() => this.agents.renew(tokenId, days));
   revokeToken: Owner['revokeToken'] = (tokenId) => this.changing(() => this.gate.tokens.revoke(tokenId));
   desktopBundle: Owner['desktopBundle'] = async () => {
-    const [url, name] = [endpointOf(this.runtime.file), this.options.name];
+    const [url, name] = [this.runtime.address(), this.options.name];
     const base64 = Buffer.from(desktopBundle(url, name)).toString('base64');
     return { fileName: `${clientKey(url, name)}.mcpb`, base64 };
   };
@@ -68,7 +75,8 @@ export class VaultService implements Owner {
     this.changing(() => this.agents.pair(this.runtime.pairings, id, target, days));
   declinePairing: Owner['declinePairing'] = async (id) => void this.runtime.pairings.answer(id);
 
-  folders: Owner['folders'] = async (folder) => this.previews.folders(folder);
+  folders: Owner['folders'] = async (subject, folder) => this.previews.folders(subject, folder);
+  rights: Owner['rights'] = async (subject) => this.previews.rights(subject);
   preview: Owner['preview'] = async (subject) => this.previews.preview(subject);
   previewFolder: Owner['previewFolder'] = async (subject, folder, page) =>
     this.previews.folder(subject, folder, page ?? {});
@@ -123,7 +131,7 @@ export class VaultService implements Owner {
   }
 
   private get agents(): AgentAdmin {
-    return new AgentAdmin(this.gate, this.runtime.file);
+    return new AgentAdmin(this.gate, this.runtime.file, () => this.runtime.address());
   }
 
   private editAcl(edit: (acl: Acl | undefined) => Acl): Promise<void> {

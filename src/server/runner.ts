@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { GateError } from '../base/errors';
 import type { Gate } from '../gate/gate';
-import type { SettingsFile } from '../settings/settings-file';
+import type { PluginSettings } from '../settings/plugin-settings';
 import { startServer, type RunningServer } from './http/server';
 import type { AskOwner } from './oauth/pairings';
 
@@ -43,12 +43,13 @@ export class ServerRunner {
     return this.server.port;
   }
 
-  /** Listens on a free port, and records that port in the settings. */
-  async listenAndKeepPort(file: SettingsFile): Promise<number> {
+  /** Listens on a free port, and keeps that port for this computer. */
+  async listenAndKeepPort(file: PluginSettings): Promise<number> {
     for (let attempt = 1; ; attempt++) {
       try {
         const port = await this.listen(randomInt(PORTS.first, PORTS.end));
-        return file.edit((stored) => (stored.port = port));
+        file.keepPort(port);
+        return port;
       } catch (error) {
         await this.stopListening();
         if (!isPortTaken(error) || attempt === PORTS.attempts) throw error;

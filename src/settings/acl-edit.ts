@@ -1,8 +1,10 @@
 import { invalidArgument } from '../base/errors';
-import { foldCase, normalizePath } from '../base/paths';
+import { foldCase, isWithin, normalizePath } from '../base/paths';
+import { parseEntry } from '../policy/pattern';
 import { literalPath, readPathsHiding } from '../policy/pattern-edit';
 import type { Acl } from '../policy/schema';
 import type { AclEdit } from './edits';
+import { checkSettings } from './settings-file';
 import { isDeny } from './stored';
 
 export function editedAcl(acl: Acl | undefined, edit: AclEdit): Acl {
@@ -11,7 +13,27 @@ export function editedAcl(acl: Acl | undefined, edit: AclEdit): Acl {
     if (value === null) fields.delete(field);
     else if (value !== undefined) fields.set(field, value);
   }
-  return Object.fromEntries(fields);
+  const edited: Acl = Object.fromEntries(fields);
+  if (edit.writePaths && edit.deletePaths === undefined && isNarrower(edit.writePaths, acl?.writePaths ?? ['**'])) {
+    checkSettings({ acl: edited });
+    edited.deletePaths = within(acl?.deletePaths ?? ['**'], edit.writePaths);
+  }
+  return edited;
+}
+
+function isNarrower(list: string[], earlier: string[]): boolean {
+  const lostAllow = earlier.some((entry) => !isDeny(entry) && !list.includes(entry));
+  return lostAllow || list.some((entry) => isDeny(entry) && !earlier.includes(entry));
+}
+
+/** A list that allows nothing outside either. What is no longer writable cannot then be emptied. */
+function within(list: string[], bounds: string[]): string[] {
+  const inside = (entries: string[], others: string[]): string[] => {
+    const folders = others.flatMap((other) => (isDeny(other) ? [] : (literalPath(other) ?? [])));
+    const isCovered = (entry: string) => folders.some((folder) => isWithin(parseEntry(entry).base, folder));
+    return entries.filter((entry) => isDeny(entry) || others.includes(entry) || isCovered(entry));
+  };
+  return [...new Set([...inside(list, bounds), ...inside(bounds, list)])];
 }
 
 /** The paths that `readPaths` denies by name. */
@@ -27,12 +49,6 @@ export function withHidden(acl: Acl | undefined, paths: string[], readsAll = !ac
     readPaths = readPathsHiding({ readPaths, strictReadDefault: !readsAll }, path);
   }
   return { ...acl, readPaths };
-}
-
-/** Replaces what is denied by name. */
-export function withOnlyHidden(acl: Acl | undefined, paths: string[], readsAll: boolean): Acl {
-  const readPaths = acl?.readPaths?.filter((entry) => deniedName(entry) === undefined);
-  return withHidden({ ...acl, readPaths }, paths, readsAll);
 }
 
 /** Undefined when no entry hides `path` by name. */

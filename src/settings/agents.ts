@@ -1,14 +1,20 @@
 import { GateError, invalidArgument } from '../base/errors';
-import { isWithin, normalizePath } from '../base/paths';
-import { literalPath, literalPattern } from '../policy/pattern-edit';
-import { ANONYMOUS_AGENT, STDIO_AGENT, type Acl } from '../policy/schema';
-import { editedAcl, withOnlyHidden } from './acl-edit';
+import { normalizePath } from '../base/paths';
+import { ANONYMOUS_AGENT, STDIO_AGENT } from '../policy/schema';
+import { covers } from '../policy/scopes';
+import { editedAcl } from './acl-edit';
 import type { AgentEdit } from './edits';
-import { PRESETS, sameItems } from './presets';
+import { FOLDER_LEVELS, FolderLevels, type FolderLevel } from './levels';
 import { isDeny, type Stored, type StoredAgent } from './stored';
 
 const RESERVED_IDS = [ANONYMOUS_AGENT, STDIO_AGENT];
 const ID_LENGTH = 40;
+
+const READING = ['read:notes'];
+/** What an agent holds while it may write somewhere. It never includes writing code that a plugin would run. */
+const CHANGING = ['read:notes', 'write:notes', 'delete:notes', 'bulk:notes', 'execute:open', 'execute:command'];
+const ASKED_AT_FIRST = ['bulk', 'execute'];
+const CHANGE_FAMILIES = ['write', 'delete'];
 
 export function findAgent(stored: Stored, id: string): StoredAgent {
   const agent = stored.agents?.find((candidate) => candidate.id === id);
@@ -19,7 +25,7 @@ export function findAgent(stored: Stored, id: string): StoredAgent {
 /** Adds an agent that can read nothing until it is given folders. */
 export function addAgent(stored: Stored, id: string): StoredAgent {
   const acl = { readPaths: [], writePaths: [], deletePaths: [] };
-  const agent = { id, ...structuredClone(PRESETS.read), acl };
+  const agent = { id, scopes: [...READING], ask: [...ASKED_AT_FIRST], acl };
   (stored.agents ??= []).push(agent);
   return agent;
 }
@@ -40,18 +46,17 @@ export function freeAgentId(stored: Stored, name: string, taken: Iterable<string
   return id;
 }
 
-export function editAgent(agent: StoredAgent, { name, preset, folders, except, scopes, ask, acl }: AgentEdit): void {
+export function editAgent(agent: StoredAgent, { name, levels, asksFirst, scopes, ask, acl }: AgentEdit): void {
   if (name?.trim() === '') throw invalidArgument('Give the agent a name.');
   if (name !== undefined) agent.name = name.trim();
   if (scopes) agent.scopes = scopes;
   if (ask) agent.ask = ask;
   if (acl) agent.acl = editedAcl(agent.acl, acl);
-  if (preset !== undefined) {
-    if (!Object.hasOwn(PRESETS, preset)) throw invalidArgument(`There is no preset "${preset}".`);
-    Object.assign(agent, structuredClone(PRESETS[preset]));
+  if (levels && Object.keys(levels).length > 0) setLevels(agent, levels);
+  if (asksFirst !== undefined) {
+    const others = (agent.ask ?? []).filter((family) => !CHANGE_FAMILIES.includes(family));
+    agent.ask = asksFirst ? [...CHANGE_FAMILIES, ...others] : others;
   }
-  if (folders) agent.acl = withFolders(agent, [...new Set(folders.map(normalizePath))]);
-  if (except) agent.acl = withOnlyHidden(agent.acl, except, readsAllByDefault(agent));
 }
 
 /** Whether an omitted `readPaths` lets this agent read everything. */
@@ -59,34 +64,35 @@ export function readsAllByDefault({ id, acl }: StoredAgent): boolean {
   return id !== ANONYMOUS_AGENT && !acl?.strictReadDefault;
 }
 
-export function foldersOf(agent: StoredAgent): string[] {
-  return foldersIn(agent.acl?.readPaths ?? (readsAllByDefault(agent) ? ['**'] : []));
+/** The levels that the agent's own settings give. The vault's rules and patterns with wildcards may allow less. */
+export function levelsOf(agent: StoredAgent): { named: string[]; at(path: string): FolderLevel } {
+  const levels = new FolderLevels(agent.acl ?? {}, readsAllByDefault(agent));
+  const at = (path: string): FolderLevel => {
+    const level = levels.levelAt(path);
+    return level === 'write' && !holds(agent, 'write') ? 'read' : level;
+  };
+  return { named: levels.named(), at };
 }
 
-/**
- * Sets all three lists, as an agent could otherwise drop files outside its folders. Denies and wildcards stay, and a
- * write or delete list that the owner made different from the read list is only ever narrowed.
- */
-function withFolders(agent: StoredAgent, folders: string[]): Acl {
-  const { acl = {} } = agent;
-  const earlier = foldersOf(agent);
-  const replaced = (list: string[] | undefined, chosen: string[]) => [
-    ...chosen.map(literalPattern),
-    ...(list ?? []).filter((entry) => isDeny(entry) || literalPath(entry) === undefined),
-  ];
-  const following = (list: string[] | undefined) => {
-    if (!list || sameItems(foldersIn(list), earlier)) return replaced(list, folders);
-    const inside = (some: string[], others: string[]) => some.filter((a) => others.some((b) => isWithin(a, b)));
-    return replaced(list, [...new Set([...inside(foldersIn(list), folders), ...inside(folders, foldersIn(list))])]);
-  };
-  return {
-    ...acl,
-    readPaths: replaced(acl.readPaths, folders),
-    writePaths: following(acl.writePaths),
-    deletePaths: following(acl.deletePaths),
-  };
+function holds({ id, scopes = READING }: StoredAgent, family: string): boolean {
+  return covers(id === ANONYMOUS_AGENT ? READING : scopes, `${family}:notes`);
 }
 
-function foldersIn(list: string[]): string[] {
-  return list.filter((entry) => !isDeny(entry)).flatMap((entry) => literalPath(entry) ?? []);
+/** The scopes follow, so that an agent with nowhere to write is not shown the tools for it. */
+function setLevels(agent: StoredAgent, levels: NonNullable<AgentEdit['levels']>): void {
+  const changes = new Map(Object.entries(levels).map(([path, level]) => [normalizePath(path), level]));
+  const chosen = [...changes.values()];
+  if (chosen.some((level) => level !== null && !FOLDER_LEVELS.includes(level)))
+    throw invalidArgument('A folder is hidden, read, or read and write.');
+  const startsWriting = chosen.includes('write') && !holds(agent, 'write');
+  if (startsWriting && agent.id === ANONYMOUS_AGENT) throw invalidArgument('Apps with no token can only read.');
+
+  const acl = startsWriting ? { writePaths: [], deletePaths: [], ...agent.acl } : (agent.acl ?? {});
+  agent.acl = new FolderLevels(acl, readsAllByDefault(agent)).with(changes, startsWriting ? ['read'] : undefined);
+  const { scopes = READING, ask = [] } = agent;
+  const writesNowhere = [...(agent.acl.writePaths ?? []), ...(agent.acl.deletePaths ?? [])].every(isDeny);
+  if (startsWriting) {
+    agent.scopes = [...new Set([...scopes, ...CHANGING])];
+    agent.ask = [...new Set([...ask, ...ASKED_AT_FIRST])];
+  } else if (writesNowhere && scopes.toSorted().join() === CHANGING.toSorted().join()) agent.scopes = [...READING];
 }

@@ -1,6 +1,6 @@
 import type { Acl } from '../policy/schema';
 import type { Tier } from '../policy/scopes';
-import type { Preset } from './presets';
+import type { FolderLevel } from './levels';
 
 /** Names the fields to replace. `null` removes one. */
 export type AclEdit = { [Field in keyof Acl]?: Acl[Field] | null };
@@ -52,14 +52,13 @@ export const SCOPE_DESCRIPTIONS: Record<string, string> = {
 /** The scope families that `ask` may list. */
 export const ASK_FAMILIES = ['write', 'delete', 'bulk', 'execute'];
 
-/** What is left out stays as it is. `preset`, `folders` and `except` are applied last, over `scopes`, `ask` and `acl`. */
+/** What is left out stays as it is. `levels` and `asksFirst` are applied last, over `scopes`, `ask` and `acl`. */
 export interface AgentEdit {
   name?: string;
-  preset?: Preset;
-  /** The folders that it may work in. `['']` is the whole vault and `[]`, as for a new agent, is nothing. */
-  folders?: string[];
-  /** The files and folders hidden from this agent by name. Denies with wildcards stay as they are. */
-  except?: string[];
+  /** The folders whose levels change. `''` is the whole vault, and `null` makes a folder follow its parent. */
+  levels?: Record<string, FolderLevel | null>;
+  /** Whether each change waits for the owner. */
+  asksFirst?: boolean;
   scopes?: string[];
   ask?: string[];
   acl?: AclEdit;

@@ -1,12 +1,12 @@
 import { type JSONPath, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod';
-import { type GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { type Settings, settingsSchema } from '../policy/schema';
+import { damagedFile, faultOfIssue, SettingsFault, SettingsLost } from './faults';
 
 const FAULTS_SHOWN = 5;
 
-/** Strict: whatever is not understood is an `invalid_argument` that names the key and line, never a default. */
+/** Strict: whatever is not understood is a `SettingsFault`, never a default. */
 export function parseSettings(jsonText: string): Settings {
   const text = jsonText.replace(/^\uFEFF/, '');
   const lines = checkSyntax(text);
@@ -17,14 +17,20 @@ export function parseSettings(jsonText: string): Settings {
     return `${keyName(path) || 'the top level'}${line ? ` (line ${line})` : ''}: ${message}`;
   });
   const more = faults.length > FAULTS_SHOWN ? `; and ${faults.length - FAULTS_SHOWN} more` : '';
-  throw invalidSettings(faults.slice(0, FAULTS_SHOWN).join('; ') + more);
+  throw faultOfIssue(
+    result.error.issues[0] as z.core.$ZodIssue,
+    detailOf(faults.slice(0, FAULTS_SHOWN).join('; ') + more),
+  );
 }
 
 /** Refuses all but plain JSON, and a repeated key, whose first value would be dropped unseen. Gives each key's line. */
 function checkSyntax(text: string): Map<string, number> {
-  if (text.trim() === '') throw invalidSettings('the file is empty');
+  if (text.trim() === '') throw new SettingsLost('The settings file is empty.', detailOf('the file is empty'));
   if (text.includes('\0'))
-    throw invalidSettings('the file holds NUL characters, so it is damaged or not saved as UTF-8');
+    throw new SettingsFault(
+      'The settings file is damaged, or not saved as UTF-8.',
+      detailOf('the file holds NUL characters, so it is damaged or not saved as UTF-8'),
+    );
   const lines = new Map<string, number>();
   const objects: Set<string>[] = [];
   const noteValue = (line: number, path: JSONPath) => {
@@ -71,6 +77,10 @@ function keyName(path: readonly PropertyKey[]): string {
     .join('');
 }
 
-function invalidSettings(cause: string): GateError {
-  return invalidArgument(`The settings cannot be used: ${cause}.`);
+function invalidSettings(cause: string): SettingsFault {
+  return damagedFile(detailOf(cause));
+}
+
+function detailOf(cause: string): string {
+  return `The settings cannot be used: ${cause}.`;
 }

@@ -4,7 +4,8 @@ import { textOf } from '../base/bytes';
 import { GateError, invalidArgument, messageOf, systemCode } from '../base/errors';
 import type { Settings } from '../policy/schema';
 import { vaultPolicy, type VaultPolicy } from '../policy/vault-policy';
-import { writeAtomic } from '../state/files';
+import { unlessMissing, writeAtomic } from '../state/files';
+import { SettingsFault, SettingsLost } from './faults';
 import { parseSettings } from './parse';
 import type { Stored } from './stored';
 
@@ -12,9 +13,6 @@ import type { Stored } from './stored';
 const SAME_TICK_MS = 50;
 
 type Content = { text: string; settings: Settings; policies: Map<string | undefined, VaultPolicy> } | SettingsFault;
-
-/** The settings file cannot be read or understood. */
-export class SettingsFault extends GateError {}
 
 /**
  * The one reader and writer of a settings file. Every question looks at the disk first, so a change applies from the
@@ -29,13 +27,13 @@ export class SettingsFile {
 
   constructor(
     readonly path: string,
-    private readonly options: { onChange?: () => void; check?: (settings: Settings) => void } = {},
+    private readonly onChange?: () => void,
   ) {}
 
   /** What is wrong with the file, if anything. */
-  fault(): string | undefined {
+  fault(): SettingsFault | undefined {
     const content = this.load();
-    return content instanceof SettingsFault ? content.message : undefined;
+    return content instanceof SettingsFault ? content : undefined;
   }
 
   settings(): Settings {
@@ -56,22 +54,33 @@ export class SettingsFile {
     return policy;
   }
 
-  createIfMissing(): void {
-    if (fs.lstatSync(this.path, { throwIfNoEntry: false })) return;
-    writeAtomic(this.path, '{}\n');
+  /** The port to serve on. 0 picks a free one. */
+  port(): number {
+    return this.settings().port ?? 0;
   }
 
   /** Reads, changes, validates and replaces the file in one synchronous step, so edits cannot interleave. */
   edit<Result>(change: (stored: Stored) => Result): Result {
     const stored = this.stored();
-    const before = format(stored);
+    const before = formatSettings(stored);
     const result = change(stored);
-    const text = format(stored);
-    if (text === before) return result;
-    parseSettings(text);
-    writeAtomic(fs.realpathSync(this.path), text);
+    if (formatSettings(stored) === before) return result;
+    checkSettings(stored);
+    this.write(stored);
     this.load();
     return result;
+  }
+
+  /** Gives the text to serve under, for a file that has just been read and found valid. */
+  protected admit(text: string): string {
+    return text;
+  }
+
+  /** Gives the text that was written. */
+  protected write(stored: Stored): string {
+    const text = formatSettings(stored);
+    writeAtomic(unlessMissing(() => fs.realpathSync(this.path)) ?? this.path, text);
+    return text;
   }
 
   private valid(): Exclude<Content, SettingsFault> {
@@ -96,21 +105,40 @@ export class SettingsFile {
       const source = bytes ?? systemCode(error);
       if (earlier instanceof SettingsFault && isDeepStrictEqual(source, this.faultSource)) return earlier;
       this.faultSource = source;
-      const cause = source === 'ENOENT' ? 'The settings file does not exist.' : messageOf(error);
-      content = new SettingsFault('invalid_argument', `${this.path}: ${cause}`);
+      content = faultOf(error, source === 'ENOENT');
+      content.detail = `${this.path}: ${content.detail}`;
     }
     this.content = content;
-    if (content !== earlier) this.options.onChange?.();
+    if (content !== earlier) this.onChange?.();
     return content;
   }
 
   private parse(bytes: Buffer): Content {
-    const text = textOf(bytes)?.replace(/^\uFEFF/, '');
-    if (text === undefined) throw invalidArgument('The settings are not UTF-8 text. Save them as UTF-8.');
-    if (this.content && 'text' in this.content && this.content.text === text) return this.content;
-    const settings = parseSettings(text);
-    this.options.check?.(settings);
-    return { text, settings, policies: new Map() };
+    const read = textOf(bytes)?.replace(/^\uFEFF/, '');
+    if (read === undefined) throw invalidArgument('The settings are not UTF-8 text. Save them as UTF-8.');
+    const settings = parseSettings(read);
+    const text = this.admit(read);
+    const earlier = this.content instanceof SettingsFault ? undefined : this.content;
+    if (earlier?.text === text) return earlier;
+    return { text, settings: text === read ? settings : parseSettings(text), policies: new Map() };
+  }
+}
+
+function faultOf(error: unknown, isMissing: boolean): SettingsFault {
+  if (error instanceof SettingsFault) return error;
+  if (isMissing) return new SettingsLost('The settings file is missing.', 'The settings file does not exist.');
+  return new SettingsFault(
+    systemCode(error) ? 'The disk refused the settings file or its copy.' : messageOf(error),
+    messageOf(error),
+  );
+}
+
+/** Throws what to tell the owner at the field whose value cannot be used. */
+export function checkSettings(stored: Stored): void {
+  try {
+    parseSettings(formatSettings(stored));
+  } catch (error) {
+    throw error instanceof SettingsFault ? invalidArgument(error.advice) : error;
   }
 }
 
@@ -118,6 +146,6 @@ export function notServed(): GateError {
   return new GateError('internal', "This vault is not served until its owner mends Vault Gate's settings.");
 }
 
-function format(stored: Stored): string {
+export function formatSettings(stored: Stored): string {
   return `${JSON.stringify(stored, null, 2)}\n`;
 }

@@ -1,59 +1,44 @@
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import envPaths from 'env-paths';
-import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { hasDotSegment } from '../base/paths';
 import { realpath } from '../disk/system';
-import { listDir, readVersioned, safeName, writeAtomic } from './files';
+import { safeName } from './files';
 
-/** Which folder a state belongs to. `identity` survives a move within one disk. */
-const homeSchema = z.object({ version: z.literal(1), root: z.string(), identity: z.string() });
-const HOME_FILE = 'vault.json';
+const NAME = 'vault-gate';
+const FLATPAK_DATA = '.var/app/md.obsidian.Obsidian/data';
 
-function baseDir(): string {
-  return resolve(process.env.VAULT_GATE_STATE || envPaths('vault-gate', { suffix: '' }).data);
+/**
+ * Where state may lie. New state goes to the first. Flatpak gives Obsidian a data folder of its own, so on Linux each
+ * side of that sandbox also looks in the other's, as far as it may.
+ */
+export function stateBases(): [string, ...string[]] {
+  const { VAULT_GATE_STATE: named, HOST_XDG_DATA_HOME: outside } = process.env;
+  const own = resolve(named || envPaths(NAME, { suffix: '' }).data);
+  if (named || process.platform !== 'linux') return [own];
+  const others = [join(homedir(), FLATPAK_DATA, NAME), join(outside || join(homedir(), '.local/share'), NAME)];
+  return [own, ...others.filter((base) => base !== own && isUsable(base))];
+}
+
+function isUsable(dir: string): boolean {
+  try {
+    fs.accessSync(dir, fs.constants.R_OK | fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Where downloaded models are kept for all of this user's vaults. */
 export function sharedModelsDir(): string {
-  return join(baseDir(), 'models');
+  return join(stateBases()[0], 'models');
 }
 
 /** The state folder of a config file that names none. */
 export function defaultStateDir(configFile: string): string {
-  return join(baseDir(), 'configs', safeName(realpath(configFile)));
-}
-
-/**
- * The state folder of the vault whose settings carry `vaultId`. A moved vault keeps its state. A copy carries the same
- * id but gets its own, so that the original's tokens do not open it and its undo never touches the original.
- */
-export function pluginStateDir(vaultId: string, vaultRoot: string): string {
-  const root = realpath(vaultRoot);
-  const { dev, ino } = fs.statSync(root, { bigint: true });
-  const identity = `${dev}:${ino}`;
-  const family = join(baseDir(), 'vaults', safeName(vaultId));
-  refuseInside(root, family, 'The state folder', 'Name another in the environment variable VAULT_GATE_STATE.');
-  const homes = listDir(family)
-    .filter((name) => !name.startsWith('.'))
-    .flatMap((name) => {
-      const home = readVersioned(join(family, name, HOME_FILE), homeSchema);
-      return home ? [{ ...home, name }] : [];
-    });
-  const vanished = homes.filter((one) => !fs.existsSync(one.root));
-  const home =
-    // Some drives number every folder 0.
-    homes.find((one) => one.identity === identity && Number(ino) !== 0) ??
-    homes.find((one) => one.root === root) ??
-    // Moved to another disk. With several to choose from, a guess could revive another copy's tokens.
-    (vanished.length === 1 ? vanished[0] : undefined);
-  // A new name depends on the vault alone, so processes that start together agree on it.
-  const dir = join(family, home?.name ?? safeName(`${identity} ${root}`));
-  if (home?.root !== root || home.identity !== identity) {
-    writeAtomic(join(dir, HOME_FILE), JSON.stringify({ version: 1, root, identity }));
-  }
-  return dir;
+  return join(stateBases()[0], 'configs', safeName(realpath(configFile)));
 }
 
 /** Rules and state name hidden files, and the journal holds their text, so neither may lie where an agent can look. */

@@ -64,7 +64,7 @@ test("given a vault folder, shares the plugin's port, rules and tokens", async (
     files: notes('Plan.md', 'Private/Diary.md'),
     settings: { acl },
   });
-  const call = await connect(await owner.addAgent({ name: 'Helper', folders: [''] }));
+  const call = await connect(await owner.addAgent({ name: 'Helper', levels: { '': 'read' } }));
   const { port } = owner.snapshot().server;
   expect(await run(['serve', root])).toMatchObject({ code: 1, stderr: expect.stringContaining(`Port ${port}`) });
   await owner.stop();

@@ -20,6 +20,7 @@ function ownerAt(tab) {
   return {
     sees: (pattern) => eventually(() => expect(front().textContent).toMatch(pattern)),
     click: async (label) => (await find(label)).click(),
+    choose: async (folder, level) => (await find(folder)).querySelector(`[data-value=${level}]`).click(),
     shown: () => [...front().querySelectorAll('pre')].map((el) => el.textContent),
     async enter(label, text) {
       const el = await find(label);
@@ -41,11 +42,10 @@ describeRealVaults('a first run on the hub vault', () => {
     owner = ownerAt(host.openSettings());
   });
 
-  test('the owner adds an agent, ticks its folders and gets a token', async () => {
+  test('the owner adds an agent, chooses its folders and gets a token', async () => {
     await owner.click('Add agent');
     await owner.enter('Name', 'Researcher');
-    await owner.enter('Access', 'Read and write');
-    for (const folder of GIVEN) await owner.click(folder);
+    for (const folder of GIVEN) await owner.choose(folder, 'write');
     await owner.click('Add and connect');
     await owner.enter('App', 'Another app');
     [url, token] = owner.shown();

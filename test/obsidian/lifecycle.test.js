@@ -170,7 +170,6 @@ test('a taken port is shown with a way to change it, and does not drift meanwhil
   expect(JSON.parse(fs.readFileSync(host.settingsFile, 'utf8')).port).toBe(port);
   [...tab.querySelectorAll('button')].find((button) => /free port/i.test(button.textContent)).click();
   const moved = await reaches(host, 'serving');
-  expect(JSON.parse(fs.readFileSync(host.settingsFile, 'utf8')).port).toBe(moved.port);
   expect(moved.port).not.toBe(port);
   await release();
 });

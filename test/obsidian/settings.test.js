@@ -9,9 +9,9 @@ const stored = (host) => JSON.parse(fs.readFileSync(host.settingsFile, 'utf8'));
 const sync = (host, changed) => fs.writeFileSync(host.settingsFile, JSON.stringify({ ...stored(host), ...changed }));
 
 test.each([
-  ['cut short', '{"agents": [', /line|JSON/],
+  ['cut short', '{"agents": [', /cut short or damaged/],
   ['with a mistyped key', '{"acl": {"readPath": ["Work"]}}', /readPath/],
-  ['with the marks of a sync conflict', '<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n', /line|JSON/],
+  ['with the marks of a sync conflict', '<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n', /cut short or damaged/],
 ])('a settings file %s serves nothing, says why, and is kept', async (_, settings, cause) => {
   const host = standIn({ files: FILES, settings });
   host.launch();

@@ -1,7 +1,6 @@
 import { unzipSync } from 'fflate';
-import { PRESETS } from '../../src/settings/presets';
 import { readFiles } from '../support/folders';
-import { httpClient, until } from './client';
+import { httpClient, occupyPort, until } from './client';
 import { notes, openService, withHelper } from './service';
 
 const DAY = 86_400_000;
@@ -11,69 +10,37 @@ test('a new agent reads nothing until it has folders, and cannot write until tol
   const { owner, connect } = await openService({ files });
   const id = await owner.addAgent({ name: ' Café helper ' });
   const call = await connect(id);
-  expect(owner.snapshot().agents).toMatchObject([
-    { id: 'cafe-helper', name: 'Café helper', preset: 'read', folders: [] },
-  ]);
+  expect(owner.snapshot().agents).toMatchObject([{ id: 'cafe-helper', name: 'Café helper', scopes: ['read:notes'] }]);
   expect(await call.files()).toEqual([]);
 
-  await owner.updateAgent(id, { folders: ['Projects/Done'] });
+  await owner.updateAgent(id, { levels: { 'Projects/Done': 'read' } });
   expect(await call.files()).toEqual(['Projects/Done/Old.md']);
   expect(await call('write', { path: 'Projects/Done/A.md', content: '' })).toMatchObject({ code: 'forbidden' });
 
-  await owner.updateAgent(id, { preset: 'write' });
+  await owner.updateAgent(id, { levels: { 'Projects/Done': 'write' } });
   expect(await call('write', { path: 'Projects/Done/A.md', content: '' })).toMatchObject({
     path: 'Projects/Done/A.md',
   });
   expect(await call('write', { path: 'Private/A.md', content: '' })).toMatchObject({ code: 'acl_denied' });
 
-  await owner.updateAgent(id, { folders: [''] });
+  await owner.updateAgent(id, { levels: { '': 'read' } });
   expect(await call.files()).toHaveLength(5);
-  expect(owner.snapshot().agents).toMatchObject([{ preset: 'write', folders: [''] }]);
-});
-
-test('every preset asks before bulk changes and actions, and none grants code or the log', () => {
-  for (const { scopes, ask } of Object.values(PRESETS)) {
-    expect(ask).toEqual(expect.arrayContaining(['bulk', 'execute']));
-    expect(scopes.filter((scope) => /\*|^\w+$|execute:code|admin/.test(scope))).toEqual([]);
-  }
-  expect(PRESETS.ask.ask).toEqual(expect.arrayContaining(['write', 'delete']));
+  const [{ scopes, ask }] = owner.snapshot().agents;
+  expect([ask, scopes.filter((scope) => /\*|^\w+$|execute:code|admin/.test(scope))]).toEqual([['bulk', 'execute'], []]);
 });
 
 test('ticking a folder gives that folder only, however it is named', async () => {
-  const odd = ['{a,b}', '!Inbox', '[2031] Tax', ...(process.platform === 'win32' ? [] : ['Wh?', '*'])];
+  const odd = ['{a,b}', '!Inbox', '[2031] Tax', '__proto__', ...(process.platform === 'win32' ? [] : ['Wh?', '*'])];
   const { owner, connect } = await openService({
     files: notes(...[...odd, 'a', 'Why', 'Inbox'].map((name) => `${name}/n.md`)),
   });
   const id = await owner.addAgent({ name: 'A' });
   const call = await connect(id);
   for (const folder of odd) {
-    await owner.updateAgent(id, { folders: [folder] });
+    await owner.updateAgent(id, { levels: { [folder]: 'read' } });
     expect(await call.files()).toEqual([`${folder}/n.md`]);
-    expect(owner.snapshot().agents[0].folders).toEqual([folder]);
+    await owner.updateAgent(id, { levels: { [folder]: null } });
   }
-});
-
-test('changing folders keeps denies, and never widens a write list of its own', async () => {
-  const agentAcl = {
-    readPaths: ['Projects', '!Projects/Pay', '*.canvas'],
-    writePaths: ['Projects/Done'],
-    deletePaths: [],
-  };
-  const { owner, stored } = await withHelper({ files, agentAcl });
-  await owner.updateAgent('helper', { folders: ['Projects', 'Private'] });
-  expect(stored().agents[0].acl).toEqual({
-    ...agentAcl,
-    readPaths: ['Projects', 'Private', '!Projects/Pay', '*.canvas'],
-  });
-  await owner.updateAgent('helper', { folders: ['Private'] });
-  expect(stored().agents[0].acl.writePaths).toEqual([]);
-});
-
-test('exceptions replace the denies by name, and leave those with wildcards', async () => {
-  const { owner, call } = await withHelper({ files, agentAcl: { readPaths: ['**', '!Top.md', '!**/Old.md'] } });
-  await owner.updateAgent('helper', { folders: [''], except: ['Private'] });
-  expect(await call.files()).toEqual(['Projects/Plan.md', 'Top.md']);
-  expect(owner.snapshot().agents[0].except).toEqual(['Private']);
 });
 
 test('any name gets a usable id of its own', async () => {
@@ -84,13 +51,13 @@ test('any name gets a usable id of its own', async () => {
   expect(ids).toEqual(['anonymous-2', 'stdio-2', 'agent', 'agent-2', 'proto', 'constructor', 'b-x-b']);
   expect(owner.snapshot().agents.map(({ name }) => name)).toEqual(names);
   await expect(owner.addAgent({ name: ' ' })).rejects.toThrow(/name/);
-  await expect(owner.addAgent({ name: 'A', preset: 'toString' })).rejects.toThrow(/preset/);
+  await expect(owner.addAgent({ name: 'A', levels: { A: 'toString' } })).rejects.toThrow(/hidden, read/);
 });
 
 test('tokens show their use, warn, renew and revoke', async () => {
   let now = Date.now();
   const { owner } = await openService({ files, now: () => now });
-  const id = await owner.addAgent({ name: 'A', folders: ['Private'] });
+  const id = await owner.addAgent({ name: 'A', levels: { Private: 'read' } });
   const agent = () => owner.snapshot().agents[0];
   const first = await owner.issueToken(id, 90);
   expect(first.setups.some(({ text }) => text?.includes(first.token) && text.includes(first.url))).toBe(true);
@@ -105,11 +72,37 @@ test('tokens show their use, warn, renew and revoke', async () => {
   const second = await owner.renewToken(first.tokenId);
   expect(Math.round((second.expires - now) / DAY)).toBe(90);
   expect(await httpClient(first.url, first.token).files()).toEqual(['Private/Diary.md']);
-  await owner.revokeToken(first.tokenId);
-  expect(await httpClient(first.url, first.token).files()).toBe(401);
-  expect(await httpClient(second.url, second.token).files()).toEqual(['Private/Diary.md']);
+  expect(agent().tokens).toMatchObject([
+    { isRenewed: true, apps: ['node'] },
+    { isRenewed: false, apps: [] },
+  ]);
+  const third = await owner.renewToken(first.tokenId, 7);
+  expect([third.isRenewal, third.expires - now]).toEqual([true, 7 * DAY]);
+  expect(await httpClient(third.url, third.token).files()).toEqual(['Private/Diary.md']);
+  for (const { url, token } of [first, second]) expect(await httpClient(url, token).files()).toBe(401);
+  await owner.revokeToken(third.tokenId);
+  expect(await httpClient(third.url, third.token).files()).toBe(401);
   await expect(owner.issueToken(id, 0)).rejects.toThrow(/days/);
   await expect(owner.issueToken('nobody', 1)).rejects.toThrow(/nobody/);
+});
+
+test('nothing is handed out while the port is taken, and a new port names the tokens that need it', async () => {
+  const first = await withHelper({ files });
+  const { token, tokenId } = await first.owner.issueToken('helper', 1);
+  const { port } = first.owner.snapshot().server;
+  await first.owner.stop();
+  await occupyPort(port);
+  const { owner } = await openService({ root: first.root });
+  for (const handOut of [() => owner.issueToken('helper', 1), () => owner.renewToken(tokenId), owner.desktopBundle]) {
+    await expect(handOut()).rejects.toThrow(/until Vault Gate is serving/);
+  }
+  await owner.useFreePort();
+  const outdated = () => owner.snapshot().agents[0].tokens.map(({ hasOldAddress }) => hasOldAddress);
+  expect(outdated()).toEqual([true, true]);
+  await httpClient(owner.snapshot().server.url, token).files();
+  await until(() => outdated().join() === 'true,false');
+  await owner.dismissAddressChange();
+  expect(outdated()).toEqual([false, false]);
 });
 
 test('removing an agent revokes its tokens, even if sync brings the agent back', async () => {
@@ -124,7 +117,7 @@ test('removing an agent revokes its tokens, even if sync brings the agent back',
 test('a new agent inherits nothing from a namesake that sync removed', async () => {
   const { owner, call, stored, save } = await withHelper({ files });
   save({ ...stored(), agents: [] });
-  expect(await owner.addAgent({ name: 'Helper', folders: [''] })).toBe('helper-2');
+  await owner.addAgent({ name: 'Helper', levels: { '': 'read' } });
   expect(await call.files()).toBe(401);
 });
 
@@ -134,7 +127,7 @@ test('anonymous callers see only the folders given to them', async () => {
   expect(await call.files()).toBe(401);
   await owner.updateSettings({ anonymous: true });
   expect(await call.files()).toEqual([]);
-  await owner.updateAgent('anonymous', { folders: ['Projects/Done'] });
+  await owner.updateAgent('anonymous', { levels: { 'Projects/Done': 'read' } });
   expect(await call.files()).toEqual(['Projects/Done/Old.md']);
   await owner.removeAgent('anonymous');
   expect(await call.files()).toBe(401);

@@ -49,7 +49,9 @@ test('attachments that only hidden notes embed are found, and can be hidden', as
   expect(exposed).toEqual(
     ['cover', 'scan'].map((name) => ({ path: `Media/${name}.png`, embeddedBy: ['Private/Diary.md'] })),
   );
-  expect(await owner.exposedAttachments({ agent: 'helper', edit: { folders: ['Media'] } })).toHaveLength(3);
+  expect(
+    await owner.exposedAttachments({ agent: 'helper', edit: { levels: { '': 'hidden', Media: 'read' } } }),
+  ).toHaveLength(3);
   await owner.hide(exposed.map(({ path }) => path));
   expect(await owner.exposedAttachments()).toEqual([]);
 });

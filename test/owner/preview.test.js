@@ -102,7 +102,7 @@ test("agrees with the agent's list and rights, for generated policies, before an
 
 test('pages a folder, counts below it, and follows the disk', async () => {
   const { owner, root } = await withHelper({ files });
-  const draft = { edit: { preset: 'write', folders: ['A/B'] } };
+  const draft = { edit: { levels: { 'A/B': 'write' } } };
   expect(await owner.previewFolder(draft, 'A', { offset: 0, limit: 2 })).toEqual({
     total: 3,
     items: [
@@ -114,7 +114,7 @@ test('pages a folder, counts below it, and follows the disk', async () => {
   writeFiles(root, notes('A/B/new.md'));
   owner.fileChanged('A/B/new.md');
   expect((await owner.preview(draft)).counts).toEqual({ hidden: 6, read: 0, write: 0, delete: 4 });
-  expect(await owner.folders('A')).toEqual([{ path: 'A/B', name: 'B', hasFolders: true, files: 4 }]);
+  expect(await owner.folders(draft, 'A')).toMatchObject([{ path: 'A/B', hasFolders: true, files: 4, level: 'write' }]);
   expect(owner.snapshot().versions.preview).toBeGreaterThan(preview);
   expect(owner.snapshot().agents).toHaveLength(1);
 });
@@ -128,7 +128,7 @@ test('names the deciding rule', async () => {
   };
   expect((await explain('A/scan.pdf')).read).toEqual({ allowed: false, reason: expect.stringContaining('*.pdf') });
   expect((await explain('A/B/tagged.md')).read).toEqual({ allowed: false, reason: expect.stringContaining('secret') });
-  expect((await explain('Top.md', { preset: 'read' })).write.reason).toContain('write:notes');
+  expect((await explain('Top.md', { scopes: ['read:notes'] })).write.reason).toContain('write:notes');
 });
 
 test('warns of patterns that match nothing, shadowed rules, drop boxes and skipped files', async () => {

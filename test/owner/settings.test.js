@@ -7,22 +7,23 @@ import { notes, openService, withHelper } from './service';
 const files = notes('Projects/Plan.md', 'Private/Diary.md');
 
 describe('the port', () => {
-  test('is picked once and kept, with the vault id, and tokens survive a restart', async () => {
+  test('is picked once and kept out of the file, and tokens survive a restart', async () => {
     const first = await openService({ files });
-    const { port, vaultId } = first.stored();
+    const { port } = first.owner.snapshot().server;
+    expect(Object.keys(first.stored())).toEqual(['vaultId']);
     expect(first.owner.snapshot().server).toEqual({ state: 'serving', port, url: `http://127.0.0.1:${port}/mcp` });
-    const call = await first.connect(await first.owner.addAgent({ name: 'A', folders: ['Projects'] }));
+    const call = await first.connect(await first.owner.addAgent({ name: 'A', levels: { Projects: 'read' } }));
     await first.owner.stop();
     await (await occupyPort(port)).free();
 
     const second = await openService({ root: first.root });
-    expect(second.stored()).toMatchObject({ port, vaultId });
+    expect(second.owner.snapshot().server).toMatchObject({ port });
     expect(await call.files()).toEqual(['Projects/Plan.md']);
   });
 
   test('is shown when taken, and stays until the owner retries or moves it', async () => {
     const { port, free } = await occupyPort();
-    const { owner, stored } = await openService({ files, settings: { port } });
+    const { owner, stored, root } = await openService({ files, settings: { port } });
     expect(owner.snapshot().server).toEqual({ state: 'port-taken', port, message: expect.stringContaining(`${port}`) });
     expect(stored().port).toBe(port);
     await free();
@@ -30,16 +31,17 @@ describe('the port', () => {
     expect(owner.snapshot().server).toMatchObject({ state: 'serving', port });
 
     await owner.useFreePort();
-    expect(stored().port).not.toBe(port);
-    expect(owner.snapshot().server).toMatchObject({ state: 'serving', port: stored().port });
+    const { server } = owner.snapshot();
     await occupyPort(port);
+    await owner.stop();
+    expect((await openService({ root })).owner.snapshot().server).toEqual({ ...server, state: 'serving' });
   });
 });
 
 describe('a damaged settings file', () => {
   test.each([
-    ['cut short', '{"acl": {"readPaths": ["**", "!Priv', /line 1/i],
-    ['empty', '', /data\.json/],
+    ['cut short', '{"acl": {"readPaths": ["**", "!Priv', /cut short/],
+    ['empty', '', /is empty/],
     ['with a mistyped key', '{"acl": {"readPath": []}}', /readPath\b/],
     ['with a wrong type', '{"acl": {"readOnly": "yes"}}', /readOnly/],
     ['in Windows-1252', Buffer.from('{"acl": {"readPaths": ["**", "!Privé"]}}', 'latin1'), /UTF-8/],
@@ -47,7 +49,9 @@ describe('a damaged settings file', () => {
     ['with rules that the plugin would ignore', '{"vaults": [{"id": "a", "path": "."}]}', /"vaults"/],
   ])('%s serves nothing, says why and is never written to', async (_name, content, cause) => {
     const { owner, settingsFile } = await openService({ files, settings: content });
-    expect(owner.snapshot().server).toEqual({ state: 'damaged', message: expect.stringMatching(cause) });
+    expect(owner.snapshot().server).toMatchObject({ state: 'damaged', message: expect.stringMatching(cause) });
+    expect(owner.snapshot().server.message).not.toMatch(/line \d|expected|data\.json/);
+    expect(owner.snapshot().server.detail).toContain(settingsFile);
     expect(owner.snapshot().settings).toBeUndefined();
     await expect(owner.updateSettings({ port: 0 })).rejects.toThrow(cause);
     await expect(owner.hide(['Private'])).rejects.toThrow(cause);
@@ -59,20 +63,13 @@ describe('a damaged settings file', () => {
   test('stops a running server, which starts again once the file is mended', async () => {
     const { owner, call, save, stored } = await withHelper({ files });
     const good = stored();
+    const { port } = owner.snapshot().server;
     save('{"acl": ');
     await owner.reloadSettings();
-    await (await occupyPort(good.port)).free();
+    await (await occupyPort(port)).free();
     save(`\uFEFF${JSON.stringify(good, null, 2).replaceAll('\n', '\r\n')}`);
     await until(() => owner.snapshot().server.state === 'serving');
     expect(await call.files()).toHaveLength(2);
-  });
-
-  test('is not replaced by defaults when it goes missing under a running server', async () => {
-    const { owner, settingsFile } = await withHelper({ files });
-    fs.rmSync(settingsFile);
-    await owner.reloadSettings();
-    expect(owner.snapshot().server).toEqual({ state: 'damaged', message: expect.stringContaining('does not exist') });
-    expect(fs.existsSync(settingsFile)).toBe(false);
   });
 });
 
@@ -104,7 +101,16 @@ describe('edits', () => {
   test('that are invalid are refused and change nothing', async () => {
     const { owner, stored } = await openService({ files });
     const before = stored();
-    await expect(owner.updateSettings({ port: 70_000 })).rejects.toThrow(/port/);
+    for (const [edit, message] of [
+      [() => owner.updateSettings({ port: 70_000 }), 'A port is a whole number up to 65535.'],
+      [() => owner.updateSettings({ journalDays: 0 }), 'The number of days must be more than 0.'],
+      [() => owner.updateSettings({ rateLimits: { read: { burst: 0.5 } } }), /^A burst is a whole number/],
+      [() => owner.updateSettings({ acl: { writePaths: ['../x'] } }), /^A pattern cannot hold/],
+      [() => owner.updateSettings({ acl: { defaultScopes: ['reed'] } }), /^A scope looks like/],
+      [() => owner.hideTag('my secret'), /^A tag is one word/],
+    ]) {
+      await expect(edit()).rejects.toThrow(message);
+    }
     await expect(owner.updateSettings({ acl: { readPath: [] } })).rejects.toThrow(/readPath/);
     await expect(owner.hide(['/'])).rejects.toThrow(/whole vault/);
     expect(stored()).toEqual(before);
@@ -156,7 +162,7 @@ test('a version 1 data.json opens, with the same rights', async () => {
   const { owner, connect } = await openService({ files: vault, settings: { ...saved, port: 0 } });
   expect(owner.snapshot()).toMatchObject({
     settings: { anonymous: true, journalDays: 14, promptsFolder: 'Prompts', commands: ['editor:toggle-bold'] },
-    agents: [{ name: 'Research helper', preset: 'ask', folders: ['Projects', 'Archive'] }, { id: 'anonymous' }],
+    agents: [{ name: 'Research helper', ask: ['write', 'delete', 'bulk', 'execute'] }, { id: 'anonymous' }],
     hidden: ['Private'],
   });
   expect(await (await connect('research-helper')).files()).toEqual(['Archive/Old.md', 'Projects/Plan.md']);

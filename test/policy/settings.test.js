@@ -59,6 +59,6 @@ test.each([
   ['{"vaults": [{"id": "a", "path": "a"}, {"id": "A", "path": "b"}]}', 'used twice'],
 ])('fault %# is named', (text, cause) => {
   expect(() => parseSettings(text)).toThrow(
-    expect.objectContaining({ code: 'invalid_argument', message: expect.stringContaining(cause) }),
+    expect.objectContaining({ code: 'invalid_argument', detail: expect.stringContaining(cause) }),
   );
 });

@@ -2,8 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { readVersioned, safeName, writeAtomic } from '../../src/state/files';
-import { defaultStateDir, pluginStateDir } from '../../src/state/location';
+import { defaultStateDir } from '../../src/state/location';
+import { vaultFolder, VaultState } from '../../src/state/vault-state';
 import { tempFolder } from '../support/folders';
+
+const pluginStateDir = (id, root) => VaultState.claim(vaultFolder(root, 'data.json', id)).dir;
 
 beforeEach(() => {
   process.env.VAULT_GATE_STATE = tempFolder();
@@ -33,6 +36,24 @@ test('a vault that could be either of two that vanished takes the tokens of neit
   const states = ['a', 'b'].map((name) => pluginStateDir('id', path.join(base, name)));
   for (const name of ['a', 'b']) fs.rmSync(path.join(base, name), { recursive: true });
   expect(states).not.toContain(pluginStateDir('id', path.join(base, 'c')));
+});
+
+test('a folder is known by itself when its settings name another id or none, but not by a reused inode', () => {
+  const vault = vaultFolder(tempFolder(), 'data.json', 'id');
+  const { dir } = VaultState.claim({ ...vault, born: '1' });
+  const found = (changed) => VaultState.find({ ...vault, born: '1', settingsId: undefined, ...changed })?.dir;
+  expect([found({ settingsId: 'other' }), found({ root: '/moved' }), found({ identity: '1:1' })]).toEqual([
+    dir,
+    dir,
+    dir,
+  ]);
+  for (const other of [
+    { root: '/new', born: '2' },
+    { identity: '1:1', settingsId: 'other' },
+    { settingsPath: 'b.json' },
+  ]) {
+    expect(found(other)).toBeUndefined();
+  }
 });
 
 test('state is never kept where the vault would serve it', () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readFiles } from '../support/folders';
 import { startPairing } from './pairing';
-import { connect, describeInChromium, eventually, launch, press, shows, treeRow } from './support';
+import { connect, describeInChromium, eventually, launch, press, setLevel, shows, treeRow } from './support';
 
 const FILES = {
   'Projects/Plan.md': '# Plan\n\nPlant plums.\n',
@@ -27,9 +27,12 @@ describeInChromium('the owner, against a running service', () => {
 
     await press(page, 'Add agent');
     await dialog.getByLabel('Name').fill('Gardener');
-    await dialog.getByLabel('Access').selectOption('Ask before changes');
-    await treeRow(dialog, 'Projects').click();
-    await shows(dialog, 'Sees 3 of 4 files, and can change 3.');
+    await dialog.getByRole('switch', { name: 'Ask before changes' }).click();
+    await setLevel(dialog, 'Projects', 'Read and write');
+    await shows(
+      dialog,
+      'Reads 2 notes, and can change 2. Also reads 1 other file, and can change 1. Asks you before each change.',
+    );
     await press(dialog, 'Add and connect');
 
     await shows(dialog, 'Waiting for the first connection');
@@ -98,12 +101,25 @@ describeInChromium('the owner, against a running service', () => {
     await shows(dialog, 'calls itself “Some editor”');
     expect(allowed.page).toContain(await dialog.locator('.vault-gate-pairing-code').innerText());
     await press(dialog, 'Allow');
-    await shows(dialog, 'Tick at least one folder');
-    await treeRow(dialog, 'Diary').click();
+    await shows(dialog, 'at least one folder');
+    await setLevel(dialog, 'Diary', 'Read');
     await press(dialog, 'Allow');
     const { call } = await connect(url, await allowed.token());
     expect(await listed(call)).toEqual(['Diary/Monday.md']);
     expect(await call('write', { path: 'Diary/New.md', content: '' })).toMatchObject({ code: 'forbidden' });
+
+    await press(page, 'Tokens');
+    await shows(dialog, /Some editor\s+Paired/);
+    await press(dialog, 'Pair again');
+    await shows(dialog, 'sign in to this server again');
+    await press(dialog, 'Done');
+    await press(dialog, 'Close');
+    await page.getByRole('button', { name: 'Add agent' }).focus();
+    const again = await startPairing(url, 'Some editor');
+    expect(await dialog.getByLabel('Connect as').inputValue()).toBe('some-editor');
+    await press(dialog, 'Allow');
+    await connect(url, await again.token());
+    await expect(call('list')).rejects.toMatchObject({ code: 401 });
 
     await page.getByLabel('Tag to hide').pressSequentially('priv');
     const declined = await startPairing(url, 'Stranger');
@@ -116,50 +132,52 @@ describeInChromium('the owner, against a running service', () => {
     expect(owner.snapshot().agents.map(({ name }) => name)).toEqual(['Some editor']);
   });
 
-  test('ticks the whole vault but one folder, with the keyboard alone', async () => {
+  test('gives the whole vault but one folder, with the keyboard alone', async () => {
     const { page, dialog, host, callAs } = await launch({ files: FILES });
     await host('command', 'add-agent');
     await treeRow(dialog, 'Projects').waitFor();
     await page.keyboard.type('Reader');
-    for (const key of ['Tab', 'Tab', 'Space', 'Tab', 'End', 'ArrowRight']) await page.keyboard.press(key);
+    for (const key of ['Tab', 'ArrowDown', 'Tab', 'End', 'ArrowRight']) await page.keyboard.press(key);
     await treeRow(dialog, 'Salaries').waitFor();
     for (const key of ['ArrowRight', 'Space']) await page.keyboard.press(key);
-    await shows(dialog, 'Sees 3 of 4 files, and can change none.');
-    expect(await treeRow(dialog, 'Projects').getAttribute('aria-checked')).toBe('mixed');
-    for (const key of ['Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+    await shows(treeRow(dialog, 'Salaries'), 'Reads 1, can change 1');
+    await page.keyboard.press('Space');
+    await shows(dialog, /Projects\/Salaries: Hidden[^]*Reads 2 notes, and can change none\./);
+    for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
     await shows(dialog, 'Connect “Reader”');
     await page.keyboard.press('Escape');
     await shows(
       page.getByRole('list', { name: 'Agents', exact: true }),
-      'Read · Whole vault, without Projects/Salaries',
+      'Read: Whole vault · Hidden: Projects/Salaries',
     );
     const call = await callAs('reader');
     expect(await listed(call)).toEqual(['Diary/Monday.md', 'Projects/Plan.md', 'Projects/payslip.png']);
 
     await press(page, 'Edit');
-    await dialog.getByLabel('Whole vault').uncheck();
-    await treeRow(dialog, 'Projects').click();
+    await dialog.getByLabel('Whole vault').selectOption('Hidden');
+    await setLevel(dialog, 'Projects', 'Read');
     await press(dialog, 'Save');
     await eventually(async () => expect(await listed(call)).toEqual(['Projects/Plan.md', 'Projects/payslip.png']));
   });
 
-  test('saves ticks without undoing what a rename or sync changed while the dialog was open', async () => {
+  test('saves levels without undoing what a rename or sync changed while the dialog was open', async () => {
     const agents = [{ id: 'reader', acl: { readPaths: ['Projects', 'Gone', '!Projects/Salaries'] } }];
     const { page, dialog, owner, root, callAs } = await launch({ files: FILES, settings: { agents } });
     await press(page, 'Edit');
-    await treeRow(dialog, 'Diary').click();
+    await setLevel(dialog, 'Diary', 'Read');
     fs.renameSync(path.join(root, 'Projects/Salaries'), path.join(root, 'Projects/Pay'));
     owner.fileRenamed('Projects/Salaries', 'Projects/Pay');
-    await owner.updateAgent('reader', { folders: ['Projects'] });
-    await shows(page.getByRole('list', { name: 'Agents', exact: true }), 'Projects, without Projects/Pay');
+    await shows(dialog, 'Gone (not in the vault): Read');
+    await press(dialog, 'Remove the level of Gone');
+    await shows(page.getByRole('list', { name: 'Agents', exact: true }), 'Hidden: Projects/Pay');
     await press(dialog, 'Save');
-    await eventually(() => expect(owner.snapshot().agents[0].folders).toContain('Diary'));
+    await eventually(() => expect(owner.snapshot().agents[0].acl.readPaths).toContain('Diary'));
     expect(await listed(await callAs('reader'))).toEqual([
       'Diary/Monday.md',
       'Projects/Plan.md',
       'Projects/payslip.png',
     ]);
-    expect(owner.snapshot().agents[0].folders).toEqual(['Projects', 'Diary']);
+    expect(owner.snapshot().agents[0].acl.readPaths).not.toContain('Gone');
   });
 
   test('says where a hidden folder went, and the paused agent goes on without it', async () => {

@@ -30,12 +30,12 @@ test.each([
   expect(plainReason((await owner.explain({ agent: 'helper' }, NOTE))[operation].reason)).toBe(words);
 });
 
-test('a preset, a link, unreadable tags and a pause read plainly too', async () => {
+test('a scope, a link, unreadable tags and a pause read plainly too', async () => {
   const acl = { readPaths: ['**', `!${ODD}`], hideTags: ['x'] };
   const { owner, call, root, renameOnDisk } = await withHelper({ files, acl });
   fs.symlinkSync(path.join(root, ODD), path.join(root, 'Link'), 'junction');
   const linked = 'Link/a.md';
-  const { read, write } = await owner.explain({ agent: 'helper', edit: { preset: 'read' } }, linked);
+  const { read, write } = await owner.explain({ agent: 'helper', edit: { scopes: ['read:notes'] } }, linked);
   for (const note of [linked, 'Broken.canvas']) await call('read', { path: note });
   renameOnDisk(ODD, 'Gone');
   await call('list');

@@ -55,7 +55,7 @@ describeInChromium('the settings', () => {
   });
 
   test('a live snapshot keeps focus and typing, and a refused value stays with its reason', async () => {
-    const { page, owner, stored } = await launch({ files: FILES, settings: HELPER });
+    const { page, owner } = await launch({ files: FILES, settings: HELPER });
     await page.getByRole('button', { name: 'Edit' }).focus();
     await owner.updateAgent('helper', { name: 'Renamed' });
     await owner.addAgent({ name: 'Another' });
@@ -64,17 +64,17 @@ describeInChromium('the settings', () => {
 
     await press(page, 'Advanced');
     const port = page.getByLabel('Port');
-    const before = stored().port;
+    const before = owner.snapshot().server.port;
     await port.fill('999');
     await owner.updateSettings({ journalDays: 45 });
     await eventually(async () => expect(await page.getByLabel('Days to keep changes').inputValue()).toBe('45'));
     await page.keyboard.type('99');
     await page.keyboard.press('Enter');
-    await shows(page.locator('.setting-item-error'), /port/i);
-    expect([await port.inputValue(), stored().port]).toEqual(['99999', before]);
+    await shows(page.locator('.setting-item-error'), /^A port is a whole number/);
+    expect([await port.inputValue(), owner.snapshot().server.port]).toEqual(['99999', before]);
   });
 
-  test('a damaged file and a taken port are shown, with the way out', async () => {
+  test('a damaged or lost file and a taken port are shown, with the way out', async () => {
     const { page, settingsFile, owner } = await launch({ files: FILES, settings: '{"acl": {"readPath": []}}' });
     const tab = page.locator('.vertical-tab-content');
     await shows(tab, /not serving.*readPath/);
@@ -86,6 +86,15 @@ describeInChromium('the settings', () => {
     await shows(tab, new RegExp(`not serving.*${taken.port}[^]*Add agent`));
     await press(tab, 'Use a free port');
     await shows(tab, /Serving\s+http:\/\/127\.0\.0\.1:\d+\/mcp/);
+
+    await owner.issueToken(await owner.addAgent({ name: 'Helper' }), 1);
+    await owner.useFreePort();
+    await shows(tab, /The address is now .* Give it to “Helper”/);
+    fs.rmSync(settingsFile);
+    await owner.reloadSettings();
+    await shows(tab, /file is missing.*with 1 agent/);
+    await press(tab, 'Restore settings');
+    await shows(tab, /Serving[^]*Helper/);
   });
 
   test('an expiring token is announced and renews in a click, and unloading closes its dialog', async () => {
@@ -102,6 +111,8 @@ describeInChromium('the settings', () => {
     await press(page.locator('.vertical-tab-content'), 'Renew');
     await shows(dialog, 'Connect “Helper”');
     expect(real().agents[0].tokens).toHaveLength(2);
+    await shows(dialog, 'The old one works until the new one is first used');
+    await shows(page.locator('.vertical-tab-content'), 'The app has not used its new one yet.');
     await host('unload');
     expect(await page.locator('.modal, .notice, .status-bar-item').count()).toBe(0);
   });

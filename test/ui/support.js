@@ -124,3 +124,7 @@ export function shows(locator, expected) {
 export function treeRow(scope, name) {
   return scope.getByRole('treeitem').filter({ has: scope.page().getByText(name, { exact: true }) });
 }
+
+export function setLevel(scope, folder, level) {
+  return treeRow(scope, folder).getByText(level, { exact: true }).click();
+}

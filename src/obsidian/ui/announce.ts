@@ -1,6 +1,7 @@
 import type { Snapshot } from '../../owner/api';
 import { openActivity } from './activity/pane';
-import { type Alert, alertsOf } from './alerts';
+import { alertsOf } from './alerts';
+import type { Alert } from './parts/alert-rows';
 import { offer } from './parts/buttons';
 import type { Ui } from './ui';
 import { agentName, quoted, workTitle } from './words';

@@ -1,12 +1,5 @@
 import moment from 'moment';
-import {
-  type AgentSummary,
-  type Counts,
-  OWNER,
-  type ProposalSummary,
-  type Snapshot,
-  type Touch,
-} from '../../owner/api';
+import { type AgentSummary, OWNER, type ProposalSummary, type Snapshot, type Touch } from '../../owner/api';
 
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString()} ${noun}${number === 1 ? '' : 's'}`;
@@ -38,12 +31,6 @@ export function agentIn({ agents }: Snapshot, id: string | undefined): AgentSumm
 export function agentName(snapshot: Snapshot, id: string): string {
   if (id === OWNER) return 'You';
   return agentIn(snapshot, id)?.name ?? (id === 'stdio' ? 'Command line' : id);
-}
-
-export function reach({ hidden, read, write, delete: deletable }: Counts): string {
-  const seen = read + write + deletable;
-  const changing = write + deletable > 0 ? `can change ${(write + deletable).toLocaleString()}` : 'can change none';
-  return `Sees ${seen.toLocaleString()} of ${count(seen + hidden, 'file')}, and ${changing}.`;
 }
 
 const VERBS: Record<Touch['kind'], string> = { create: 'Create', update: 'Edit', delete: 'Delete', move: 'Move' };

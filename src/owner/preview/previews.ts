@@ -3,12 +3,23 @@ import { nameOf, normalizePath } from '../../base/paths';
 import type { Gate } from '../../gate/gate';
 import type { Access } from '../../policy/access';
 import { vaultPolicy } from '../../policy/vault-policy';
-import { addAgent, editAgent, findAgent, freeAgentId } from '../../settings/agents';
+import { addAgent, editAgent, findAgent, freeAgentId, levelsOf } from '../../settings/agents';
 import { parseSettings } from '../../settings/parse';
 import type { SettingsFile } from '../../settings/settings-file';
 import type { Stored, StoredAgent } from '../../settings/stored';
-import type { ExposedAttachment, FolderNode, Page, PageRequest, Preview, PreviewNode, Subject, Warning } from '../api';
+import type {
+  ExposedAttachment,
+  FolderNode,
+  Page,
+  PageRequest,
+  Preview,
+  PreviewNode,
+  Rights,
+  Subject,
+  Warning,
+} from '../api';
 import { pageOf } from '../paging';
+import { rightsOf } from './rights';
 import { Survey } from './survey';
 import { buildTree, type Folder, type Tree } from './tree';
 import { exposedAttachments, dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
@@ -34,10 +45,24 @@ export class Previews {
     gate.onChange((what) => what === 'index' && this.answers.clear());
   }
 
-  async folders(path: string): Promise<FolderNode[]> {
-    return folderIn(await this.tree(), path).folders.map(({ path, folders, total }) => {
-      return { path, name: nameOf(path), hasFolders: folders.length > 0, files: total };
-    });
+  async folders(subject: Subject, path: string): Promise<FolderNode[]> {
+    const draft = this.draft(subject);
+    const survey = await this.survey(draft);
+    const levels = levelsOf(draft.agent as StoredAgent);
+    return folderIn(await this.tree(), path).folders.map(({ path, folders, total }) => ({
+      path,
+      name: nameOf(path),
+      hasFolders: folders.length > 0,
+      files: total,
+      level: levels.at(path),
+      isOwn: levels.named.includes(path),
+      reach: survey.reachIn(path),
+    }));
+  }
+
+  async rights(subject: Subject): Promise<Rights> {
+    const draft = this.draft(subject);
+    return rightsOf(draft.agent as StoredAgent, draft.access, await this.survey(draft), await this.tree());
   }
 
   async preview(subject: Subject): Promise<Preview> {

@@ -4,8 +4,10 @@ import type { PathOperation } from '../../base/reason';
 import type { Entry } from '../../index/entry';
 import type { Reader } from '../../index/visible-index';
 import type { Access } from '../../policy/access';
-import type { Counts, Level, PreviewNode } from '../api';
+import { sampleNoteIn } from '../../settings/levels';
+import type { Counts, FolderLevel, Level, PreviewNode, Reach } from '../api';
 import { blanketDenial, levelOf } from './explain';
+import { addFile, addFolder, noReach } from './reach';
 import type { Folder, Tree } from './tree';
 
 const LEVELS = ['hidden', 'read', 'write', 'delete'] as const;
@@ -15,6 +17,7 @@ export class Survey {
   /** A file that the agent may not read, in a place where it may write. */
   dropBox?: string;
   private readonly counts = new Map<string, Counts>();
+  private readonly reaches = new Map<string, Reach>();
   private readonly possible: Record<PathOperation, boolean>;
   private readonly named: Set<string>;
 
@@ -32,14 +35,20 @@ export class Survey {
     const pacer = new Pacer();
     for (const folder of [...tree.values()].reverse()) {
       const counts = noFiles();
+      const reach = { ...noReach(), adds: survey.may('write', sampleNoteIn(folder.path)) };
       for (const file of folder.files) {
         const level = survey.levelOf(file);
         counts[level]++;
+        if (level !== 'hidden')
+          addFile(reach, file.path, { write: survey.may('write', file.path), delete: level === 'delete' });
         if (level === 'hidden' && survey.isDropBox(file.path)) survey.dropBox = file.path;
         if (pacer.due()) await pacer.pause();
       }
-      for (const child of folder.folders)
+      for (const child of folder.folders) {
         for (const level of LEVELS) counts[level] += survey.countsIn(child.path)[level];
+        addFolder(reach, survey.reachIn(child.path));
+      }
+      survey.reaches.set(folder.path, reach);
       survey.counts.set(folder.path, counts);
     }
     return survey;
@@ -47,6 +56,18 @@ export class Survey {
 
   countsIn(folder: string): Counts {
     return this.counts.get(folder) ?? noFiles();
+  }
+
+  reachIn(folder: string): Reach {
+    return this.reaches.get(folder) ?? noReach();
+  }
+
+  /** The most that the agent may do at or below a path, with what is there or with a new note. */
+  folderLevel(path: string): FolderLevel {
+    const { notes, others } = this.reachIn(path);
+    const sample = this.reader.get(path) ? path : sampleNoteIn(path);
+    if (notes.read + others.read === 0 && !this.may('read', sample)) return 'hidden';
+    return notes.change + others.change > 0 || this.may('write', sample) ? 'write' : 'read';
   }
 
   nodeOf(item: Folder | Entry): PreviewNode {

@@ -1,8 +1,10 @@
 import { Notice } from 'obsidian';
-import type { AgentSummary, Pairing, Subject } from '../../../owner/api';
+import type { AgentSummary, Pairing, Snapshot, Subject } from '../../../owner/api';
+import { alertRows } from '../parts/alert-rows';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
 import { choice } from '../parts/rows';
+import { serverAlerts } from '../setup-alerts';
 import type { Ui } from '../ui';
 import { agentIn, quoted } from '../words';
 import { agentForm, ANONYMOUS, expiryChoice } from './agent-form';
@@ -10,22 +12,36 @@ import { openAgentRules } from './agent-rules';
 import { openConnect } from './connect';
 
 /** A new agent with no folder would connect and see nothing, which looks like a fault in the client. */
-function checkNew({ agent, edit }: Subject): void {
+function checkNew({ agents }: Snapshot, { agent, edit }: Subject): void {
   if (agent !== undefined) return;
-  if (!edit?.name?.trim()) throw new Error('Give the agent a name.');
-  if (!edit.folders?.length) throw new Error('Tick at least one folder, or the whole vault.');
+  const name = edit?.name?.trim();
+  if (!name) throw new Error('Give the agent a name.');
+  if (agents.some((other) => other.name === name)) throw new Error(`There is already an agent named ${quoted(name)}.`);
+  if (!Object.values(edit?.levels ?? {}).some((level) => level === 'read' || level === 'write'))
+    throw new Error('Let it read at least one folder, or the whole vault.');
+}
+
+/** The agent that an app of this name was paired with before, or else one that has its name. */
+function earlierAgent(agents: AgentSummary[], { clientName }: Pairing): AgentSummary | undefined {
+  const paired = agents.findLast(({ tokens }) =>
+    tokens.some(({ isPaired, apps }) => isPaired && apps.includes(clientName)),
+  );
+  return paired ?? agents.find(({ name }) => name === clientName);
 }
 
 export function openAddAgent(parent: Ui): void {
   openDialog(parent, 'Add an agent', (dialog) => {
     const { owner } = dialog.ui;
+    alertRows(dialog.ui, dialog.bodyEl, ({ server }) => serverAlerts(dialog.ui, server));
     const subject = agentForm(dialog.ui, dialog.bodyEl, undefined);
     const days = expiryChoice(dialog.bodyEl);
     // If the token is refused, the next press must not add the agent a second time.
     let id: string | undefined;
     const add = async (): Promise<void> => {
       const { edit = {} } = subject();
-      checkNew({ edit });
+      checkNew(dialog.ui.snapshot, { agent: id, edit });
+      if (dialog.ui.snapshot.server.state !== 'serving')
+        throw new Error('No app can be set up until Vault Gate is serving.');
       if (id === undefined) id = await owner.addAgent(edit);
       else await owner.updateAgent(id, edit);
       openConnect(dialog, await owner.issueToken(id, days()));
@@ -59,10 +75,15 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
     const caution = 'Go on only if you started this just now, and your browser shows the same code.';
     bodyEl.createEl('p', { cls: 'vault-gate-detail', text: `${caution} The answer goes to ${pairing.redirectHost}.` });
 
-    const saved = ui.snapshot.agents
-      .filter(({ id }) => id !== ANONYMOUS)
-      .map(({ id, name }): [string, string] => [id, name]);
-    if (saved.length > 0) choice(bodyEl, 'Connect as', [['', 'A new agent'], ...saved], '', (id) => showForm(id));
+    const agents = ui.snapshot.agents.filter(({ id }) => id !== ANONYMOUS);
+    const earlier = earlierAgent(agents, pairing);
+    if (agents.length > 0) {
+      const saved = agents.map(({ id, name }): [string, string] => [id, name]);
+      const setting = choice(bodyEl, 'Connect as', [['', 'A new agent'], ...saved], earlier?.id ?? '', (id) =>
+        showForm(id),
+      );
+      if (earlier) setting.setDesc('An app that pairs again keeps its agent, and its new token ends its old one.');
+    }
     const formEl = bodyEl.createDiv();
     let form: Ui | undefined;
     let subject: () => Subject;
@@ -72,7 +93,7 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
       form = ui.part();
       subject = agentForm(form, formEl, agentIn(ui.snapshot, id), pairing.clientName);
     };
-    showForm('');
+    showForm(earlier?.id ?? '');
     const days = expiryChoice(bodyEl);
 
     let answering = false;
@@ -82,7 +103,7 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
       ui.close();
     };
     const allow = async (): Promise<void> => {
-      checkNew(subject());
+      checkNew(ui.snapshot, subject());
       await ui.owner.approvePairing(pairing.id, subject(), days());
       new Notice(`${quoted(pairing.clientName)} may now connect.`);
     };
@@ -90,7 +111,9 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
     button(ui, dialog.buttonsEl, 'Decline', () => answer(() => ui.owner.declinePairing(pairing.id)));
     ui.draw(({ pairings }) => {
       if (answering || pairings.some(({ id }) => id === pairing.id)) return;
-      new Notice(`${quoted(pairing.clientName)} is no longer waiting. Start again from that app.`);
+      new Notice(
+        `${quoted(pairing.clientName)} is no longer waiting, or its browser page was closed. Start again from that app.`,
+      );
       ui.close();
     });
   });

@@ -1,20 +1,15 @@
 import type { AgentSummary, Snapshot } from '../../../owner/api';
 import { iconButton } from '../parts/buttons';
 import { confirm } from '../parts/dialog';
-import { updateText } from '../parts/elements';
+import { errorLine, updateText } from '../parts/elements';
 import { liveList, rowParts } from '../parts/list';
 import type { Ui } from '../ui';
-import { quoted, someOf } from '../words';
+import { agentIn, quoted } from '../words';
 import { openEditAgent } from './agent-dialog';
-import { accessName, ANONYMOUS } from './agent-form';
+import { ANONYMOUS } from './agent-form';
 import { openPreview } from './preview';
+import { levelsInWords, rightsInWords } from './rights-words';
 import { expiry, lastUse, openTokens } from './tokens';
-
-function foldersText({ folders, except, acl }: AgentSummary): string {
-  const none = acl.readPaths?.some((entry) => !entry.startsWith('!')) ? 'Advanced rules' : 'No folders';
-  const given = folders.includes('') ? 'Whole vault' : someOf(folders) || none;
-  return except.length > 0 ? `${given}, without ${someOf(except)}` : given;
-}
 
 function standing(
   { id, paused, tokens, lastUsed }: AgentSummary,
@@ -34,7 +29,14 @@ export function agentList(ui: Ui, parent: HTMLElement): void {
     key: ({ agent }) => agent.id,
     row: (el, { agent }, row) => {
       const { titleEl, detailEl, buttonsEl } = rowParts(el);
-      const [rightsEl, standingEl] = [detailEl.createDiv(), detailEl.createDiv()];
+      const [rightsEl, levelsEl, standingEl] = [detailEl.createDiv(), detailEl.createDiv(), detailEl.createDiv()];
+      const load = row.loader(errorLine(el), async () => {
+        if (!agentIn(row.snapshot, agent.id)) return;
+        const rights = await row.owner.rights({ agent: agent.id });
+        updateText(rightsEl, rightsInWords(rights));
+        updateText(levelsEl, levelsInWords(rights));
+      });
+      row.follow(({ versions }) => versions.preview, load);
       const warning = 'Its tokens stop working at once. Its changes stay, and you can still undo them.';
       const remove = (): void =>
         confirm(row, `Remove ${quoted(agent.name)}?`, warning, 'Remove', () => row.owner.removeAgent(agent.id));
@@ -45,7 +47,6 @@ export function agentList(ui: Ui, parent: HTMLElement): void {
       return ({ agent: current, standing: [text, warn] }) => {
         agent = current;
         updateText(titleEl, agent.name);
-        updateText(rightsEl, `${accessName(agent)} · ${foldersText(agent)}`);
         updateText(standingEl, text);
         standingEl.toggleClass('mod-warning', warn);
       };

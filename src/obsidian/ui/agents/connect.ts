@@ -16,6 +16,11 @@ export function showConnection(parent: Ui, connection: Connection): void {
   openDialog(parent, `Connect ${quoted(agentName(parent.snapshot, connection.agent))}`, (dialog) => {
     const { ui, bodyEl } = dialog;
     const { setups, token, expires } = connection;
+    if (connection.isRenewal) {
+      bodyEl.createEl('p', {
+        text: 'Give the app this new token. The old one works until the new one is first used, and then ends.',
+      });
+    }
     const apps = setups.map(({ id, name }): [string, string] => [id, name]);
     choice(bodyEl, 'App', [...apps, ['', 'Another app']], setups[0]?.id ?? '', (id) => show(id));
     const setupEl = bodyEl.createDiv();
@@ -26,6 +31,8 @@ export function showConnection(parent: Ui, connection: Connection): void {
       setupEl.createEl('p', { text: 'Give the app this address, and this token as its bearer token.' });
       copyable(ui, setupEl, connection.url, 'Copy address');
       copyable(ui, setupEl, token, 'Copy token');
+      const text = 'In a container on this computer, write host.docker.internal in place of 127.0.0.1.';
+      setupEl.createEl('p', { cls: 'vault-gate-detail', text });
     };
     show(setups[0]?.id ?? '');
     const text = `This holds the agent’s token, which works like a password until ${day(expires)}. It is shown only now.`;
@@ -56,7 +63,7 @@ function drawSetup(ui: Ui, el: HTMLElement, { name, steps, text, link, bundle }:
   });
 }
 
-function firstConnectionSign(ui: Ui, parent: HTMLElement, { agent, tokenId }: Connection): void {
+function firstConnectionSign(ui: Ui, parent: HTMLElement, { agent, tokenId, isRenewal }: Connection): void {
   const el = parent.createDiv({ cls: 'vault-gate-sign', attr: { role: 'status' } });
   ui.follow(
     (snapshot) => agentIn(snapshot, agent)?.tokens.find(({ id }) => id === tokenId)?.lastUsed !== undefined,
@@ -64,7 +71,13 @@ function firstConnectionSign(ui: Ui, parent: HTMLElement, { agent, tokenId }: Co
       el.empty();
       el.toggleClass('is-connected', connected);
       setIcon(el.createSpan('vault-gate-icon'), connected ? 'check' : 'circle');
-      el.appendText(connected ? 'Connected' : 'Waiting for the first connection…');
+      el.appendText(
+        connected
+          ? isRenewal
+            ? 'Connected. The old token has ended.'
+            : 'Connected'
+          : 'Waiting for the first connection…',
+      );
     },
   );
 }

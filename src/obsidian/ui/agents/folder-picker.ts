@@ -1,80 +1,88 @@
+import { Setting } from 'obsidian';
 import { isWithin } from '../../../base/paths';
-import type { FolderNode } from '../../../owner/api';
-import { checkbox } from '../parts/buttons';
-import { sliceOf } from '../parts/list';
+import type { FolderLevel, FolderNode, NamedLevel, Subject } from '../../../owner/api';
+import { iconButton } from '../parts/buttons';
+import { PagedList, sliceOf } from '../parts/list';
+import { fillDropdown } from '../parts/rows';
 import { Tree } from '../parts/tree';
 import type { Ui } from '../ui';
-import { count } from '../words';
+import { folderName, LEVEL_NAMES, reachInBrief } from './rights-words';
 
-/** An agent gets all that is within `folders` and not within `except`. */
-export interface FolderChoice {
-  folders: string[];
-  except: string[];
+interface PickerOptions {
+  /** The levels on offer, lowest first. */
+  levels: readonly FolderLevel[];
+  /** The agent, with the choices so far. */
+  subject: () => Subject;
+  /** With `null`, the folder is to follow its parent again. */
+  choose: (path: string, level: FolderLevel | null) => Promise<void>;
 }
 
-const covers = (folders: readonly string[], path: string): boolean => folders.some((folder) => isWithin(path, folder));
-
-function tickOf({ folders, except }: FolderChoice, path: string): boolean | 'mixed' {
-  if (covers(except, path)) return false;
-  const ticked = covers(folders, path);
-  return (ticked ? except : folders).some((other) => isWithin(other, path)) ? 'mixed' : ticked;
-}
-
-/** Only unticking ever widens `except`, and only ticking an exception itself takes it away. */
-function toggled({ folders, except }: FolderChoice, path: string): FolderChoice {
-  const elsewhere = folders.filter((folder) => !isWithin(folder, path));
-  if (covers(folders, path) && !covers(except, path)) {
-    return { folders: elsewhere, except: covers(elsewhere, path) ? [...except, path] : except };
-  }
-  return {
-    folders: covers(elsewhere, path) ? elsewhere : [...elsewhere, path],
-    except: except.filter((other) => other !== path),
+/** A level for the whole vault, and a tree in which each folder can have another. Gives the way to show the choices. */
+export function folderPicker(ui: Ui, parent: HTMLElement, options: PickerOptions): (named: NamedLevel[]) => void {
+  const { levels, subject } = options;
+  const choose = async (path: string, level: FolderLevel | null): Promise<void> => {
+    await options.choose(path, level);
+    tree.reload();
   };
-}
+  const isLocked = (path: string): boolean => ui.snapshot.hidden.some((hidden) => isWithin(path, hidden));
 
-/** A tree of tick boxes. Unticking a folder inside a ticked one leaves it out. */
-export function folderPicker(
-  ui: Ui,
-  parent: HTMLElement,
-  start: FolderChoice,
-  changed: (to: FolderChoice) => void,
-): void {
-  let chosen = start;
-  const lockOf = (path: string): string | undefined => {
-    if (covers(ui.snapshot.hidden, path)) return 'Hidden from all agents';
-    return chosen.except.some((other) => other !== path && isWithin(path, other)) ? 'Left out' : undefined;
-  };
-  const toggle = (path: string): void => {
-    if (lockOf(path)) return;
-    chosen = toggled(chosen, path);
-    drawWhole();
-    changed(chosen);
-  };
-  const whole = checkbox(parent, 'Whole vault', () => {
-    toggle('');
-    tree.draw();
+  let showWhole = (_level: FolderLevel): unknown => undefined;
+  const whole = new Setting(parent)
+    .setName('Whole vault')
+    .setDesc('A folder follows the one above it until you choose for it.');
+  whole.addDropdown((dropdown) => {
+    fillDropdown(
+      dropdown,
+      'Whole vault',
+      levels.map((level) => [level, LEVEL_NAMES[level]]),
+    );
+    dropdown.onChange((level) => ui.run(() => choose('', level as FolderLevel)));
+    showWhole = (level) => dropdown.setValue(level);
   });
-  const drawWhole = (): void => {
-    whole.checked = covers(chosen.folders, '');
-  };
-  const tree = new Tree<FolderNode>(ui, parent, {
+  const bodyEl = whole.setClass('vault-gate-has-body').settingEl.createDiv('vault-gate-body');
+
+  const tree = new Tree<FolderNode>(ui, bodyEl, {
     label: 'Folders',
-    children: async (folder, page) => sliceOf(await ui.owner.folders(folder), page),
+    children: async (folder, page) => sliceOf(await ui.owner.folders(subject(), folder), page),
     opens: (node) => node.hasFolders,
-    activate: (node) => toggle(node.path),
-    paint: (el, { path, name, files }) => {
-      const lock = lockOf(path);
-      const tick = lock ? false : tickOf(chosen, path);
-      el.setAttrs({ 'aria-checked': tick, 'aria-disabled': lock !== undefined });
-      const attr = { tabindex: -1, 'aria-hidden': true, 'data-indeterminate': tick === 'mixed' };
-      const box = el.createEl('input', { type: 'checkbox', attr });
-      Object.assign(box, { checked: tick === true, indeterminate: tick === 'mixed', disabled: lock !== undefined });
-      el.createSpan({ cls: 'vault-gate-tree-name', text: name });
-      el.createSpan({
-        cls: 'vault-gate-tree-note',
-        text: lock ?? (chosen.except.includes(path) ? 'Left out' : count(files, 'file')),
-      });
+    activate: ({ path, level }, clicked) => {
+      const next = clicked ?? levels[(levels.indexOf(level) + 1) % levels.length];
+      if (!isLocked(path)) void ui.run(() => choose(path, next as FolderLevel));
+    },
+    paint: (el, node) => {
+      const locked = isLocked(node.path);
+      el.setAttr('aria-disabled', locked);
+      el.createSpan({ cls: 'vault-gate-tree-name', text: node.name });
+      const note = locked ? 'Hidden from all agents' : reachInBrief(node.reach, node.files);
+      el.createSpan({ cls: 'vault-gate-tree-note', text: note });
+      if (!locked) drawLevels(el, levels, node);
     },
   });
-  drawWhole();
+
+  let chosen: NamedLevel[] = [];
+  const chips = new PagedList(ui, bodyEl, (page) => sliceOf(chosen, page), {
+    label: 'Folders with a level of their own',
+    cls: 'vault-gate-chips',
+    row: (el, named: NamedLevel) => {
+      const { path, level, allowed } = named;
+      const limit = allowed === level ? '' : `, but other rules make it ${allowed === 'read' ? 'read-only' : 'hidden'}`;
+      el.createSpan({ text: `${folderName(named)}: ${LEVEL_NAMES[level]}${limit}` });
+      iconButton(ui, el, 'x', `Remove the level of ${path}`, () => choose(path, null));
+    },
+  });
+  return (named) => {
+    showWhole(named.find(({ path }) => path === '')?.level ?? 'hidden');
+    chosen = named.filter(({ path }) => path !== '');
+    chips.refresh();
+  };
+}
+
+/** Screen readers get the folder's level alone, and Space or Enter moves on to the next. */
+function drawLevels(rowEl: HTMLElement, levels: readonly FolderLevel[], node: FolderNode): void {
+  const el = rowEl.createSpan('vault-gate-levels');
+  el.toggleClass('is-own', node.isOwn);
+  for (const level of levels) {
+    const attr = { 'data-value': level, 'aria-hidden': level !== node.level };
+    el.createSpan({ cls: `vault-gate-level mod-${level}`, text: LEVEL_NAMES[level], attr });
+  }
 }

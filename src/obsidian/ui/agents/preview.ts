@@ -10,6 +10,7 @@ import { Tree } from '../parts/tree';
 import { plainReason } from '../reasons';
 import type { Ui } from '../ui';
 import { agentName, count, quoted } from '../words';
+import { rightsInWords } from './rights-words';
 
 const LEVELS: Record<Level, string> = { hidden: 'Hidden', read: 'Read', write: 'Write', delete: 'Delete' };
 
@@ -26,6 +27,7 @@ function countBadges(parent: HTMLElement, counts: Counts, withZeros: boolean): v
 
 /** The totals and warnings, kept current. */
 export function previewSummary(ui: Ui, parent: HTMLElement, subject: Subject): void {
+  const rightsEl = parent.createDiv('vault-gate-title');
   const countsEl = parent.createDiv({ cls: 'vault-gate-counts', attr: { role: 'status' } });
   const detailsEl = parent.createEl('details', 'vault-gate-warnings');
   const summaryEl = detailsEl.createEl('summary');
@@ -39,6 +41,7 @@ export function previewSummary(ui: Ui, parent: HTMLElement, subject: Subject): v
   let drawn = '';
   const load = ui.loader(errorLine(parent), async () => {
     const preview = await ui.owner.preview(subject);
+    updateText(rightsEl, rightsInWords(await ui.owner.rights(subject)));
     warnings = preview.warnings;
     updateText(summaryEl, count(warnings.length, 'warning'));
     detailsEl.toggle(warnings.length > 0);

@@ -15,8 +15,8 @@ export interface TreeOptions<Node> {
   opens: (node: Node) => boolean;
   /** Fills a row, after its arrow. */
   paint: (el: HTMLElement, node: Node) => void;
-  /** A click, Space or Enter. Without this, they open and close a folder. */
-  activate?: (node: Node) => void;
+  /** Space, Enter, or a click on a part of the row that has a `data-value`. Otherwise they open and close a folder. */
+  activate?: (node: Node, value?: string) => void;
   /** The cursor is on another node. */
   select?: (node: Node) => void;
 }
@@ -108,7 +108,7 @@ export class Tree<Node extends { path: string }> {
     if (node) this.options.paint(el, node);
   }
 
-  /** A row's children take no pointer events, so a click still lands if they are repainted while the button is down. */
+  /** A row's other children take no pointer events, so a click still lands if they are repainted while the button is down. */
   private addRow(number: number): HTMLElement {
     const el = this.rowsEl.createDiv({
       cls: 'vault-gate-tree-row',
@@ -116,10 +116,9 @@ export class Tree<Node extends { path: string }> {
     });
     el.setCssProps({ '--vault-gate-at': String(number) });
     el.addEventListener('click', (event) => {
-      const arrow = el.firstElementChild?.getBoundingClientRect();
-      const onArrow = arrow !== undefined && event.clientX > arrow.left && event.clientX < arrow.right;
+      const value = (event.target as HTMLElement).dataset.value;
       this.moveTo(number);
-      this.activate(onArrow);
+      this.activate(value === undefined, value);
     });
     const later = Math.min(...[...this.drawn.keys()].filter((other) => other > number));
     this.rowsEl.insertBefore(el, this.drawn.get(later) ?? null);
@@ -127,12 +126,12 @@ export class Tree<Node extends { path: string }> {
     return el;
   }
 
-  private activate(onArrow: boolean): void {
+  private activate(opening: boolean, value?: string): void {
     const node = this.model.at(this.cursor)?.node;
     if (!node) return;
     const { activate, opens } = this.options;
-    if (opens(node) && (onArrow || !activate)) this.model.setOpen(node.path, !this.model.isOpen(node.path));
-    else activate?.(node);
+    if (opens(node) && (opening || !activate)) this.model.setOpen(node.path, !this.model.isOpen(node.path));
+    else if (!opening) activate?.(node, value);
     this.draw();
   }
 

@@ -43,7 +43,13 @@ export function aclRows({ get, set }: AclBinding, alwaysStrict = false): Row[] {
   const nothing = 'Empty, so nothing is allowed.';
   return [
     listRow('Readable paths', syntax, 'Projects', nothing, list('readPaths', '**')),
-    listRow('Writable paths', 'Where files may be created and edited.', 'Inbox', nothing, list('writePaths', '**')),
+    listRow(
+      'Writable paths',
+      'Where files may be created and edited. What you take out cannot be deleted from either.',
+      'Inbox',
+      nothing,
+      list('writePaths', '**'),
+    ),
     listRow(
       'Deletable paths',
       'Where files may be deleted or moved from.',

@@ -42,7 +42,11 @@ export function advancedGroups(owner: Owner): [heading: string | undefined, rows
     [
       undefined,
       [
-        numberRow('Port', 'After a change, connected apps need the new address.', plainSetting(owner, 'port')),
+        numberRow(
+          'Port',
+          'For this computer only. After a change, connected apps need the new address.',
+          plainSetting(owner, 'port'),
+        ),
         numberRow('Days to keep changes', 'A change can be undone for this long.', plainSetting(owner, 'journalDays')),
         toggleRow('Allow access without a token', anonymous, plainSetting(owner, 'anonymous')),
       ],
