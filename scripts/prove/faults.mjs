@@ -44,6 +44,8 @@ export const LEAKS = [
     'real === path ? undefined : pathDenial(access, real)',
     'undefined',
   ),
+  fault('names resolved to hidden notes', 'index/visible-index', '.filter((entry) => this.sees(entry))', ''),
+  fault('broken links in hidden notes', 'changes/broken-links', 'links.sees(source) ?', 'true ?'),
   fault('a hard link served', 'disk/disk', 'stats.nlink > 1', 'false'),
   fault('hideTags applied to the index only', 'index/open-file', 'denial ? { denial }', 'false ? { denial }'),
 ];
@@ -97,5 +99,20 @@ export const GUARDS = [
   fault('a full journal', 'journal/journal', 'if (fits()) return;', 'return;', UNDO),
   fault('asking first', 'changes/asking', 'access.ask.length > 0', 'false', ASK),
   fault('a proposal needs the rights', 'changes/changes', ': accessFor(request)', ': OWNER_ACCESS', ASK),
+  fault(
+    'a rename that hides or uncovers',
+    'changes/bulk',
+    'this.#hidingTags.length === 0',
+    'true',
+    'test/tools/rename',
+  ),
+  fault('the scope for many notes', 'tools/many-notes', "edits.needScopes(['bulk:notes']);", '', 'test/tools/bulk'),
+  fault(
+    'added text keeps its neighbours',
+    'markdown/structure',
+    'return old.every(isKept) &&',
+    'return true ||',
+    'test/tools/append',
+  ),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
 ];

@@ -4,7 +4,12 @@ import { madeAndUndone, notesIn } from '../support/undone';
 const made = (files, tool, args, settings) => madeAndUndone(openGate({ files, settings }), tool, args);
 
 describe('replace', () => {
-  const files = { 'a.md': '#x Café\r\nshut Café', 'b.md': '#x Cafe\u0301\nshut', 'c.md': '#x cafe', 'd.md': 'Café\nshut' };
+  const files = {
+    'a.md': '#x Café\r\nshut Café',
+    'b.md': '#x Cafe\u0301\nshut',
+    'c.md': '#x cafe',
+    'd.md': 'Café\nshut',
+  };
   const args = { old_text: 'Café\nshut', new_text: 'Bar\nopen' };
 
   test('changes the notes that the query matches, and skips those without the text', async () => {
@@ -18,7 +23,11 @@ describe('replace', () => {
   });
 
   test('leaves a note whose properties it would break, or that it would give code', async () => {
-    const notes = { 'a.md': '---\nk: x\n---\n', 'b.md': 'x', '.obsidian/plugins/templater-obsidian/manifest.json': '{}' };
+    const notes = {
+      'a.md': '---\nk: x\n---\n',
+      'b.md': 'x',
+      '.obsidian/plugins/templater-obsidian/manifest.json': '{}',
+    };
     const settings = { agents: [{ id: 'helper', scopes: ['read', 'write', 'bulk'] }] };
     const broke = await made(notes, 'replace', { old_text: 'x', new_text: 'y: [' }, settings);
     expect([broke.reply.left, broke.touched]).toMatchObject([[{ path: 'a.md' }], { 'b.md': 'y: [' }]);
@@ -46,7 +55,11 @@ describe('set_properties', () => {
 
   test('applies to all notes that a query matches', async () => {
     const files = { 'a.md': '---\nold: 1\n---\n#x', 'b.md': '#x', 'c.md': '---\nok: true\n---\n#x', 'd.md': '' };
-    const { reply, touched } = await made(files, 'set_properties', { query: 'tag:x', set: { ok: true }, remove: ['old'] });
+    const { reply, touched } = await made(files, 'set_properties', {
+      query: 'tag:x',
+      set: { ok: true },
+      remove: ['old'],
+    });
     expect(touched).toEqual({ 'a.md': files['c.md'], 'b.md': files['c.md'] });
     expect(reply).toMatchObject({ notes_matched: 3, notes_changed: 2 });
   });
@@ -61,7 +74,10 @@ describe('set_properties', () => {
     [{ due: 'tomorrow' }, undefined],
   ])('%j is mended to %j, or refused', async (set, yaml) => {
     const types = JSON.stringify({ types: { rating: 'number', done: 'checkbox', due: 'date' } });
-    const { reply, touched } = await made({ 'a.md': '', '.obsidian/types.json': types }, 'set_properties', { path: 'a.md', set });
+    const { reply, touched } = await made({ 'a.md': '', '.obsidian/types.json': types }, 'set_properties', {
+      path: 'a.md',
+      set,
+    });
     expect(touched['a.md'] ?? reply.code).toBe(yaml ? `---\n${yaml}\n---\n` : 'invalid_argument');
   });
 });

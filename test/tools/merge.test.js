@@ -11,7 +11,8 @@ describe('merge', () => {
     const { reply, touched } = await move(
       {
         'Pond.md': '---\ntags: [a] # kept\nsize: 1\n---\n## Fish\nCarp[^1] [[Pool]]\n\n[^1]: Big',
-        'Old/Pool.md': '---\ntags: [b, a]\nsize: 2\nup: "[[./Map]]"\n---\n# Pool\n## Fish\nKoi[^1] ^koi\n\n[[#Fish]]\n\n[^1]: Red\n',
+        'Old/Pool.md':
+          '---\ntags: [b, a]\nsize: 2\nup: "[[./Map]]"\n---\n# Pool\n## Fish\nKoi[^1] ^koi\n\n[[#Fish]]\n\n[^1]: Red\n',
         'Old/Map.md': '[[Pool|it]] ![[Pool#^koi]] [[Pool#Fish]] [m](Pool.md)',
         'All.base': 'filters: file.hasLink("Pool")\n',
         'Map.md': '',
@@ -98,15 +99,21 @@ describe('a plain move', () => {
   test('leaves a base that the agent may not change to the owner', async () => {
     const settings = { acl: { writePaths: ['Books.md', 'Reading.md'] } };
     const { gate, call, root } = openGate({ files: { 'Books.md': '', ...bases('Books') }, settings });
-    expect((await call('move', { from: 'Books.md', to: 'Reading.md' })).links_left_to_owner).toEqual(['a.base', 'b.md']);
+    expect((await call('move', { from: 'Books.md', to: 'Reading.md' })).links_left_to_owner).toEqual([
+      'a.base',
+      'b.md',
+    ]);
     await gate.review.accept(gate.review.proposals()[0].id);
     expect(notesIn(root)).toMatchObject(bases('Reading'));
   });
 
   test('of a folder repairs the bases that name it', async () => {
-    const base = (name) => `filters: file.inFolder("${name}/Deep") || file.folder == "${name}" || file.inFolder("Olden")\n`;
+    const base = (name) =>
+      `filters: file.inFolder("${name}/Deep") || file.folder == "${name}" || file.inFolder("Olden")\n`;
     const operations = [{ tool: 'move', arguments: { from: 'Old', to: 'New' } }];
-    const { touched } = await madeAndUndone(openGate({ files: { 'Old/a.md': '', 'a.base': base('Old') } }), 'batch', { operations });
+    const { touched } = await madeAndUndone(openGate({ files: { 'Old/a.md': '', 'a.base': base('Old') } }), 'batch', {
+      operations,
+    });
     expect(touched['a.base']).toBe(base('New'));
   });
 });

@@ -5,7 +5,8 @@ import { madeAndUndone, notesIn } from '../support/undone';
 /** Expected results are worked out here from the notes' text, with nothing from `src/`. */
 describeRealVaults('whole jobs on kepano, each undone byte for byte', () => {
   let vault, files;
-  const holding = (pattern) => Object.keys(files).filter((file) => /\.(md|base)$/.test(file) && pattern.test(files[file]));
+  const holding = (pattern) =>
+    Object.keys(files).filter((file) => /\.(md|base)$/.test(file) && pattern.test(files[file]));
   const rewritten = (pattern, text) =>
     Object.fromEntries(holding(pattern).map((file) => [file, files[file].replace(new RegExp(pattern, 'gm'), text)]));
   const total = async (tool, args) => (await vault.call(tool, args)).total;
@@ -35,7 +36,9 @@ describeRealVaults('whole jobs on kepano, each undone byte for byte', () => {
   test('text is replaced', async () => {
     const args = { query: 'path:References', old_text: '[[Sci-fi]]', new_text: '[[Science fiction]]' };
     const { touched, reply } = await madeAndUndone(vault, 'replace', args);
-    const expected = Object.entries(rewritten(/\[\[Sci-fi\]\]/, args.new_text)).filter(([file]) => /^References/.test(file));
+    const expected = Object.entries(rewritten(/\[\[Sci-fi\]\]/, args.new_text)).filter(([file]) =>
+      /^References/.test(file),
+    );
     expect([touched, reply.links_broken]).toEqual([Object.fromEntries(expected), expected.length]);
   });
 
@@ -45,13 +48,22 @@ describeRealVaults('whole jobs on kepano, each undone byte for byte', () => {
   });
 
   test('a category moves and takes its base along', async () => {
-    const { touched } = await madeAndUndone(vault, 'move', { from: 'Categories/Books.md', to: 'Categories/Reading.md' });
-    expect(touched['Templates/Bases/Books.base']).toBe(files['Templates/Bases/Books.base'].replace('link("Books")', 'link("Reading")'));
+    const { touched } = await madeAndUndone(vault, 'move', {
+      from: 'Categories/Books.md',
+      to: 'Categories/Reading.md',
+    });
+    expect(touched['Templates/Bases/Books.base']).toBe(
+      files['Templates/Bases/Books.base'].replace('link("Books")', 'link("Reading")'),
+    );
   });
 
   test('two notes merge, and no link breaks', async () => {
     const before = await total('links', { kind: 'unresolved' });
-    const { change } = await vault.call('move', { from: 'References/Kevin Kelly.md', to: 'References/Steph Ango.md', merge: true });
+    const { change } = await vault.call('move', {
+      from: 'References/Kevin Kelly.md',
+      to: 'References/Steph Ango.md',
+      merge: true,
+    });
     expect(await total('links', { kind: 'unresolved' })).toBeLessThanOrEqual(before);
     expect(Object.values(notesIn(vault.root)).join()).not.toContain('[[Kevin Kelly]]');
     await vault.call('undo', { change });
@@ -67,6 +79,9 @@ describeRealVaults('whole jobs on kepano, each undone byte for byte', () => {
       { tool: 'move', arguments: { from: path, to: 'Notes/Heard.md', heading: 'Lectures' } },
     ];
     const { touched } = await madeAndUndone(vault, 'batch', { operations });
-    expect(touched).toMatchObject({ 'Notes/Heard.md': '## Lectures\nOne\n', 'Map.canvas': expect.stringContaining('[[Heard#Lectures]]') });
+    expect(touched).toMatchObject({
+      'Notes/Heard.md': '## Lectures\nOne\n',
+      'Map.canvas': expect.stringContaining('[[Heard#Lectures]]'),
+    });
   });
 });

@@ -11,12 +11,20 @@ describe('a tag', () => {
   test.each([
     ['#lamp #Lamp/desk #lamps (#lamp2)', '#light #light/desk #lamps (#lamp2)'],
     ['#lamp#wick #wick#lamp', '#light#wick #wick#light'],
-    ['#lamp `#lamp` https://a.test/#lamp [[A#lamp]]\n```\n#lamp\n```', '#light `#lamp` https://a.test/#lamp [[A#lamp]]\n```\n#lamp\n```'],
-    ['\uFEFF---\r\ntags: ["lamp", x] # c\r\nn: lamp\r\n---\r\n', '\uFEFF---\r\ntags: ["light", x] # c\r\nn: lamp\r\n---\r\n'],
+    [
+      '#lamp `#lamp` https://a.test/#lamp [[A#lamp]]\n```\n#lamp\n```',
+      '#light `#lamp` https://a.test/#lamp [[A#lamp]]\n```\n#lamp\n```',
+    ],
+    [
+      '\uFEFF---\r\ntags: ["lamp", x] # c\r\nn: lamp\r\n---\r\n',
+      '\uFEFF---\r\ntags: ["light", x] # c\r\nn: lamp\r\n---\r\n',
+    ],
     ['---\ntags:\n  - light\n  - lamp\n---\n', '---\ntags:\n  - light\n---\n'],
     ['---\ntags: x, lamp/desk\n---\n', '---\ntags: x, light/desk\n---\n'],
     ['```base\nfilters: file.hasTag("lamp")\n```', '```base\nfilters: file.hasTag("light")\n```'],
-  ])('%j', async (before, after) => expect((await rename({ 'a.md': before }, args)).touched).toEqual({ 'a.md': after }));
+  ])('%j', async (before, after) =>
+    expect((await rename({ 'a.md': before }, args)).touched).toEqual({ 'a.md': after }),
+  );
 
   test('follows into cards and bases', async () => {
     const files = (tag) => ({
@@ -34,7 +42,10 @@ describe('a tag', () => {
   });
 
   test('needs bulk:notes, except in one note', async () => {
-    const [files, settings] = [{ 'a.md': '#lamp', 'b.md': '#lamp' }, { agents: [{ id: 'helper', scopes: ['read', 'write'] }] }];
+    const [files, settings] = [
+      { 'a.md': '#lamp', 'b.md': '#lamp' },
+      { agents: [{ id: 'helper', scopes: ['read', 'write'] }] },
+    ];
     expect((await rename(files, args, settings)).reply.code).toBe('forbidden');
     expect((await rename(files, { ...args, path: 'b.md' }, settings)).touched).toEqual({ 'b.md': '#light' });
   });
@@ -48,14 +59,18 @@ describe('a tag', () => {
     ['set_properties', { query: 'tag:private', remove_items: { tags: 'private' } }, 'uncover'],
   ])('%s %j would %s a note for another agent, and is refused', async (tool, given, effect) => {
     const files = { 'a.md': '---\ntags: [private]\n---\n', 'b.md': '#lamp' };
-    const agents = [{ id: 'helper', scopes: ['*'] }, { id: 'other', scopes: ['read'], acl: { hideTags: ['private'] } }];
+    const agents = [
+      { id: 'helper', scopes: ['*'] },
+      { id: 'other', scopes: ['read'], acl: { hideTags: ['private'] } },
+    ];
     const { reply } = await madeAndUndone(openGate({ files, settings: { agents } }), tool, given);
     expect(reply).toMatchObject({ code: 'acl_denied', message: expect.stringContaining(effect) });
   });
 
   test.each([[{ to: 'two words' }], [{ to: '2031' }], [{ from: 'wick' }], [{ occurrence: 1 }], [{ if_revision: '0' }]])(
     '%j is refused',
-    async (more) => expect((await rename({ 'a.md': '#lamp' }, { ...args, ...more })).reply.code).toBe('invalid_argument'),
+    async (more) =>
+      expect((await rename({ 'a.md': '#lamp' }, { ...args, ...more })).reply.code).toBe('invalid_argument'),
   );
 });
 
@@ -65,7 +80,10 @@ test('a property keeps its place and quoting, and bases follow', async () => {
     'b.base': `filters: ${name} > 3 && note.${name} != "rating"\nviews:\n  - type: table\n    order:\n      - ${name}\n`,
   });
   const both = { 'c.md': '---\nrating: 1\nscore: 2\n---\n' };
-  const { reply, touched } = await rename({ ...files('rating'), ...both }, { kind: 'property', from: 'rating', to: 'score' });
+  const { reply, touched } = await rename(
+    { ...files('rating'), ...both },
+    { kind: 'property', from: 'rating', to: 'score' },
+  );
   expect(touched).toEqual(files('score'));
   expect(reply.left).toEqual([{ path: 'c.md', reason: expect.stringContaining('already has') }]);
 });
@@ -85,7 +103,10 @@ describe('a heading or block', () => {
   });
 
   test('a block id is followed too', async () => {
-    const { touched } = await rename({ 'a.md': 'x ^one\n', 'b.md': '![[a#^ONE]]' }, { kind: 'block', path: 'a.md', from: '^one', to: 'two' });
+    const { touched } = await rename(
+      { 'a.md': 'x ^one\n', 'b.md': '![[a#^ONE]]' },
+      { kind: 'block', path: 'a.md', from: '^one', to: 'two' },
+    );
     expect(touched).toEqual({ 'a.md': 'x ^two\n', 'b.md': '![[a#^two]]' });
   });
 
