@@ -35,6 +35,8 @@ const assembly = {
     }));
   },
 };
+/** Obsidian's Moment has them all. */
+const noLanguages = virtualModule('moment/min/locales', () => ({ contents: '' }));
 
 /** The MCP SDK would bring a JSON Schema compiler that nothing here uses, and that builds code from text. */
 const noSchemaCompiler = {
@@ -54,7 +56,7 @@ const TARGETS = {
     options: {
       entryPoints: ['src/main.ts'],
       external: ['obsidian', 'electron'],
-      plugins: [assembly, bridgeSource, noSchemaCompiler, noLinkify, obsidianMoment],
+      plugins: [assembly, bridgeSource, noSchemaCompiler, noLinkify, obsidianMoment, noLanguages],
       minify: true,
       // Obsidian's renderer cannot import() Node's modules.
       supported: { 'dynamic-import': false },

@@ -31,6 +31,8 @@ export interface HostApp {
   settle(path: string, text: string): Promise<void>;
   /** Whether a template plugin is still at work on this note, and will put its own copy over any change. */
   isBeingFilledIn(path: string): boolean;
+  /** Undefined when Templater is not running, or Obsidian does not say. */
+  templaterRunsOnNewNotes(): boolean | undefined;
   /** The active file, unless it lies outside the vault. */
   activePath(): string | undefined;
   open(path: string): Promise<void>;

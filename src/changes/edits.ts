@@ -1,26 +1,24 @@
 import { revisionOf } from '../base/bytes';
-import { GateError, invalidArgument, notFound } from '../base/errors';
+import { GateError, invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
 import { foldCase, invalidPath, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
-import type { VaultConfig } from '../disk/config';
-import type { Absent, Found, OpenFile } from '../index/open-file';
+import type { Found, OpenFile } from '../index/open-file';
+import { requireShapesKept } from '../markdown/drawing';
 import type { Call } from '../policy/call';
 import { aclDenied } from '../policy/rights';
 import { brokenLinks, type BrokenLink } from './broken-links';
 import { Bulk } from './bulk';
-import type { Version } from './code-check';
-import { fillFor, propertyTypes, templatePaths, type DailyNote } from './conventions';
+import { propertyTypes } from './conventions';
 import type { NamedPaths } from './named-paths';
 import { Redirection, type Redirect } from './redirection';
 import { Relinker, type Relinked } from './relinker';
 import { StagedLinks } from './staged-links';
+import { type Start, type TemplateParts, Templates } from './templates';
 import type { Transaction } from './transaction';
 import { stageUndo, type History } from './undo';
 
-export interface EditsParts extends History {
+export interface EditsParts extends History, TemplateParts {
   names: NamedPaths;
-  config: VaultConfig;
-  now: () => number;
 }
 
 /** What a tool may do to a transaction, and all that a changing tool holds. Each step sees the ones before it. */
@@ -30,9 +28,7 @@ export class Edits {
   readonly #transaction: Transaction;
   readonly #parts: EditsParts;
   readonly #links: Relinker;
-  readonly #dailies = new Map<string, DailyNote>();
-  /** Templates filled for a path: their code is the owner's. */
-  readonly #templates = new Map<string, Version>();
+  readonly #templates: Templates;
   /** The file that the tool last read, so that it replaces exactly the bytes that it saw. */
   #lastOpened?: Found;
 
@@ -41,6 +37,7 @@ export class Edits {
     this.#transaction = transaction;
     this.#parts = parts;
     this.#links = new Relinker(transaction);
+    this.#templates = new Templates(call, transaction, parts);
     this.bulk = new Bulk(transaction, call.settings, (file, text) => this.update(file, text));
   }
 
@@ -50,8 +47,8 @@ export class Edits {
       access.allows('read', path) || access.allows('write', path)
         ? undefined
         : aclDenied('change', raw, access.decide('write', path).reason);
-    const { path, daily } = this.#parts.names.resolve(this.#call, raw, refuse);
-    if (daily) this.#dailies.set(path, daily);
+    const { path, periodic } = this.#parts.names.resolve(this.#call, raw, refuse);
+    if (periodic) this.#templates.periodic.set(path, periodic);
     return path;
   }
 
@@ -97,18 +94,9 @@ export class Edits {
     return 'opened' in found && !found.opened.isTooLarge ? found.opened.revision : undefined;
   }
 
-  /** The text that a new note at `path` starts with: the named template, or else a daily note's own, filled in. */
-  template(path: string, name?: string): string {
-    const { config, now } = this.#parts;
-    const daily = this.#dailies.get(path);
-    const paths = name === undefined ? [daily?.template ?? ''] : templatePaths(config, name);
-    const found = paths.filter(Boolean).map((candidate) => this.#transaction.find(candidate));
-    const template = found.find((candidate) => 'opened' in candidate)?.opened;
-    if (!template && name !== undefined)
-      throw notFound(name, found.find((absent): absent is Absent => 'denial' in absent && !!absent.denial)?.denial);
-    if (!template) return '';
-    this.#templates.set(path, { path: template.path, bytes: template.bytes });
-    return fillFor(config, template.requireText(), path, now(), daily);
+  /** What a new note at `path` starts with: the named template, or else the one that the owner's own note would get. */
+  template(path: string, name?: string): Promise<Start> {
+    return this.#templates.start(path, name);
   }
 
   /** Replaces the bytes of a file that `open` just gave, and gives its new revision. */
@@ -130,6 +118,7 @@ export class Edits {
     const dropped = this.isDropBox(path);
     await transaction.checkNames(path);
     const after = this.#checked(path, path, content);
+    await this.#templates.requireHiddenTags(path, () => content);
     const place = dropped ? transaction.dropPlace(path) : await transaction.vacancy(path);
     if (!dropped && place.path !== path) this.#checked(place.path, path, after);
     transaction.stage.create(place, {
@@ -188,7 +177,7 @@ export class Edits {
     this.open(from, revision, 'delete');
     if (from === to) throw invalidArgument('from and to are the same path.');
     await transaction.checkNames(to, nameOf(from));
-    return this.#links.move(new Map([[from, to]]));
+    return this.#move(new Map([[from, to]]));
   }
 
   async moveFolder(from: string, to: string, files: readonly string[]): Promise<Relinked> {
@@ -198,7 +187,7 @@ export class Edits {
     await this.#transaction.checkNames(to, nameOf(from));
     const moves = new Map(files.map((path) => [path, normalizePath(joinPath(to, path.slice(from.length + 1)))]));
     this.#transaction.stage.pruneWithin(from, files);
-    return this.#links.move(moves);
+    return this.#move(moves);
   }
 
   /** Call before the notes are changed. */
@@ -218,10 +207,25 @@ export class Edits {
     return (this.#call.trace.path = path);
   }
 
+  /** A note that is moved to a period's name is the one that the owner will write in, like a new one. */
+  async #move(moves: Map<string, string>): Promise<Relinked> {
+    const pacer = new Pacer();
+    for (const [from, to] of moves) {
+      await this.#templates.requireHiddenTags(
+        to,
+        () => this.#transaction.openFor(from, 'delete').opened.bytes,
+        'periodic',
+      );
+      if (pacer.due()) await pacer.pause();
+    }
+    return this.#links.move(moves);
+  }
+
   /** The bytes for `real`, once the transaction has passed them. */
   #checked(real: string, shown: string, content: string | Buffer, before?: Buffer): Buffer {
     const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-    const earlier = [before && { path: real, bytes: before }, this.#templates.get(shown)];
+    if (before?.includes('excalidraw-plugin')) requireShapesKept(before.toString(), bytes.toString());
+    const earlier = [before && { path: real, bytes: before }, ...(this.#templates.used.get(shown) ?? [])];
     this.#transaction.checkContent(
       { path: real, bytes },
       earlier.filter((version) => version !== undefined),

@@ -144,7 +144,7 @@ export class Gate {
 
     const audit = (this.audit = new Audit(stateDir, id, now));
     const viewParts = { ...shared, name, host, search, meaning, changes, audit };
-    const viewOf = (call: Call) => new View(call, viewParts);
+    const viewOf = (call: Call) => names.prepare(call).then(() => new View(call, viewParts));
     const isFile = (path: string): boolean => tables.get(path) !== undefined;
     this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf, isFile });
     this.audience = new Audience(policy, this.dispatcher, files);

@@ -3,6 +3,7 @@ import { runPaced } from '../base/pace';
 import { extensionOf, isNote } from '../base/paths';
 import type { DiskFile } from '../disk/disk';
 import { parseCanvas } from '../markdown/canvas';
+import { withoutShapes } from '../markdown/drawing';
 import { EMPTY_NOTE, parseNote, parseNoteInSteps } from '../markdown/parse';
 import type { Entry } from './entry';
 
@@ -18,8 +19,8 @@ export function makeEntry(file: DiskFile, known: Content | undefined, id = -1): 
 
 export function contentOf({ path, bytes }: Pick<DiskFile, 'path' | 'bytes'>, known: Content | undefined): Content {
   if (!bytes || bytes.length > LIMITS.noteBytes || !isNote(path)) return { text: '', note: EMPTY_NOTE };
-  const text = bytes.toString();
-  if (extensionOf(path) === 'canvas') return parseCanvas(text);
+  if (extensionOf(path) === 'canvas') return parseCanvas(bytes.toString());
+  const text = withoutShapes(bytes.toString());
   return text === known?.text ? known : { text, note: parseNote(text) };
 }
 
@@ -29,6 +30,6 @@ export function isLongNote({ path, bytes }: DiskFile): boolean {
 
 /** A long note's content, parsed with pauses, for `makeEntry` to reuse. */
 export async function parseLongNote({ bytes }: DiskFile, known: Content | undefined): Promise<Content> {
-  const text = bytes?.toString() ?? '';
+  const text = withoutShapes(bytes?.toString() ?? '');
   return text === known?.text ? known : { text, note: await runPaced(parseNoteInSteps(text)) };
 }

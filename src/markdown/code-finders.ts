@@ -1,4 +1,5 @@
 import { parser } from './blocks';
+import { findFrontmatter, readProperties } from './frontmatter';
 import { lineEnd, lineStart } from './lines';
 import { codeBlocks } from './sections';
 
@@ -80,6 +81,38 @@ export function prefixed(prefix: string): Finder {
     );
     return [...regions.all(), ...inBlock(text), ...plain, ...marked];
   };
+}
+
+/** Each property whose name or texts match. Of properties that cannot be parsed, all, if any of them does. */
+export function inProperties(pattern: RegExp): Finder {
+  return (text) => {
+    const frontmatter = findFrontmatter(text);
+    if (!frontmatter) return [];
+    const { values, error } = readProperties(text, frontmatter);
+    const properties = Object.entries(values).map(([name, value]) => stringsIn({ [name]: value }).join('\n'));
+    const unparsed = error === undefined ? [] : [decodeEscapes(text.slice(frontmatter.start, frontmatter.end))];
+    return [...properties, ...unparsed].filter((property) => pattern.test(property));
+  };
+}
+
+export function decodeEscapes(yaml: string): string {
+  return yaml.replace(/\\(?:x[\da-f]{2}|u[\da-f]{4}|U[\da-f]{8}|\r?\n\s*|[nr])/gi, (escape) =>
+    /^\\[xu]/i.test(escape) ? String.fromCharCode(parseInt(escape.slice(2), 16)) : /^\\[nr]/.test(escape) ? '\n' : '',
+  );
+}
+
+/** Each text value, and each name followed by its value. */
+export function stringsIn(root: unknown): string[] {
+  const strings: string[] = [];
+  const waiting: [string, unknown][] = [['', root]];
+  for (const [name, value] of waiting) {
+    if (typeof value === 'string') strings.push(`${name}:\n${value}`);
+    else if (typeof value === 'object' && value !== null) {
+      strings.push(name);
+      for (const [key, item] of Object.entries(value)) waiting.push([Array.isArray(value) ? '' : key, item]);
+    }
+  }
+  return strings;
 }
 
 /** Joins stretches of code that overlap: a region lasts until all that opened in it have closed. */

@@ -3,6 +3,7 @@ import { LIMITS } from '../base/limits';
 import { chooseBlock, namedBlocks } from './block-ids';
 import { canvasFields, isCardText } from './canvas-edit';
 import { choose, quote, shorten } from './choose';
+import { drawingDataStart } from './drawing';
 import { findText } from './find-text';
 import { bodyStartOf, keepingProperties } from './frontmatter';
 import {
@@ -54,8 +55,10 @@ export function appendText(text: string, content: string, options: AppendOptions
   return content === '' ? text : replaceLines(text, { start: at, end: at }, content, options);
 }
 
-/** The end of the note, or of the last lane of a Kanban board. */
+/** The end of the note, of the last lane of a Kanban board, or of the free text of a drawing. */
 function endOfBody(text: string): number {
+  const drawing = drawingDataStart(text);
+  if (drawing !== undefined) return filledLines(text, { start: 0, end: drawing }).end;
   const settings = text.lastIndexOf(`\n${BOARD_SETTINGS}`) + 1;
   if (settings === 0 || closingStart(text, bodyStartOf(text)) > settings) return text.length;
   return filledLines(text, { start: 0, end: settings }).end;
@@ -79,7 +82,10 @@ function addSection(text: string, note: Note, name: string, content: string): st
   if (level <= above || level > 6)
     throw invalidArgument(`No heading of level ${level} can stand under ${quote(path)}.`);
   const end =
-    parent?.end ?? endOfLanes(text, note) ?? closingStart(text, note.headings.at(-1)?.start ?? note.bodyStart);
+    parent?.end ??
+    drawingDataStart(text) ??
+    endOfLanes(text, note) ??
+    closingStart(text, note.headings.at(-1)?.start ?? note.bodyStart);
   const at = Math.max(note.bodyStart, filledLines(text, { start: 0, end }).end);
   return replaceLines(text, { start: at, end: at }, `${'#'.repeat(level)} ${title}\n${content}`, { apart: true });
 }

@@ -4,7 +4,7 @@ import type { Host } from '../base/host';
 import { type PdfDocument, pdfPages } from '../base/pdf';
 import { Editors } from './editors';
 import { ListedFiles } from './files';
-import { findCommand, runCommand } from './internals';
+import { findCommand, runCommand, templaterRewritesNewNotes } from './internals';
 import { TemplatePlugins } from './templates';
 
 interface PdfJs {
@@ -39,6 +39,7 @@ export function obsidianHost(app: App, adapter: FileSystemAdapter, lifetime: Abo
       trash: (path) => files.trash(path),
       settle: (path, text) => templates.settle(path, text),
       isBeingFilledIn: (path) => templates.isFillingIn(path),
+      templaterRunsOnNewNotes: () => templaterRewritesNewNotes(app),
       activePath() {
         const file = app.workspace.getActiveFile();
         return file ? files.pathOf(file) : undefined;

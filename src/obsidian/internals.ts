@@ -49,9 +49,9 @@ function templater(app: InternalApp): Templater | undefined {
 }
 
 /** Templater keeps this switch in local storage or, in its earlier versions, in its settings. */
-export function templaterRewritesNewNotes(app: App): boolean {
+export function templaterRewritesNewNotes(app: App): boolean | undefined {
   const plugin = templater(app);
-  if (!plugin) return false;
+  if (!plugin) return undefined;
   const local = app.loadLocalStorage('templater-local-settings') as Templater['settings'] | null;
   return local?.trigger_on_file_creation === true || plugin.settings?.trigger_on_file_creation === true;
 }

@@ -32,10 +32,10 @@ export const append = defineChange({
     const path = edits.path(args.path);
     const file = edits.openIfThere(path, args.if_revision);
     if (!file && (!hasExtension(path) || (!isNote(path) && edits.revision(`${path}.md`)))) throw lacksExtension(path);
-    const before = file ? file.requireText() : edits.template(path);
+    const { text: before, ...start } = file ? { text: file.requireText() } : await edits.template(path);
     const { text, card } = naming(path, () => added(path, before, args));
     if (file) return { path, revision: edits.update(file, text), card };
-    return { path, revision: await edits.create(path, text), created: true, card };
+    return { path, revision: await edits.create(path, text), created: true, ...start, card };
   },
 });
 

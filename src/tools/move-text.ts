@@ -50,7 +50,7 @@ export async function moveSection(
 ): Promise<Staged> {
   const source = openMarkdown(edits, from, revision);
   const target = args.merge || edits.openIfThere(to) ? openMarkdown(edits, to) : undefined;
-  const start = target?.text ?? (await edits.template(to));
+  const { text: start, ...templated } = target ? { text: target.text } : await edits.template(to);
   const { rest, piece, headings } = naming(from, () => cutSection(source.text, args.heading, args.occurrence));
   const [before, staying] = [anchorsOf(source.text), anchorsOf(rest)];
   const arrived = anchorsOf(naming(to, () => addPiece(start, piece)));
@@ -69,7 +69,7 @@ export async function moveSection(
   edits.update(source.file, remaining);
   const moved = target
     ? { revision: edits.update(target.file, text) }
-    : { revision: await edits.create(to, text), created: true };
+    : { revision: await edits.create(to, text), created: true, ...templated };
   return { path: to, ...moved, ...summaryOfLinks(await links.repairOthers()) };
 }
 

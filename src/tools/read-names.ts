@@ -27,7 +27,11 @@ export async function openNamed(view: View, name: string): Promise<NamedFile> {
     if (!(error instanceof GateError) || (error.code !== 'not_found' && error.code !== 'invalid_path')) throw error;
     failure = error;
   }
-  if (!written && (extensionOf(path) === 'md' || /^@(?:daily|active)\b|[\\/]$/.test(name))) throw failure;
+  if (
+    !written &&
+    (extensionOf(path) === 'md' || /^@(?:daily|(?:week|month|quarter|year)ly|active)\b|[\\/]$/.test(name))
+  )
+    throw failure;
   const index = await view.index();
   for (const link of written ? [written] : [{ target: path, subpath: undefined }, wholeLink(`[[${path}]]`)]) {
     const [only, ...others] = link?.target ? filesNamed(index, link.target) : [];

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { extensionOf, invalidPath } from '../base/paths';
-import { appendText } from '../markdown/edit';
 import { keepingProperties } from '../markdown/frontmatter';
+import { startWith } from '../markdown/template';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
 import { hasExtension, lacksExtension } from './extensions';
@@ -10,10 +10,7 @@ import { hasExtension, lacksExtension } from './extensions';
 const input = z.object({
   path: pathArgument.describe('With its extension, such as .md; or @daily'),
   content: z.string().optional(),
-  template: z
-    .string()
-    .optional()
-    .describe('Its name or path. Fills {{title}} and {{date}}; content follows it; then use set_properties'),
+  template: z.string().optional().describe('Its name or path, or "" for none; content follows it'),
   encoding: z.enum(['utf8', 'base64']).optional(),
   ...changeArguments,
 });
@@ -38,15 +35,15 @@ export const write = defineChange({
     if (!file && /[\\/]$/.test(args.path))
       throw invalidPath('Name a file, not a folder. Writing a file makes the folders above it.');
     if (!file && !encoding && !hasExtension(path)) throw lacksExtension(path);
-    let bytes: string | Buffer = template === undefined ? '' : edits.template(path, template);
-    if (encoding === 'base64') bytes = fromBase64(content ?? '');
-    else if (content) bytes = bytes ? appendText(bytes, content, {}) : content;
+    const isBase64 = encoding === 'base64';
+    const { text, ...start } = await edits.template(path, template ?? (file || isBase64 ? '' : undefined));
+    let bytes = isBase64 ? fromBase64(content ?? '') : startWith(text, content ?? '');
     if (file && typeof bytes === 'string') {
       const old = file.requireText();
       bytes = inStyleOf(old, bytes);
       if (extensionOf(path) === 'md') keepingProperties(old, bytes);
     }
-    return { path, revision: file ? edits.update(file, bytes) : await edits.create(path, bytes) };
+    return { path, revision: file ? edits.update(file, bytes) : await edits.create(path, bytes), ...start };
   },
 });
 

@@ -1,8 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CODE_PLUGINS, isExecutableType, runnableCode } from '../../src/markdown/code';
+import { codeFinder, isExecutableType } from '../../src/markdown/code';
+import { RULES } from '../../src/markdown/code-plugins';
 
-const code = (id, text, data, path = 'a.md') => runnableCode(path, text, new Map([[id, data]]));
+const CODE_PLUGINS = [...RULES.keys()];
+const plugin = (id, data) => ({ id, settings: () => data, source: (study) => study('') });
+const code = (id, text, data, path = 'a.md') => codeFinder([plugin(id, data)])(path, text);
 const fence = (info, body = 'RUN') => `\`\`\`${info}\n${body}\n\`\`\`\n`;
 
 test.each([
@@ -47,7 +50,7 @@ test('configured keywords and script folders count', () => {
   const data = { dataviewJsKeyword: 'dvjs', inlineJsQueryPrefix: 'js:' };
   for (const text of [fence('dvjs'), '`js: RUN`'])
     expect([code('dataview', text), code('dataview', text, data).length > 0]).toEqual([[], true]);
-  expect(code('obsidian-excalidraw-plugin', 'RUN', { scriptFolderPath: 'Bin' }, 'bin/a.md')).toHaveLength(1);
+  expect(code('obsidian-excalidraw-plugin', 'RUN', { scriptFolderPath: 'Bin' }, 'bin/a.md')).toContain('RUN');
 });
 
 test('code in a canvas card counts, however its JSON is escaped', () => {
@@ -56,7 +59,7 @@ test('code in a canvas card counts, however its JSON is escaped', () => {
 
 test('ordinary text holds no code', () => {
   const text = `# A\n5 < 6%, \`a\` and <code>b</code> cost $= 5.\n${fence('dataview', 'LIST')}${fence('tasks', 'not done')}${fence('base')}`;
-  expect(runnableCode('a.md', text, new Map(CODE_PLUGINS.map((id) => [id, undefined])))).toEqual([]);
+  expect(codeFinder(CODE_PLUGINS.map((id) => plugin(id)))('a.md', text)).toEqual([]);
 });
 
 test('text around code may change, but an example may not be set free', () => {
@@ -86,6 +89,6 @@ test('a Dataview query counts once JavaScript is on, since its result is rendere
 });
 
 test('the docs name every plugin that counts', () => {
-  const docs = fs.readFileSync(path.resolve(__dirname, '../../docs/changes.md'), 'utf8');
+  const docs = fs.readFileSync(path.resolve(__dirname, '../../docs/runnable-code.md'), 'utf8');
   expect(CODE_PLUGINS.filter((id) => !docs.includes(`\`${id}\``))).toEqual([]);
 });

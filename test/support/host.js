@@ -7,6 +7,7 @@ export function standInApp() {
     written: async () => undefined,
     settle: async () => undefined,
     isBeingFilledIn: () => false,
+    templaterRunsOnNewNotes: () => undefined,
     rename: async () => false,
     trash: async () => false,
     activePath: () => app.active,
