@@ -96,7 +96,13 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
     return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;
   });
   const notices = gate.review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
-  return [...pauseMessages(gate, vault), ...proposals, ...notices, ...followMeaning(gate)];
+  return [
+    ...pauseMessages(gate, vault),
+    ...proposals,
+    ...notices,
+    ...gate.catalogue.warnings().map(({ message }) => message),
+    ...followMeaning(gate),
+  ];
 }
 
 /** Keeps search by meaning in step with the settings, and says when it is not working or has much to do. */

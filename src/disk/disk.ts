@@ -1,13 +1,15 @@
 import fs from 'node:fs';
 import { sep } from 'node:path';
-import { GateError } from '../base/errors';
+import { GateError, systemCode } from '../base/errors';
 import { foldCase } from '../base/paths';
 import { briefly } from '../base/retry';
+import { isSameFile } from './identity';
 import { mayBePlaceholder, Placeholders } from './placeholders';
 import {
   close,
   lstat,
   lstatExactly,
+  openInBackground,
   readBytes,
   readBytesInBackground,
   readdir,
@@ -53,6 +55,8 @@ interface Opened {
 }
 
 const { O_RDONLY, O_EXCL, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
+const CAREFULLY = O_NOFOLLOW | O_NONBLOCK;
+const NO_FILE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'ENXIO'];
 
 /** The gate to one vault's files. Nothing outside the vault, and nothing but a regular file with one name, passes. */
 export class Disk {
@@ -60,7 +64,7 @@ export class Disk {
   /** Told of a file that was asked for and turned out to have a second name, which no watcher reports. */
   onHardLink?: (path: string) => void;
   private readonly prefix: string;
-  private readonly placeholders = new Placeholders();
+  private readonly placeholders = new Placeholders<DiskFile>();
   private masks?: boolean;
   private readonly namesDescriptors = fs.existsSync('/proc/self/fd');
   private resolve: (file: string) => string = (file) => fs.realpathSync.native(file);
@@ -108,10 +112,60 @@ export class Disk {
    * was created but is refused is removed again.
    */
   open(located: Located, flags: number, mode?: number): Opened | Refusal {
-    const fd = unless(['ENOENT', 'ENOTDIR', 'ELOOP', 'EISDIR', 'ENXIO'], () =>
-      fs.openSync(located.file, flags | O_NOFOLLOW | O_NONBLOCK, mode),
+    const fd = unless(NO_FILE, () => fs.openSync(located.file, flags | CAREFULLY, mode));
+    return fd === undefined ? 'gone' : this.check(located, fd, flags);
+  }
+
+  /**
+   * Reads on the checked descriptor. A file of more than `maxBytes` comes without its bytes. Throws `NotDownloaded`
+   * rather than wait for the cloud.
+   */
+  read(located: Located, maxBytes: number): DiskFile | Refusal {
+    const remote = this.placeholder(located, maxBytes);
+    if (remote) return remote;
+    const opened = this.open(located, O_RDONLY);
+    if (typeof opened === 'string') return opened;
+    const { fd, stats } = opened;
+    try {
+      return this.describe(located, stats, stats.size > maxBytes ? undefined : readBytes(fd, Number(stats.size)));
+    } finally {
+      close(fd);
+    }
+  }
+
+  /** Like `read`, off the main thread. */
+  async readLocal(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
+    return this.placeholder(located, maxBytes) ?? this.readInBackground(located, maxBytes);
+  }
+
+  /** Like `readLocal`, but it downloads a placeholder, however long that takes. */
+  readInBackground(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
+    const began = performance.now();
+    return this.inBackground(located, async ({ fd, stats }) => {
+      if (stats.size > maxBytes) return this.describe(located, stats, undefined);
+      const file = this.describe(located, stats, await readBytesInBackground(fd, Number(stats.size)));
+      const now = mayBePlaceholder(stats) ? lstat(located.file) : undefined;
+      if (now) this.placeholders.wasRead(located.file, now, file, performance.now() - began);
+      return file;
+    });
+  }
+
+  /**
+   * The first `length` bytes, read off the main thread, with the whole file's `size`. What may be a placeholder is not
+   * downloaded, and comes without bytes.
+   */
+  async readStart(located: Located, length: number): Promise<DiskFile | Refusal> {
+    return (
+      this.placeholder(located, -1) ??
+      this.inBackground(located, async ({ fd, stats }) => {
+        const file = this.describe(located, stats, undefined);
+        return { ...file, bytes: await readBytesInBackground(fd, Math.min(length, file.size)) };
+      })
     );
-    if (fd === undefined) return 'gone';
+  }
+
+  /** Closes a descriptor that it refuses. */
+  private check(located: Located, fd: number, flags: number): Opened | Refusal {
     let refusal: Refusal | undefined = 'gone';
     try {
       const stats = fs.fstatSync(fd, { bigint: true });
@@ -126,56 +180,25 @@ export class Disk {
     }
   }
 
-  /**
-   * Reads on the checked descriptor. A file of more than `maxBytes` comes without its bytes. Throws `NotDownloaded`
-   * rather than wait for the cloud.
-   */
-  read(located: Located, maxBytes: number): DiskFile | Refusal {
-    const opened = this.open(located, O_RDONLY);
-    if (typeof opened === 'string') return opened;
-    const { fd, stats } = opened;
-    try {
-      if (stats.size > maxBytes) return this.describe(located, stats, undefined);
-      const downloaded = this.placeholders.bytesOf(located.file, stats, () => this.readInBackground(located, maxBytes));
-      return this.describe(located, stats, downloaded ?? readBytes(fd, Number(stats.size)));
-    } finally {
-      close(fd);
-    }
+  private async inBackground(
+    located: Located,
+    use: (opened: Opened) => Promise<DiskFile>,
+  ): Promise<DiskFile | Refusal> {
+    const fd = await openInBackground(located.file, O_RDONLY | CAREFULLY).catch((error: unknown) => {
+      if (!NO_FILE.includes(systemCode(error) ?? '')) throw error;
+    });
+    const opened = fd === undefined ? 'gone' : this.check(located, fd, O_RDONLY);
+    return typeof opened === 'string' ? opened : use(opened).finally(() => close(opened.fd));
   }
 
-  /** Like `read`, off the main thread. It downloads a placeholder, however long that takes. */
-  async readInBackground(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
-    const opened = this.open(located, O_RDONLY);
-    if (typeof opened === 'string') return opened;
-    const { fd, stats } = opened;
-    try {
-      if (stats.size > maxBytes) return this.describe(located, stats, undefined);
-      const began = performance.now();
-      const bytes = await readBytesInBackground(fd, Number(stats.size));
-      if (mayBePlaceholder(stats)) {
-        this.placeholders.wasRead(located.file, fs.fstatSync(fd, { bigint: true }), bytes, performance.now() - began);
-      }
-      return this.describe(located, stats, bytes);
-    } finally {
-      close(fd);
-    }
-  }
-
-  /**
-   * The first `length` bytes, read off the main thread, with the whole file's `size`. What may be a placeholder is not
-   * downloaded, and comes without bytes.
-   */
-  async readStart(located: Located, length: number): Promise<DiskFile | Refusal> {
-    const opened = this.open(located, O_RDONLY);
-    if (typeof opened === 'string') return opened;
-    const { fd, stats } = opened;
-    try {
-      const file = this.describe(located, stats, undefined);
-      if (mayBePlaceholder(stats)) return file;
-      return { ...file, bytes: await readBytesInBackground(fd, Math.min(length, file.size)) };
-    } finally {
-      close(fd);
-    }
+  /** What may be a placeholder, without opening it, since that can start its download. Undefined for any other file. */
+  private placeholder(located: Located, maxBytes: number): DiskFile | undefined {
+    const named = lstat(located.file);
+    if (!named?.isFile() || named.nlink !== 1 || !mayBePlaceholder(named)) return undefined;
+    if (!this.isSamePath(this.realpath(located.file), located.file)) return undefined;
+    const stats = named.size > maxBytes ? lstatExactly(located.file) : undefined;
+    if (stats) return this.describe(located, stats, undefined);
+    return this.placeholders.downloaded(located.file, named, () => this.readInBackground(located, maxBytes));
   }
 
   private describe({ path, file }: Located, stats: fs.BigIntStats, bytes: Buffer | undefined): DiskFile {
@@ -252,15 +275,4 @@ export class Disk {
       fs.existsSync(file) || fs.statSync(file, { throwIfNoEntry: false }) ? this.resolve(file) : undefined,
     );
   }
-}
-
-/** Whether a descriptor, whose `fstat` gave `opened`, is the file whose `lstat` gave `named`. */
-function isSameFile(fd: number, opened: fs.BigIntStats, named: fs.BigIntStats | undefined): boolean {
-  if (!named?.isFile()) return false;
-  const bornTogether = named.birthtimeNs === opened.birthtimeNs;
-  // On Windows, libuv 1.49 and 1.50 give the two calls different numbers for one volume.
-  if (Number(opened.ino) !== 0 && named.ino === opened.ino) return named.dev === opened.dev || bornTogether;
-  // Only a drive that gives no numbers, or two for one open file, is judged by times. No swap of links can feign that.
-  if (Number(opened.ino) !== 0 && fs.fstatSync(fd, { bigint: true }).ino === opened.ino) return false;
-  return bornTogether && named.ctimeNs === opened.ctimeNs && named.size === opened.size;
 }

@@ -1,6 +1,6 @@
 import type fs from 'node:fs';
 import { setTimeout } from 'node:timers';
-import { DOWNLOAD_WAIT_MS, NotDownloaded, within } from '../base/retry';
+import { DOWNLOAD_WAIT_MS, isPassing, NotDownloaded, within } from '../base/retry';
 
 /** A background read that is quicker than this fetched nothing from the cloud. */
 const LOCAL_READ_MS = 20;
@@ -8,37 +8,36 @@ const LOCAL_READ_MS = 20;
 const KEPT_MS = 5000;
 
 /**
- * A placeholder is a file whose bytes a cloud client has evicted. It has a size and no blocks; opening it is quick, and
- * the first read blocks until it is downloaded. Very small files on NTFS, and all files on some drives, look the same.
+ * A placeholder is a file whose bytes a cloud client has evicted. It has a size and no blocks, and opening or
+ * reading it blocks until it is downloaded. Very small files on NTFS, and all files on some drives, look the same.
  */
-export function mayBePlaceholder(stats: fs.BigIntStats): boolean {
+export function mayBePlaceholder(stats: fs.Stats | fs.BigIntStats): boolean {
   return stats.size > 0 && Number(stats.blocks) === 0;
 }
 
 /** What reading in the background has shown about the files that look like placeholders. */
-export class Placeholders {
-  /** By absolute path. An entry with neither `bytes` nor `error` is of a file that only looks like one. */
-  private readonly known = new Map<string, { stamp: string; bytes?: Buffer; error?: Error }>();
+export class Placeholders<Content> {
+  /** By absolute path. An entry with neither `content` nor `error` is of a file that only looks like one. */
+  private readonly known = new Map<string, { stamp: string; content?: Content; error?: Error }>();
   /** Calls download one file at a time, as Node has four threads for all its work with files. */
   private queue: Promise<unknown> = Promise.resolve();
 
-  /** The downloaded bytes, or undefined if the file can be read without blocking. Otherwise throws `NotDownloaded`. */
-  bytesOf(file: string, stats: fs.BigIntStats, read: () => Promise<unknown>): Buffer | undefined {
-    if (!mayBePlaceholder(stats)) return undefined;
+  /** What was downloaded, or undefined if the file can be read without blocking. Otherwise throws `NotDownloaded`. */
+  downloaded(file: string, stats: fs.Stats, read: () => Promise<unknown>): Content | undefined {
     const known = this.known.get(file);
     if (known?.stamp !== stampOf(stats)) throw new NotDownloaded(() => this.download(file, stats, read));
     if (known.error) throw known.error;
-    return known.bytes;
+    return known.content;
   }
 
-  /** Notes that a background read gave `bytes` in `ms`, and left the file with `stats`. */
-  wasRead(file: string, stats: fs.BigIntStats, bytes: Buffer, ms: number): void {
+  /** Notes that a background read gave `content` in `ms`, and left the file with `stats`. */
+  wasRead(file: string, stats: fs.Stats, content: Content, ms: number): void {
     if (!mayBePlaceholder(stats)) this.known.delete(file);
     else if (ms < LOCAL_READ_MS) this.known.set(file, { stamp: stampOf(stats) });
-    else this.keepBriefly(file, { stamp: stampOf(stats), bytes });
+    else this.keepBriefly(file, { stamp: stampOf(stats), content });
   }
 
-  private async download(file: string, stats: fs.BigIntStats, read: () => Promise<unknown>): Promise<void> {
+  private async download(file: string, stats: fs.Stats, read: () => Promise<unknown>): Promise<void> {
     const stamp = stampOf(stats);
     const turn = (this.queue = this.queue.then(async () => {
       if (this.known.get(file)?.stamp !== stamp)
@@ -49,16 +48,14 @@ export class Placeholders {
     this.keepBriefly(file, { stamp, error: Object.assign(new Error('no download'), { code: 'ETIMEDOUT' }) });
   }
 
-  private keepBriefly(file: string, outcome: { stamp: string; bytes?: Buffer; error?: Error }): void {
+  private keepBriefly(file: string, outcome: { stamp: string; content?: Content; error?: Error }): void {
     this.known.set(file, outcome);
-    // A failure is soon forgotten, so that the next attempt of `patiently` asks the cloud again.
-    setTimeout(
-      () => this.known.get(file) === outcome && this.known.delete(file),
-      outcome.error ? 200 : KEPT_MS,
-    ).unref();
+    // A passing failure is soon forgotten, so that a later attempt of `patiently` asks the cloud again.
+    const ms = isPassing(outcome.error) ? 200 : KEPT_MS;
+    setTimeout(() => this.known.get(file) === outcome && this.known.delete(file), ms).unref();
   }
 }
 
-function stampOf({ size, mtimeNs, ctimeNs }: fs.BigIntStats): string {
-  return `${size} ${mtimeNs} ${ctimeNs}`;
+function stampOf({ size, mtimeMs, ctimeMs }: fs.Stats): string {
+  return `${size} ${mtimeMs} ${ctimeMs}`;
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { sep } from 'node:path';
+import { basename, sep } from 'node:path';
 import { hasDotSegment, joinPath } from '../base/paths';
 import type { Located } from './disk';
 
@@ -27,6 +27,8 @@ export class Watcher {
     try {
       const watch = fs.watch(folder.file, { persistent: false, recursive: !PER_FOLDER }, (event, name) => {
         const path = name === null ? folder.path : joinPath(folder.path, name.replaceAll(sep, '/').normalize('NFC'));
+        // An event of the folder itself comes under the folder's own name.
+        if (folder.path === '' && event === 'rename' && name === basename(folder.file)) this.listener.changed('', true);
         if (!hasDotSegment(path)) this.listener.changed(path, event === 'rename' || name === null);
       });
       watch.on('error', () => this.listener.blind());

@@ -6,6 +6,7 @@ import type { Host } from '../base/host';
 import { Asking } from '../changes/asking';
 import { Changes } from '../changes/changes';
 import { NamedPaths } from '../changes/named-paths';
+import { unreadNotesWarning } from '../changes/unread-notes';
 import { VaultConfig } from '../disk/config';
 import { Disk } from '../disk/disk';
 import { findFolder } from '../disk/scan';
@@ -15,7 +16,7 @@ import { HiddenGuard } from '../hiding/hidden-guard';
 import { Catalogue } from '../index/catalogue';
 import { VisibleFiles } from '../index/visible-files';
 import type { Reader } from '../index/visible-index';
-import type { Touch } from '../journal/change';
+import type { Origin, Plan, Touch } from '../journal/change';
 import { Journal } from '../journal/journal';
 import { Notices } from '../journal/notices';
 import { Proposals, type Request } from '../journal/proposals';
@@ -132,7 +133,16 @@ export class Gate {
 
     const notices = new Notices(join(stateDir, 'recovered'), now);
     const touched = (steps: readonly Touch[]): void => steps.flatMap(pathsOf).forEach((path) => catalogue.stale(path));
-    const journal = (this.journal = new Journal(stateDir, { disk, siblings, app, notices, now, touched }));
+    const warningAbout = (origin: Origin, plan: Plan) => unreadNotesWarning({ disk, catalogue }, origin, plan);
+    const journal = (this.journal = new Journal(stateDir, {
+      disk,
+      siblings,
+      app,
+      notices,
+      now,
+      touched,
+      warningAbout,
+    }));
     // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
     const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
     const proposals = new Proposals(stateDir);

@@ -1,18 +1,25 @@
 import { clearTimeout, setTimeout } from 'node:timers';
-import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
 import { ancestorsOf, hasDotSegment, isNote, isWithin } from '../base/paths';
-import { patiently } from '../base/retry';
-import type { Disk } from '../disk/disk';
+import { isPassing, NotDownloaded, patiently } from '../base/retry';
+import type { Disk, DiskFile, Refusal } from '../disk/disk';
+import { FolderIdentity } from '../disk/identity';
 import { look, scanFolder, type Found } from '../disk/scan';
 import { Watcher } from '../disk/watch';
 import type { Entry } from './entry';
 import { isLongNote, parseLongNote } from './make-entry';
+import { hasPassed, NoteLoader } from './note-loader';
+import { failure, SkippedFiles, type Skipped } from './skipped';
 import { Tables } from './tables';
 
-export interface Skipped {
-  path: string;
-  reason: 'symlink' | 'hard link' | 'unreadable' | 'special';
+export type { Skipped };
+
+/** One run over the paths that may have changed. */
+interface Pass {
+  pacer: Pacer;
+  loader: NoteLoader;
+  /** Files that were busy or in the cloud, each with its error. They are read last. */
+  later: [Found, unknown][];
 }
 
 /** Changes are read after this long, or as soon as a call needs the index. */
@@ -27,7 +34,8 @@ export class Catalogue {
   readonly tables = new Tables();
   readonly ready: Promise<void>;
   private readonly knownFolders = new Set<string>();
-  private readonly refused = new Map<string, Skipped['reason']>();
+  private readonly refused: SkippedFiles;
+  private readonly root: FolderIdentity;
   private readonly watcher: Watcher;
   private readonly pending = new Set<string>();
   private work: Promise<void> = Promise.resolve();
@@ -41,6 +49,16 @@ export class Catalogue {
     private readonly disk: Disk,
     private readonly onChange: () => void,
   ) {
+    this.root = new FolderIdentity(disk.root);
+    this.refused = new SkippedFiles(async (skipped) => {
+      try {
+        if (await hasPassed(disk, skipped)) this.stale(skipped.path);
+      } catch (error) {
+        if (this.refused.get(skipped.path) === skipped) this.refused.set(failure(skipped.path, error));
+        if (this.refused.get(skipped.path) !== skipped) onChange();
+      }
+    });
+    disk.onHardLink = (path) => this.get(path) && this.stale(path);
     this.watcher = new Watcher({
       changed: (path, renamed) => {
         if (++this.events === BURST) this.stale('');
@@ -69,7 +87,17 @@ export class Catalogue {
   }
 
   skipped(): Skipped[] {
-    return [...this.refused].map(([path, reason]) => ({ path, reason }));
+    return this.refused.all();
+  }
+
+  /** The notes and folders that should be in the catalogue and are not. */
+  unread(): string[] {
+    return this.refused.unserved().flatMap(({ path }) => (isNote(path) || this.knownFolders.has(path) ? [path] : []));
+  }
+
+  /** Why files are not served, for the owner. Empty until the first pass is over. */
+  warnings(): { cause: string; message: string }[] {
+    return this.counts ? [] : this.refused.warnings();
   }
 
   /** Notes that a file or folder may have changed. No answer comes from the index until it has been read again. */
@@ -81,6 +109,10 @@ export class Catalogue {
 
   /** Resolves once every change known by now is in the tables. */
   current(): Promise<void> {
+    if (!this.closed && this.root.wasReplaced()) {
+      this.watcher.close();
+      this.pending.add('');
+    }
     if (this.pending.size === 0) return this.work;
     const paths = [...this.pending];
     this.pending.clear();
@@ -99,37 +131,64 @@ export class Catalogue {
     this.closed = true;
     clearTimeout(this.settling);
     clearTimeout(this.sweeping);
+    this.refused.close();
     await this.work;
     this.watcher.close();
   }
 
   private async update(paths: string[]): Promise<void> {
-    const pacer = new Pacer();
+    const pass: Pass = { pacer: new Pacer(), loader: new NoteLoader(this.disk), later: [] };
     const before = this.signature();
     for (const path of paths) {
-      if (pacer.due()) await pacer.pause();
+      if (pass.pacer.due()) await pass.pacer.pause();
       if (this.closed) return;
-      const found = look(this.disk, path);
-      if (found?.kind === 'folder' || this.knownFolders.has(path)) await this.updateFolder(path, found, pacer);
-      else if (found) await this.load(found);
-      else this.forget(path);
+      await this.updatePath(path, pass);
+    }
+    for (const [found, error] of pass.later) {
+      if (pass.pacer.due()) await pass.pacer.pause();
+      if (this.closed) return;
+      await pass.loader
+        .readPatiently(found)
+        .then((file) => (file ? this.accept(found, file) : this.refuse(failure(found.path, error))))
+        .catch((lasting: unknown) => this.refuse(failure(found.path, lasting)));
     }
     const first = this.counts !== undefined;
     this.counts = undefined;
     if (first || before !== this.signature()) this.onChange();
   }
 
+  private async updatePath(path: string, pass: Pass): Promise<void> {
+    let found: Found | undefined;
+    let refusal: Skipped | undefined;
+    try {
+      found = await patiently(
+        () => look(this.disk, path),
+        () => !this.refused.get(path),
+      );
+      if (path === '' && found?.kind !== 'folder')
+        [found, refusal] = [undefined, { path, reason: 'unreadable', code: 'ENOENT' }];
+    } catch (error) {
+      refusal = failure(path, error);
+    }
+    if (found?.kind === 'folder' || this.knownFolders.has(path)) await this.updateFolder(path, found, pass);
+    else if (found) await this.load(found, pass);
+    else this.forget(path);
+    if (refusal) this.refused.set(refusal);
+  }
+
   /** `top` is what is now at a path that is or was a folder. */
-  private async updateFolder(path: string, top: Found | undefined, pacer: Pacer): Promise<void> {
+  private async updateFolder(path: string, top: Found | undefined, pass: Pass): Promise<void> {
+    const { pacer } = pass;
     const files = this.tables.sorted.slice(...this.tables.range(path)).map((entry) => entry.path);
-    const others = [path, ...this.knownFolders, ...this.refused.keys()].filter((other) => isWithin(other, path));
+    const refused = this.skipped().map((skipped) => skipped.path);
+    const others = [path, ...this.knownFolders, ...refused].filter((other) => isWithin(other, path));
     const missing = new Set([...files, ...others]);
     const found: Found[] = [];
     for (const stack = top ? [top] : []; stack.length > 0 && !this.closed;) {
       const next = stack.pop() as Found;
       missing.delete(next.path);
       if (next.kind !== 'folder') found.push(next);
-      else for (const child of this.enter(next).reverse()) stack.push(child);
+      else for (const child of (await this.enter(next)).reverse()) stack.push(child);
       if (pacer.due()) await pacer.pause();
     }
     if (this.counts) this.counts.total = found.length;
@@ -139,7 +198,7 @@ export class Catalogue {
     }
     for (const file of found) {
       if (this.closed) return;
-      await this.load(file);
+      await this.load(file, pass);
       if (this.counts) this.counts.done++;
       if (!pacer.due()) continue;
       if (this.counts) this.onChange();
@@ -147,34 +206,46 @@ export class Catalogue {
     }
   }
 
-  private enter(folder: Found): Found[] {
+  private async enter(folder: Found): Promise<Found[]> {
     this.tables.remove(folder.path);
-    this.refused.delete(folder.path);
     this.knownFolders.add(folder.path);
     this.watcher.watch(folder);
     try {
-      return scanFolder(folder);
-    } catch {
-      this.refused.set(folder.path, 'unreadable');
+      const children = await patiently(
+        () => scanFolder(folder),
+        () => !this.refused.get(folder.path),
+      );
+      this.refused.delete(folder.path);
+      return children;
+    } catch (error) {
+      this.refused.set(failure(folder.path, error));
       return [];
     }
   }
 
-  private async load(found: Found): Promise<void> {
-    let outcome: string = found.kind;
+  private async load(found: Found, { loader, later }: Pass): Promise<void> {
+    const { path, kind } = found;
     try {
-      const limit = isNote(found.path) ? LIMITS.noteBytes : -1;
-      const file = found.kind === 'file' ? await patiently(() => this.disk.read(found, limit)) : outcome;
-      if (typeof file === 'object') {
-        this.forgetAllButFile(found.path);
-        return this.tables.put(file, isLongNote(file) ? await parseLongNote(file, this.get(file.path)) : undefined);
-      }
-      outcome = file;
-    } catch {
-      outcome = 'unreadable';
+      if (kind === 'file') await this.accept(found, await loader.read(found));
+      else this.refuse({ path, reason: kind === 'symlink' ? kind : 'special' });
+    } catch (error) {
+      const isWorthWaiting = (error instanceof NotDownloaded || isPassing(error)) && !this.refused.get(path);
+      if (isWorthWaiting) later.push([found, error]);
+      else this.refuse(failure(path, error));
     }
-    this.forget(found.path);
-    if (outcome !== 'gone') this.refused.set(found.path, outcome as Skipped['reason']);
+  }
+
+  private async accept({ path }: Found, file: DiskFile | Refusal): Promise<void> {
+    if (file === 'gone') return this.forget(path);
+    if (typeof file === 'string') return this.refuse({ path, reason: file });
+    this.forgetAllButFile(path);
+    this.tables.put(file, isLongNote(file) ? await parseLongNote(file, this.get(path)) : undefined);
+  }
+
+  private refuse(skipped: Skipped): void {
+    this.tables.remove(skipped.path);
+    if (this.knownFolders.delete(skipped.path)) this.watcher.unwatch(skipped.path);
+    this.refused.set(skipped);
   }
 
   private forget(path: string): void {
@@ -188,7 +259,7 @@ export class Catalogue {
   }
 
   private signature(): string {
-    return `${this.tables.version} ${this.knownFolders.size} ${this.refused.size}`;
+    return `${this.tables.version} ${this.knownFolders.size} ${this.refused.version}`;
   }
 
   private sweepLater(): void {

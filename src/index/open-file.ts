@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { revisionOf, textOf } from '../base/bytes';
-import { GateError, invalidArgument, toGateError } from '../base/errors';
+import { diskError, GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Reason } from '../base/reason';
+import { briefly, NotDownloaded } from '../base/retry';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Access } from '../policy/access';
 import { tagDenial, type Judged } from '../policy/rights';
@@ -115,11 +116,13 @@ export function openVisible(
   if (because) return { denial: { kind: 'link', target: real, because } };
   let file: DiskFile | undefined;
   try {
-    file = source.read(real);
+    // Below, an error must look like absence, so the dispatch will not try again.
+    file = access.hideTags.length > 0 ? briefly(() => source.read(real)) : source.read(real);
   } catch (error) {
+    if (error instanceof NotDownloaded) throw error;
     // A file that cannot be read may carry a hidden tag, and then even its presence is a secret.
     if (access.hideTags.length > 0) return { denial: { kind: 'tags-unknown' } };
-    throw toGateError(error);
+    throw diskError(error, `read ${JSON.stringify(path)}`);
   }
   if (!file) return {};
   const opened = new OpenFile(path, file, indexed?.(real));

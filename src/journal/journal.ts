@@ -1,14 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { GateError, toGateError } from '../base/errors';
-import { Pacer } from '../base/pace';
 import { patiently } from '../base/retry';
 import { Lock, LockLost } from '../state/lock';
-import { abridge } from './abridge';
 import { Applier, RolledBack, type ApplierParts } from './applier';
 import type { Change, ChangeRef, Origin, Plan, Step, Touch } from './change';
 import { refOf, type About, type Item, type Ledger } from './ledger';
-import { decodeRecord, DONE, encodeRecord, headerOf, weightOf, WHOLE_COPY } from './record';
+import { decodeRecord, DONE, encodeChange, headerOf, weightOf } from './record';
 import { RecordChanged, type Segment } from './segment';
 import { setAside } from './segment-reader';
 import { Segments } from './segments';
@@ -26,6 +25,8 @@ export interface JournalParts extends ApplierParts {
   now: () => number;
   /** Told of the files that any process, or recovery, may have changed. */
   touched: (files: readonly Touch[]) => void;
+  /** What the owner must be told if this change is made. */
+  warningAbout: (origin: Origin, plan: Plan) => Promise<{ path: string; message: string } | undefined>;
 }
 
 /**
@@ -80,27 +81,16 @@ export class Journal {
 
   /** Throws only if the change is wholly absent, or the error says otherwise. */
   async commit(origin: Origin, plan: Plan, retention: Retention): Promise<ChangeRef> {
-    const about = { ...origin, number: this.ledger.nextNumber(origin.agent), time: this.parts.now() };
-    const { record, copy } = await encode(about, plan);
-    const earlier = this.segments.current;
-    const segment = await this.segments.forWriting();
-    if (segment !== earlier) this.expire(retention);
-    // A full journal must not stand in the way of taking a change back.
-    if (!origin.mirrored) this.checkRoom(origin.agent, weightOf(headerOf(record), plan.steps), retention);
-    try {
-      await this.make(segment, [...record, ...copy], plan);
-      // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
-      await this.finish(segment, plan.steps.length > 1 || copy.length > 0);
-      this.ledger.add({ ...about, ...plan }, segment, headerOf(record));
-      if (copy.length > 0) unlessFailing(() => segment.trim());
-    } catch (error) {
-      if (error instanceof RolledBack) throw error.cause;
-      await this.resolve(error, plan, about, segment.file);
-    } finally {
-      this.parts.touched(plan.steps);
-    }
-    unlessFailing(() => this.segments.counters.save({ flush: false }));
-    return (this.made = refOf(about));
+    const { notices, warningAbout } = this.parts;
+    const warning = await warningAbout(origin, plan);
+    if (!warning) return this.record(origin, plan, retention);
+    // The notice is stored first, so that no crash can leave the change without it.
+    const id = randomUUID();
+    notices.add({ id, ...warning });
+    return this.record(origin, plan, retention).catch((error: unknown) => {
+      unlessFailing(() => notices.dismiss(id));
+      throw error;
+    });
   }
 
   describe(item: Item): Change & Pick<Origin, 'cause'> {
@@ -137,6 +127,30 @@ export class Journal {
     await this.last.catch(() => undefined);
     clearTimeout(this.lateFlush);
     this.segments.reset();
+  }
+
+  private async record(origin: Origin, plan: Plan, retention: Retention): Promise<ChangeRef> {
+    const about = { ...origin, number: this.ledger.nextNumber(origin.agent), time: this.parts.now() };
+    const { record, copy } = await encodeChange(about, plan);
+    const earlier = this.segments.current;
+    const segment = await this.segments.forWriting();
+    if (segment !== earlier) this.expire(retention);
+    // A full journal must not stand in the way of taking a change back.
+    if (!origin.mirrored) this.checkRoom(origin.agent, weightOf(headerOf(record), plan.steps), retention);
+    try {
+      await this.make(segment, [...record, ...copy], plan);
+      // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
+      await this.finish(segment, plan.steps.length > 1 || copy.length > 0);
+      this.ledger.add({ ...about, ...plan }, segment, headerOf(record));
+      if (copy.length > 0) unlessFailing(() => segment.trim());
+    } catch (error) {
+      if (error instanceof RolledBack) throw error.cause;
+      await this.resolve(error, plan, about, segment.file);
+    } finally {
+      this.parts.touched(plan.steps);
+    }
+    unlessFailing(() => this.segments.counters.save({ flush: false }));
+    return (this.made = refOf(about));
   }
 
   private async make(segment: Segment, record: Buffer[], plan: Plan): Promise<void> {
@@ -206,19 +220,6 @@ export class Journal {
         "Nothing was changed. Ask the vault's owner to raise journal.maxMegabytes.",
     );
   }
-}
-
-/** A write in place can tear a whole file, so an abridged record is followed by a whole copy until its change is done. */
-async function encode(about: About, plan: Plan): Promise<{ record: Buffer[]; copy: Buffer[] }> {
-  const pacer = new Pacer();
-  const steps: Step[] = [];
-  for (const step of plan.steps) {
-    steps.push(step.kind === 'update' ? abridge(step) : step);
-    if (pacer.due()) await pacer.pause();
-  }
-  if (steps.every((step, at) => step === plan.steps[at])) return { record: await encodeRecord(about, plan), copy: [] };
-  const record = await encodeRecord({ ...about, hasCopy: true }, { ...plan, steps });
-  return { record, copy: await encodeRecord(about, plan, WHOLE_COPY) };
 }
 
 function madeBut({ id }: ChangeRef, error: unknown): GateError {

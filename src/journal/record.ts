@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { NOTHING, sharedEnd, sharedStart } from '../base/bytes';
 import { Pacer } from '../base/pace';
+import { abridge } from './abridge';
 import type { Plan, Step, Touch } from './change';
 
 /*
@@ -64,6 +65,19 @@ export async function encodeRecord(about: object, plan: Plan, status = 0): Promi
   header.writeUInt32LE(lengthOf(bytes), 12);
   (await checksum([description, ...bytes])).copy(header, 16);
   return [header, description, ...bytes];
+}
+
+/** A write in place can tear a whole file, so an abridged record is followed by a whole copy until its change is done. */
+export async function encodeChange(about: object, plan: Plan): Promise<{ record: Buffer[]; copy: Buffer[] }> {
+  const pacer = new Pacer();
+  const steps: Step[] = [];
+  for (const step of plan.steps) {
+    steps.push(step.kind === 'update' ? abridge(step) : step);
+    if (pacer.due()) await pacer.pause();
+  }
+  if (steps.every((step, at) => step === plan.steps[at])) return { record: await encodeRecord(about, plan), copy: [] };
+  const record = await encodeRecord({ ...about, hasCopy: true }, { ...plan, steps });
+  return { record, copy: await encodeRecord(about, plan, WHOLE_COPY) };
 }
 
 export function lengthOf(parts: readonly Buffer[]): number {

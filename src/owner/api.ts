@@ -110,6 +110,8 @@ export interface Snapshot {
   /** Oldest first. */
   proposals: ProposalSummary[];
   notices: RecoveryNotice[];
+  /** Why files that should be served are not, by cause. Each goes when its cause has passed. */
+  unserved: { cause: string; message: string }[];
   /** Present while the index is being built. */
   indexing?: { done: number; total: number };
   /** How search by meaning is doing, while the vault is open. */

@@ -13,7 +13,16 @@ const NOTIFY_MS = 200;
 
 type Contents = Pick<
   Snapshot,
-  'settings' | 'hasRivalSettings' | 'agents' | 'hidden' | 'pauses' | 'proposals' | 'notices' | 'indexing' | 'meaning'
+  | 'settings'
+  | 'hasRivalSettings'
+  | 'agents'
+  | 'hidden'
+  | 'pauses'
+  | 'proposals'
+  | 'notices'
+  | 'unserved'
+  | 'indexing'
+  | 'meaning'
 >;
 
 export const NO_CONTENTS: Contents = {
@@ -23,6 +32,7 @@ export const NO_CONTENTS: Contents = {
   pauses: [],
   proposals: [],
   notices: [],
+  unserved: [],
 };
 
 /** The part of the snapshot that comes from valid settings and, when it is open, the gate. */
@@ -49,6 +59,7 @@ export function contentsOf(file: PluginSettings, gate: Gate | undefined, renamin
     pauses,
     proposals: gate?.review.proposals().map(abridged) ?? [],
     notices: gate?.review.notices() ?? [],
+    unserved: gate?.catalogue.warnings() ?? [],
     indexing: gate?.catalogue.progress(),
     meaning: gate?.meaning.status,
   };

@@ -39,6 +39,7 @@ export function alertsOf(ui: Ui, snapshot: Snapshot): Alert[] {
         { label: 'Show to agents', run: () => owner.answerKeptHidden(path, { show: true }) },
       ],
     })),
+    ...snapshot.unserved.map(({ cause, message }) => ({ key: `unserved ${cause}`, text: message, choices: [] })),
     ...snapshot.notices.map(({ id, path, message }) => ({
       key: `recovery ${id}`,
       text: message,

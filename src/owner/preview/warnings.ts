@@ -17,6 +17,7 @@ const SKIP_REASONS: Record<Skipped['reason'], string> = {
   symlink: 'is a symbolic link, so it is not listed or searched',
   'hard link': 'has several hard links, so it is not served',
   unreadable: 'cannot be read from disk',
+  downloading: 'is still being downloaded from the cloud',
   special: 'is not a regular file, so it is not served',
 };
 

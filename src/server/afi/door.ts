@@ -69,9 +69,8 @@ export async function serveSearch(exchange: AgentExchange): Promise<void> {
 }
 
 export async function serveRead(exchange: AgentExchange): Promise<void> {
-  const { request, response, lease } = exchange;
+  const { request, response } = exchange;
   const { bytes, contentType, revision } = await run(exchange, afiRead, parametersOf(exchange.query));
-  lease.take(bytes.length);
   const etag = `"${revision}"`;
   const type = contentType.startsWith('text/') && isUtf8(bytes) ? `${contentType}; charset=utf-8` : contentType;
   const headers = { ...INERT, 'Content-Type': type, 'Accept-Ranges': 'bytes', ETag: etag };
@@ -87,5 +86,11 @@ export async function serveRead(exchange: AgentExchange): Promise<void> {
   const part = ranges !== -2 && ranges.length === 1 ? ranges[0] : undefined;
   if (!part) return send(response, 200, headers, bytes);
   const contentRange = `bytes ${part.start}-${part.end}/${bytes.length}`;
-  send(response, 206, { ...headers, 'Content-Range': contentRange }, bytes.subarray(part.start, part.end + 1));
+  // A copy, as a view would keep the whole file in memory until the client has taken the part.
+  send(
+    response,
+    206,
+    { ...headers, 'Content-Range': contentRange },
+    Buffer.from(bytes.subarray(part.start, part.end + 1)),
+  );
 }

@@ -35,19 +35,30 @@ export const STATUS: Record<ErrorCode, number> = {
   internal: 500,
 };
 
+const leases = new WeakMap<ServerResponse, Lease>();
+
+/** Counts whatever is sent on `response` against `lease`, until the client has taken it. */
+export function sendUnder(lease: Lease, response: ServerResponse): void {
+  leases.set(response, lease);
+  response.on('close', () => lease.release());
+}
+
 export function send(
   response: ServerResponse,
   status: number,
   headers: OutgoingHttpHeaders,
   body: string | Buffer = '',
 ): void {
+  const length = Buffer.byteLength(body);
+  leases.get(response)?.takeReply(length);
   response.writeHead(status, {
     'Cache-Control': 'no-store',
     'X-Content-Type-Options': 'nosniff',
-    'Content-Length': Buffer.byteLength(body),
+    'Content-Length': length,
     ...headers,
   });
-  response.end(body);
+  // A string would be held twice until it is taken: as it is, and encoded.
+  response.end(typeof body === 'string' && length > 65_536 ? Buffer.from(body) : body);
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object, headers?: OutgoingHttpHeaders): void {

@@ -7,7 +7,7 @@ import { serveMcp } from '../mcp/door';
 import type { McpEndpoint } from '../mcp/endpoint';
 import { isOAuthPath, type OAuthDoor } from '../oauth/door';
 import type { Connections } from './connections';
-import { expectMethod, sendError, sendJson, type Exchange, type AgentExchange } from './exchange';
+import { expectMethod, sendError, sendJson, sendUnder, type Exchange, type AgentExchange } from './exchange';
 import { checkSource, isFromContainer } from './loopback';
 import { serveEvents, serveMetrics } from './monitoring';
 
@@ -82,7 +82,8 @@ export class Router {
     gate.tokens.noteUserAgent(token, () => appName(request.headers['user-agent']));
     expectMethod(exchange, door.method);
     const lease = this.connections.lease(request.socket, `${gate.id}/${caller.agent}`);
-    response.on('close', () => lease.release());
+    sendUnder(lease, response);
+    await lease.turn();
     await door.serve({ request, response, query, gate, caller, token, lease });
   }
 }

@@ -1,9 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { JsonMessage } from '../../base/json-message';
 import { LIMITS } from '../../base/limits';
 import { idOf, memberOf, unreadableReply, type Reply } from './json-rpc';
 
 const LINE_FEED = 0x0a;
+/** Further requests begin a turn of the event loop apart, so that each finds the replies before it counted. */
+const BEGUN_AT_ONCE = 4;
 
 /** Never rejects. Gives nothing for a notification. */
 export type Answer = (message: unknown) => Promise<Reply | undefined>;
@@ -15,7 +18,7 @@ export function writeLine(output: Writable, message: object): Promise<void> {
 /**
  * JSON-RPC, one message a line, until the input ends and every reply is written, or the output breaks.
  * A bad line gets an error and the next is served. Reading waits while too many requests, or too many of
- * their bytes, are under way.
+ * their bytes and of unread replies, are under way.
  */
 export async function serveLines(input: Readable, output: Writable, answer: Answer): Promise<void> {
   const running = new Set<Promise<void>>();
@@ -56,6 +59,8 @@ export async function serveLines(input: Readable, output: Writable, answer: Answ
     running.add(served);
   }
 
+  const isFull = (): boolean =>
+    running.size >= LIMITS.agentRequests || (running.size > 0 && heldBytes + output.writableLength > LIMITS.agentBytes);
   let line = new JsonMessage();
   try {
     for await (let chunk of input as AsyncIterable<Buffer>) {
@@ -64,7 +69,8 @@ export async function serveLines(input: Readable, output: Writable, answer: Answ
         start(line);
         line = new JsonMessage();
         chunk = chunk.subarray(end + 1);
-        while (running.size >= LIMITS.agentRequests || heldBytes > LIMITS.agentBytes) await Promise.race(running);
+        if (running.size >= BEGUN_AT_ONCE) await setImmediate();
+        while (isFull()) await Promise.race(running);
       }
       line.push(chunk);
     }
