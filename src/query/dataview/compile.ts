@@ -43,8 +43,11 @@ export class Compiler {
         const operand = this.compile(expression.operand);
         return combine([operand], (row) => !isTruthy(operand.run(row)));
       }
-      case 'binary':
-        return this.binary(OPERATORS[expression.operator] as Operator, expression.left, expression.right);
+      case 'binary': {
+        const apply = OPERATORS[expression.operator] as Operator;
+        const [left, right] = [this.compile(expression.left), this.compile(expression.right)];
+        return combine([left, right], (row) => apply(left.run(row), right.run(row), query));
+      }
       case 'list': {
         const items = expression.items.map((item) => this.compile(item));
         return combine(items, (row) => query.budget.weigh(items.map((item) => item.run(row))));
@@ -85,19 +88,16 @@ export class Compiler {
     }, ROW);
   }
 
-  private binary(apply: Operator, first: Expression, second: Expression): Code {
-    const [left, right] = [this.compile(first), this.compile(second)];
-    const { query } = this;
-    return combine([left, right], (row) => apply(left.run(row), right.run(row), query));
-  }
-
   /** `row["a name"]` reads a field whose name cannot stand by itself. */
   private index(owner: Expression, key: Expression): Code {
     if (key.type === 'literal') this.members.add(key.value);
-    if (owner.type !== 'name' || owner.name !== 'row') return this.binary(member, owner, key);
-    if (key.type === 'literal' && typeof key.value === 'string') return this.name(key.value);
-    const name = this.compile(key);
-    return combine([name], (row) => member(row, name.run(row), this.query), ROW);
+    const ofRow = owner.type === 'name' && owner.name === 'row';
+    if (ofRow && key.type === 'literal' && typeof key.value === 'string') return this.name(key.value);
+    const [whole, name] = [ofRow ? leaf((row: ObjectValue) => row, ROW) : this.compile(owner), this.compile(key)];
+    return combine([whole, name], (row) => {
+      const found = name.run(row);
+      return found === null ? null : member(whole.run(row), found, this.query);
+    });
   }
 
   private lambda(parameters: string[], expression: Expression): Code {

@@ -95,7 +95,6 @@ const DATE_PARTS = new Map<string, (date: DateTime) => number>([
 
 /** `owner.key` and `owner[key]`. A name applies to each item of a list, and follows a link to its note. */
 export function member(owner: Value, key: Value, query: DataviewContext): Value {
-  if (key === null) return null;
   const value =
     typeof key === 'string' ? named(owner, key, query) : typeof key === 'number' ? numbered(owner, key) : undefined;
   if (value !== undefined) return value;

@@ -107,7 +107,9 @@ function outlinks(entry: Entry, { budget }: DataviewContext): List {
 function inlinks(entry: Entry, { graph, budget }: DataviewContext): List {
   const sources = graph.sources(entry.path).filter(isPage);
   budget.spend((sources.length + entry.note.links.length) * 2);
-  if (entry.note.links.some(({ target }) => target === '') && !sources.includes(entry)) sources.push(entry);
+  if (entry.note.links.some(({ target }) => target === '') && !sources.includes(entry)) {
+    sources.splice(sources.findLastIndex(({ path }) => path < entry.path) + 1, 0, entry);
+  }
   return sources.map((source) => fileLink(source));
 }
 
