@@ -12,6 +12,7 @@ export const LEAKS = [
   fault('typos mended to hidden words', 'search/scorer', 'if (frequency > 0) visible.push', 'visible.push'),
   fault('a link resolved to a hidden note', 'index/visible-index', 'if (this.sees(entry)) paths.push', 'paths.push'),
   fault('backlinks from hidden notes', 'index/visible-index', 'if (!this.sees(source)) continue;', ''),
+  fault('inlinks from hidden notes', 'index/resolved-links', 'if (!this.index.sees(source)) continue;', ''),
   fault('counts before filtering', 'index/visible-index', 'if (this.sees(entry)) files.push', 'files.push'),
   fault(
     'a folder that holds only hidden files',

@@ -3,12 +3,18 @@ import { Pacer } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
 import { CROWD, LinkResolver } from './resolve';
+import { ResolvedLinks } from './resolved-links';
 import type { EntryObserver, Tables } from './tables';
+
+const KEPT_ANSWERS = 4096;
 
 type LinksByTarget = Map<string | undefined, Backlink[]>;
 
 /** The index as one caller sees it. No method returns, counts or is swayed by a hidden file. */
-export type Reader = Pick<VisibleIndex, 'get' | 'files' | 'named' | 'resolve' | 'backlinks' | 'linkedNamesakes'>;
+export type Reader = Pick<
+  VisibleIndex,
+  'get' | 'files' | 'named' | 'resolve' | 'backlinks' | 'targetsOf' | 'sourcesOf' | 'remembered'
+>;
 
 export interface Child {
   path: string;
@@ -20,21 +26,26 @@ export interface Child {
 export class VisibleIndex implements EntryObserver {
   mask: Uint8Array;
   readonly ready: Promise<void>;
-  /** Dropped when any file changes, like `crowdLinks`. */
+  /** Dropped when any file changes, like `crowdLinks` and `answers`. */
   private resolver?: LinkResolver;
   /** The links to each name that many files share. */
   private readonly crowdLinks = new Map<string, LinksByTarget>();
+  private readonly answers = new Map<string, unknown>();
+  private readonly resolved: ResolvedLinks;
 
   constructor(
     private readonly tables: Tables,
     private readonly isVisible: (entry: Entry) => boolean,
   ) {
     this.mask = new Uint8Array(tables.byId.length + 64);
+    this.resolved = new ResolvedLinks(tables, this);
     tables.observe(this);
     this.ready = this.fill();
   }
 
-  entryChanged(id: number, entry: Entry | undefined): void {
+  entryChanged(id: number, entry: Entry | undefined, old?: Entry): void {
+    if (old && this.sees(old)) this.resolved.changed(old);
+    if (this.answers.size > 0) this.answers.clear();
     this.resolver = undefined;
     if (this.crowdLinks.size > 0) this.crowdLinks.clear();
     if (id >= this.mask.length) {
@@ -43,6 +54,7 @@ export class VisibleIndex implements EntryObserver {
       this.mask = grown;
     }
     this.mask[id] = Number(entry !== undefined && this.isVisible(entry));
+    if (entry && this.sees(entry)) this.resolved.changed(entry);
   }
 
   /** For an entry that is in the index now. */
@@ -116,12 +128,21 @@ export class VisibleIndex implements EntryObserver {
     );
   }
 
-  /** The paths of the files with this `linkKey` that another file links to. */
-  linkedNamesakes(key: string): string[] {
-    const byTarget = this.linksTo(key);
-    return [...byTarget].flatMap(([path, links]) =>
-      path && links.some(({ source }) => source.path !== path) ? path : [],
-    );
+  /** For each of the note's links, in order, the file that it leads to. The same list until that may have changed. */
+  targetsOf(source: Entry): readonly (Entry | undefined)[] {
+    return this.resolved.targetsOf(source);
+  }
+
+  /** The files that link to `file`, each once, in path order. */
+  sourcesOf(file: Entry): readonly Entry[] {
+    return this.resolved.sourcesOf(file);
+  }
+
+  /** What `compute` gives, which must depend on `key` and the visible files alone. It is kept until a file changes. */
+  remembered<Answer>(key: string, compute: () => Answer): Answer {
+    if (this.answers.size >= KEPT_ANSWERS) this.answers.clear();
+    if (!this.answers.has(key)) this.answers.set(key, compute());
+    return this.answers.get(key) as Answer;
   }
 
   /** The visible links to one name, by the file that each leads to. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { isNote, linkKey, stemOf } from '../base/paths';
+import { isNote, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { lacksAnchor } from '../markdown/anchors';
@@ -16,6 +16,7 @@ import { defineTool } from './tool';
 
 /** Characters of a long line that a row shows on each side of its link. */
 const CONTEXT = 80;
+const FILES_BETWEEN_CLOCK_READS = 16;
 
 /** `to` is absent for a link to a file that is not there. */
 type Edge = Backlink & { to?: Entry };
@@ -50,13 +51,11 @@ export const links = defineTool({
     const edges = await walk(index, files, edgesOf, depth);
     const { rows, next_cursor } = page(edges, args, rowOf);
     const pacer = new Pacer();
-    const guesses = new Map<string, string | undefined>();
     for (const [at, row] of rows.entries()) {
       const edge = edges[offsetOf(args.cursor) + at];
       if (!edge || !row.unresolved) continue;
-      const key = JSON.stringify([row.target, edge.link.target, edge.link.subpath]);
-      if (!guesses.has(key)) guesses.set(key, likelyTarget(index, edge));
-      row.did_you_mean = guesses.get(key);
+      const key = JSON.stringify(['likely target', row.target, edge.link.target, edge.link.subpath, !edge.to]);
+      row.did_you_mean = index.remembered(key, () => likelyTarget(index, edge));
       if (pacer.due()) await pacer.pause();
     }
     return { json: { links: rows, total: edges.length, next_cursor } };
@@ -114,13 +113,20 @@ function incoming(index: Reader, to: Entry): Edge[] {
 
 /** Links within the note are left out, unless they are broken. */
 function outgoing(index: Reader, source: Entry): Edge[] {
+  const targets = index.targetsOf(source);
   return source.note.links
-    .map((link) => ({ source, link, to: link.target === '' ? source : index.resolve(link.target, source.path) }))
+    .map((link, at) => ({ source, link, to: targets[at] }))
     .filter((edge) => edge.link.target !== '' || isBroken(edge));
 }
 
+/** By the list of a note's targets, which the index replaces whenever the note or one of them changes. */
+const brokenLinks = new WeakMap<object, Edge[]>();
+
 function unresolved(index: Reader, source: Entry): Edge[] {
-  return outgoing(index, source).filter(isBroken);
+  const targets = index.targetsOf(source);
+  let edges = brokenLinks.get(targets);
+  if (!edges) brokenLinks.set(targets, (edges = outgoing(index, source).filter(isBroken)));
+  return edges;
 }
 
 /** The places where other notes name a file or one of its aliases without linking it. */
@@ -150,11 +156,11 @@ async function mentions(index: Reader, { path, note }: Entry, paging: Paging): P
 /** Breadth first, each file once. */
 async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, depth: number): Promise<Edge[]> {
   const pacer = new Pacer();
-  const visited = new Set(start.map(({ path }) => path));
+  const visited = new Set(depth > 1 ? start.map(({ path }) => path) : []);
   const edges: Edge[] = [];
   for (let level = start, hop = 1; level.length > 0; hop++) {
     const next: Entry[] = [];
-    for (const file of level) {
+    for (const [at, file] of level.entries()) {
       for (const edge of edgesOf(index, file)) {
         edges.push(edge);
         for (const path of hop < depth ? [edge.source.path, (edge.to ?? file).path] : []) {
@@ -163,7 +169,7 @@ async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, dep
           if (entry) next.push(entry);
         }
       }
-      if (pacer.due()) await pacer.pause();
+      if (at % FILES_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
     }
     level = next;
   }
@@ -173,14 +179,10 @@ async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, dep
 async function orphans(index: Reader, files: Entry[]): Promise<Entry[]> {
   const pacer = new Pacer();
   const found: Entry[] = [];
-  const [keys, linked] = [new Set<string>(), new Set<string>()];
-  for (const file of files) {
-    if (!isNote(file.path)) continue;
-    const key = linkKey(file.path);
-    if (!keys.has(key)) for (const path of index.linkedNamesakes(key)) linked.add(path);
-    keys.add(key);
-    if (!linked.has(file.path)) found.push(file);
-    if (pacer.due()) await pacer.pause();
+  for (const [at, file] of files.entries()) {
+    const sources = index.sourcesOf(file);
+    if (sources.length <= 1 && (sources[0] ?? file).path === file.path && isNote(file.path)) found.push(file);
+    if (at % FILES_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
   }
   return found;
 }

@@ -72,7 +72,7 @@ describe('a hub with 4,000 links each way', () => {
     'file.links[0].asFile().links.contains(file) && file != this',
     'file.links[0].linksTo(file) && file != this',
   ])('%s takes linear work', async (filter) => {
-    const asked = [jest.spyOn(vault.reader, 'resolve'), jest.spyOn(vault.reader, 'backlinks')];
+    const asked = [jest.spyOn(vault.reader, 'resolve'), jest.spyOn(vault.reader, 'sourcesOf')];
     expect((await vault.query({ filter, self: 'Hub.md' })).total).toBe(4000);
     for (const spy of asked) expect(spy.mock.calls.length).toBeLessThan(5 * names.length);
     jest.restoreAllMocks();
@@ -96,8 +96,8 @@ test('backlinks of many files with one name are not looked up one file at a time
     [`${folder}/page.md`, '[[index]]'],
   ]);
   const vault = vaultOf(Object.fromEntries(files));
-  const backlinks = jest.spyOn(vault.reader, 'backlinks');
+  const resolve = jest.spyOn(vault.reader, 'resolve');
   const filter = 'file.backlinks.map(value.asFile().path) == [file.folder + "/page.md"]';
   expect((await vault.query({ filter })).total).toBe(300);
-  expect(backlinks.mock.calls.length).toBeLessThan(50);
+  expect(resolve.mock.calls.length).toBeLessThan(2 * folders.length);
 });

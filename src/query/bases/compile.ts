@@ -56,10 +56,7 @@ export class Compiler {
       case 'ThisExpression':
         return this.references.onThis(this.references.file());
       case 'MemberExpression':
-        return this.references.watchBacklinks(
-          keyName(syntax),
-          this.reference(syntax) ?? this.member(syntax, variables),
-        );
+        return this.reference(syntax) ?? this.member(syntax, variables);
       case 'CallExpression':
         return this.call(syntax, variables);
       case 'UnaryExpression':

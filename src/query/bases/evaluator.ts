@@ -63,7 +63,7 @@ export class Evaluator {
       return constant(null);
     }
     const code = name === undefined ? undefined : references.prefixed(prefix, name);
-    return code ? references.watchBacklinks(name, code) : references.property(id);
+    return code ?? references.property(id);
   }
 
   /** Gives `undefined` when an expression failed and the rest does not decide. */

@@ -48,12 +48,6 @@ export class References {
     return leaf((scope) => field(scope.entry, this.query), ROW);
   }
 
-  /** Tells the link graph when `code`, which reads `field`, will ask for the backlinks of many files. */
-  watchBacklinks(field: string | undefined, code: Code): Code {
-    if (field === 'backlinks' && code.needs & ~THIS) this.query.graph.needsManyBacklinks = true;
-    return code;
-  }
-
   hasFormula(name: string): boolean {
     return this.formulas.has(name);
   }
@@ -126,7 +120,7 @@ const FILE_FIELDS: ReadonlyMap<string, FileField> = new Map<string, FileField>([
   ['tags', ({ note }, query) => query.budget.weigh(note.tags.map((tag) => new TagValue(tag)))],
   ['links', (entry, query) => query.graph.links(entry)],
   ['embeds', (entry, query) => query.graph.embeds(entry)],
-  ['backlinks', ({ path }, query) => query.graph.backlinks(path)],
+  ['backlinks', (entry, query) => query.graph.backlinks(entry)],
 ]);
 
 const DATE_FIELDS = new Map<string, (date: Date) => number>([

@@ -46,7 +46,6 @@ export async function runQuery(
   const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 
-  await query.graph.prepare(query.files);
   const selection = await select();
   const result: QueryResult = { rows: [], total: selection.length };
   const end = Math.min(selection.length, offset + limit);

@@ -84,7 +84,7 @@ export function explicitTags({ note, text }: Entry): readonly string[] {
 /** Where each word that follows a `#` first stands. */
 function firstPlaces(text: string, from: number): Map<string, number> {
   const places = new Map<string, number>();
-  for (const { 1: word = '', index } of text.slice(from).matchAll(/#([\p{L}\p{N}_/-]+)/gu)) {
+  for (const { 1: word = '', index } of text.slice(from).matchAll(/(?<!\S)#([\p{L}\p{N}_/-]+)/gu)) {
     if (!places.has(word)) places.set(word, index);
   }
   return places;

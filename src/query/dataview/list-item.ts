@@ -5,7 +5,6 @@ import { countBreaks, lineStart } from '../../markdown/lines';
 import type { ListItem } from '../../markdown/list-items';
 import { COST } from '../budget';
 import type { QueryContext } from '../context';
-import { linksInOrder } from '../link-graph';
 import { LazyObject, type List, type Value } from '../values';
 import { fieldValue } from './fields';
 import { TAG } from './literals';
@@ -132,9 +131,8 @@ function outlinks(item: Item): List {
   const { entry, query } = item;
   const { links } = entry.note;
   const { line } = item.item;
-  const own = links.slice(firstAfter(links, line - 1), firstAfter(links, line + laterLines(item)));
-  query.budget.spend(COST.link + own.length * COST.call);
-  return linksInOrder(own).map((each) => noteLink(entry, each));
+  const [start, end] = [firstAfter(links, line - 1), firstAfter(links, line + laterLines(item))];
+  return query.graph.convert(entry, (each) => noteLink(entry, each), start, end);
 }
 
 function position(item: Item): Value {

@@ -4,7 +4,6 @@ import type { Entry } from '../../index/entry';
 import { listedUnder } from '../../markdown/frontmatter';
 import { COST } from '../budget';
 import { parseDate, startOfDay } from '../dates';
-import { linksInOrder } from '../link-graph';
 import { shownName } from '../link-text';
 import { DateValue, isList, LazyObject, type List, type Value } from '../values';
 import type { DataviewContext } from './context';
@@ -98,16 +97,15 @@ export function itemsOf(entry: Entry, query: DataviewContext, tasksOnly: boolean
   return (tasksOnly ? items.filter(({ task }) => task) : items).map((item) => new Item(entry, item, query));
 }
 
-function outlinks(entry: Entry, { budget }: DataviewContext): List {
-  budget.spend(entry.note.links.length * COST.call);
-  return linksInOrder(entry.note.links).map((link) => noteLink(entry, link));
+function outlinks(entry: Entry, { graph }: DataviewContext): List {
+  return graph.convert(entry, (link) => noteLink(entry, link));
 }
 
 /** A note that links to one of its own headings is among its inlinks. */
 function inlinks(entry: Entry, { graph, budget }: DataviewContext): List {
-  const sources = graph.sources(entry.path).filter(isPage);
+  const sources = graph.sources(entry).filter(isPage);
   budget.spend((sources.length + entry.note.links.length) * 2);
-  if (entry.note.links.some(({ target }) => target === '') && !sources.includes(entry)) {
+  if (entry.note.links.some(({ target }) => target === '') && !sources.some(({ path }) => path === entry.path)) {
     sources.splice(sources.findLastIndex(({ path }) => path < entry.path) + 1, 0, entry);
   }
   return sources.map((source) => fileLink(source));

@@ -250,8 +250,11 @@ class Parser {
   private fail(expected: string): never {
     const rest = this.text.slice(this.next());
     const found = rest === '' ? 'the end' : quote(/.{0,40}/u.exec(rest)?.[0] ?? '');
+    const hint = /^[=&|']/.test(rest) ? ' Dataview writes =, AND and OR, and texts in double quotes.' : '';
     const line = lineAt(this.text, this.next());
-    throw invalidArgument(`Cannot read line ${line} of the Dataview query: expected ${expected}, but found ${found}.`);
+    throw invalidArgument(
+      `Cannot read line ${line} of the Dataview query: expected ${expected}, but found ${found}.${hint}`,
+    );
   }
 }
 

@@ -143,8 +143,6 @@ async function prepare(notes: Entry[], { members }: Compiler, query: DataviewCon
       reached.filter(({ note }) => note.tasks.length > 0),
       true,
     );
-  query.graph.needsManyBacklinks = members.has('inlinks') && notes.length > 1;
-  await query.graph.prepare(query.files);
 }
 
 async function tasksIn(notes: readonly Entry[], query: DataviewContext): Promise<Row[]> {

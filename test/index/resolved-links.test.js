@@ -1,0 +1,31 @@
+import fc from 'fast-check';
+import { Tables } from '../../src/index/tables';
+import { VisibleIndex } from '../../src/index/visible-index';
+
+const path = fc.constantFrom('a.md', 'b.md', 'x/a.md', 'x/B.md', 'y/a.md', 'y/c.md');
+const text = fc.array(fc.constantFrom('[[a]]', '[[b]]', '[[x/a]]', '[[../a]]', '[[c]]', '[[#h]]', 'hidden'), {
+  maxLength: 4,
+});
+const step = fc.record({ path, text: fc.option(text, { freq: 4 }), asks: fc.boolean() });
+
+test('remembered links always equal those worked out afresh, as files come, change, hide and go', () => {
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 10, maxLength: 40 }), (steps) => {
+      const tables = new Tables();
+      const index = new VisibleIndex(tables, (entry) => !entry.text.includes('hidden'));
+      steps.forEach(({ path, text, asks }, mtime) => {
+        const bytes = Buffer.from(text?.join(' ') ?? '');
+        if (text) tables.put({ path, bytes, size: bytes.length, mtime, ctime: 0 });
+        else tables.remove(path);
+        const isCurrent = (entry) => !entry || index.get(entry.path) === entry;
+        for (const file of asks ? index.files() : []) {
+          const targets = file.note.links.map(({ target }) => index.resolve(target, file.path)?.path);
+          const sources = new Set(index.backlinks(file.path).map(({ source }) => source.path));
+          expect(index.targetsOf(file).map((entry) => entry?.path)).toEqual(targets);
+          expect(index.sourcesOf(file).map((entry) => entry.path)).toEqual([...sources]);
+          expect([...index.targetsOf(file), ...index.sourcesOf(file)].every(isCurrent)).toBe(true);
+        }
+      });
+    }),
+  );
+});
