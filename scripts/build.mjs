@@ -65,6 +65,8 @@ const TARGETS = {
   cli: {
     file: 'dist/cli.js',
     mode: 0o755,
+    // unpdf comes without the character maps that Chinese, Japanese and Korean fonts need.
+    copies: { 'dist/cmaps': 'node_modules/pdfjs-dist/cmaps' },
     options: {
       entryPoints: ['src/cli/main.ts'],
       external: ['unpdf'],
@@ -102,7 +104,7 @@ function plainText(text) {
   return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll('*/', '* /').replace(/\s+/g, ' ').trim();
 }
 
-async function buildTarget({ file, maxBytes = Infinity, mode, options }) {
+async function buildTarget({ file, maxBytes = Infinity, mode, copies = {}, options }) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     bundle: true,
@@ -127,6 +129,9 @@ async function buildTarget({ file, maxBytes = Infinity, mode, options }) {
   fs.mkdirSync(path.dirname(target), { recursive: true });
   fs.writeFileSync(draft, code, { mode });
   fs.renameSync(draft, target);
+  for (const [to, from] of Object.entries(copies)) {
+    fs.cpSync(path.join(root, from), path.join(root, to), { recursive: true, force: false });
+  }
 }
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TARGETS);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Host } from '../base/host';
 import { pdfPages } from '../base/pdf';
 import type { OpenModel, Places } from '../embedding/model';
@@ -26,10 +27,17 @@ export async function withGate(vault: ConfiguredVault, work: (gate: Gate) => voi
   }
 }
 
+/** Where the build puts the character maps that Chinese, Japanese and Korean fonts need. */
+const CHARACTER_MAPS = { cMapUrl: `${join(__dirname, 'cmaps')}/`, cMapPacked: true };
+
 const pdfText: Host['pdfText'] = async (bytes, first, enough) => {
   const { getDocumentProxy } = await import('unpdf');
   // PDF.js takes the buffer for itself, and its warnings would land in the MCP stream on standard output.
-  const document = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, isEvalSupported: false });
+  const document = await getDocumentProxy(new Uint8Array(bytes), {
+    verbosity: 0,
+    isEvalSupported: false,
+    ...CHARACTER_MAPS,
+  });
   try {
     return await pdfPages(document, first, enough);
   } finally {

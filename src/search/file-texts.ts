@@ -143,7 +143,7 @@ export class FileTexts implements EntryObserver {
     const { pages } = await this.pdfText(new Uint8Array(bytes), 1, enough).catch(() => {
       throw new NoText('it is damaged or needs a password');
     });
-    if (length === 0) throw new NoText('its pages hold no text, as in a scan');
+    if (pages.every((page) => page === '')) throw new NoText('its pages hold no text, as in a scan');
     return joinPages(pages);
   }
 }

@@ -108,7 +108,8 @@ function* addRelatives(
   for (const [tried, term] of [dictionary.find(root), ...dictionary.extending(root)].entries()) {
     const text = dictionary.textOf(term);
     const beginsSo = start.length >= TELLING_STEM && text.startsWith(start);
-    const hasEnding = language !== ENGLISH && beginsSo && text.length - stem.length <= ENDING;
+    const hasEnding =
+      language !== ENGLISH && (beginsSo || root.length > TELLING_STEM) && text.length - stem.length <= ENDING;
     if (hasEnding || stems.includes(stemOf(text, language))) inflected.add(term);
     else if (beginsSo) longer.add(term);
     if (tried % 128 === 127) yield;

@@ -29,7 +29,9 @@ export function withoutUrls(line: string): string {
 /** Whether a line has words of its own, and is not merely a label for its links, tags, code or addresses. */
 export function isProse(line: string): boolean {
   const own = lettersIn(line.replace(BORROWED, ''));
-  return own >= SENTENCE_LETTERS || (own > 0 && own >= lettersIn(withoutMarkup(line)));
+  if (own === 0 || own >= SENTENCE_LETTERS) return own > 0;
+  const shown = withoutMarkup(line);
+  return own >= lettersIn(shown) || /[.!?。！？]$/.test(shown.trimEnd());
 }
 
 /** Whether this line goes on with the paragraph above it. */

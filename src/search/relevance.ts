@@ -27,7 +27,7 @@ const SENTENCE = 120;
 const PARAGRAPH = 400;
 /**
  * Rare words are not together by chance. When each word is in less than this share of the files, one that has them all
- * as they were typed has its score multiplied: by two at half of this share, and so on.
+ * as they were typed scores for them again, however long it is: once at half of this share, twice at a third.
  */
 const RARE_SHARE = 0.03;
 /** The forms of a word that are looked for when a match is shown. */
@@ -150,6 +150,8 @@ export class Relevance {
     const { closeness, held, words } = this;
     const { store, scratch, files } = this.scorer;
     const sought = { clues: this.clues.sort((a, b) => b.weight - a.weight), isQuestion: true };
+    const rareness = Math.max(0, (RARE_SHARE * files) / this.commonest - 1);
+    const together = rareness * this.clues.reduce((sum, { weight }) => sum + weight, 0);
     const found: Found[] = [];
     let most = 0;
     for (let slot = 0; slot < held.length; slot++) {
@@ -161,7 +163,7 @@ export class Relevance {
       if (held[slot] !== 1) score += CLOSE_WEIGHT * closeness.best(slot, width, SENTENCE);
       score += CLOSE_WEIGHT * closeness.best(slot, width, PARAGRAPH);
       if ((scratch.named[slot] ?? 0) >= words.length) score *= nameBonus(entry, this.question, this.length);
-      if (this.heldAsTyped[slot] === telling.length) score *= Math.max(1, (RARE_SHARE * files) / this.commonest);
+      if (this.heldAsTyped[slot] === telling.length) score += together;
       most = Math.max(most, held[slot] ?? 0);
       found.push({ entry, score, sought, near: Math.floor((entry.text.length * closeness.part) / PARTS) });
     }

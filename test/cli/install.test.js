@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { httpClient, until } from '../owner/client';
 import { readFiles, tempFolder, writeFiles } from '../support/folders';
-import { pdfOf, REPO, run, serve } from './run';
+import { pdfOf } from '../support/pdf';
+import { REPO, run, serve } from './run';
 
 const PLUGIN = 'plugins/vault-gate';
 

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { httpClient, occupyPort, until } from '../owner/client';
 import { notes, openService } from '../owner/service';
-import { configured, pdfOf, rpc, run, serve } from './run';
+import { pdfOf } from '../support/pdf';
+import { configured, rpc, run, serve } from './run';
 
 const files = notes('work/Plan.md', 'work/Private/Diary.md', 'books/Atlas.md');
 const acl = { readPaths: ['**', '!Private'] };

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { onCleanUp, tempFolder, writeFiles } from '../support/folders';
-import { BUILD, connect, eventually, HELPER, paths, pdfOf, vaultFiles } from './support';
+import { pdfOf } from '../support/pdf';
+import { BUILD, connect, eventually, HELPER, paths, vaultFiles } from './support';
 
 const FILES = {
   'Pond.md': '## Fish\nDeep water #idea\n',
@@ -13,6 +14,7 @@ const FILES = {
   'Scrap.md': 'scrap\n',
   'Private/Diary.md': 'water secret #hidden\n',
   'Leaflet.pdf': pdfOf('First leaf', 'Second leaf'),
+  'Neko.pdf': pdfOf('Cover', '黒い猫が灯\n台で寝ている'),
   'Torn.pdf': '%PDF-1.4\nnot much more',
 };
 const SETTINGS = { ...HELPER, acl: { readPaths: ['**', '!Private'] } };
@@ -85,6 +87,12 @@ describe.each(Object.keys(HOSTS))('%s', (name) => {
     const text = '## Page 1\nFirst leaf\n\n## Page 2\nSecond leaf\n';
     expect(await call('read', { path: 'Leaflet.pdf' })).toMatchObject({ pages: 2, text });
     expect(await call('read', { path: 'Torn.pdf' })).toMatchObject({ code: 'invalid_argument' });
+  });
+
+  test('searches PDFs by page, also in a font that needs a character map', async () => {
+    expect((await call('search', { query: 'second' })).matches).toMatchObject([{ path: 'Leaflet.pdf', page: 2 }]);
+    const found = { path: 'Neko.pdf', page: 2, text: '黒い猫が灯台で寝ている' };
+    expect((await call('search', { query: '灯台' })).matches).toMatchObject([found]);
   });
 
   test('changes only the named bytes, and undoes every change', async () => {

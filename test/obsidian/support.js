@@ -98,28 +98,3 @@ export async function expectFree(port) {
   expect(taken.port).toBe(port);
   await taken.release();
 }
-
-/** A PDF with one line of text on each page. */
-export function pdfOf(...lines) {
-  const pages = lines.flatMap((line, index) => {
-    const content = `BT /F1 12 Tf 20 100 Td (${line}) Tj ET`;
-    const resources = '/Resources << /Font << /F1 3 0 R >> >>';
-    return [
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 300 200] ${resources} /Contents ${5 + 2 * index} 0 R >>`,
-      `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
-    ];
-  });
-  const objects = [
-    '<< /Type /Catalog /Pages 2 0 R >>',
-    `<< /Type /Pages /Count ${lines.length} /Kids [${lines.map((_, index) => `${4 + 2 * index} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
-    ...pages,
-  ];
-  let body = '%PDF-1.4\n';
-  let table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
-  for (const [index, object] of objects.entries()) {
-    table += `${String(body.length).padStart(10, '0')} 00000 n \n`;
-    body += `${index + 1} 0 obj\n${object}\nendobj\n`;
-  }
-  return `${body}${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`;
-}

@@ -36,14 +36,18 @@ export class Library {
     this.index.remove(entry);
   }
 
-  async search(query, folder = '', options = {}) {
+  results(query, folder = '', options = {}) {
     const search = new Search(
       this.index,
       { load: () => undefined },
       { filter: () => undefined },
       { rank: () => undefined },
     );
-    const results = await search.find(query, this, folder, options);
+    return search.find(query, this, folder, options);
+  }
+
+  async search(query, folder, options) {
+    const results = await this.results(query, folder, options);
     return { notice: results.notice, total: results.total, matches: await results.matches(0, Infinity) };
   }
 

@@ -17,3 +17,10 @@ export function standInApp() {
   };
   return app;
 }
+
+/** Reads a stand-in for a PDF: UTF-8 text with a form feed between pages. One with a NUL is damaged. */
+export async function standInPdfText(bytes, first) {
+  if (bytes.includes(0)) throw new Error('Invalid PDF structure.');
+  const pages = Buffer.from(bytes).toString().split('\f');
+  return { pageCount: pages.length, pages: pages.slice(first - 1) };
+}

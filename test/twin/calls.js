@@ -47,7 +47,9 @@ export function toolArguments({ visible, hidden }) {
   const dry = fc.constantFrom({}, {}, {}, {}, { dry_run: true }, { if_revision: '0' });
   const rehearsed = fc.constantFrom({}, {}, { dry_run: true });
   const tag = fc.constantFrom(...TAGS, 'diary', 'secret');
+  const asked = fc.oneof(word, name, fc.constantFrom('how', 'die', 'gardened', 'plim', 'diary', 'tides', 'umber'));
   const query = fc.oneof(
+    { weight: 3, arbitrary: fc.array(asked, { minLength: 3, maxLength: 5 }).map((words) => words.join(' ')) },
     word,
     word,
     fc.tuple(word, fc.constantFrom(' ', ' OR ', ' -'), word).map((parts) => parts.join('')),
@@ -57,6 +59,7 @@ export function toolArguments({ visible, hidden }) {
       'gard',
       'gardeing',
       'plim',
+      'ening',
       'plom tide',
       'diary',
       '"plum pear"',
@@ -174,7 +177,19 @@ export function toolArguments({ visible, hidden }) {
           { start_line: 2 },
         ),
       ),
-      search: some(fc.record({ query }), fc.oneof(fc.constant({}), fc.constant({}), some(scope, paging))),
+      search: some(
+        fc.record({ query }),
+        fc.oneof(fc.constant({}), fc.constant({}), some(scope, paging)),
+        fc.oneof(
+          fc.constant({}),
+          options({
+            also: fc.array(query, { maxLength: 2 }),
+            mode: fc.constant('exact'),
+            lines: fc.constant(2),
+            include_excluded: fc.boolean(),
+          }),
+        ),
+      ),
       links: some(
         fc.record({
           kind: fc.constantFrom('incoming', 'outgoing', 'mentions', 'unresolved', 'orphans'),

@@ -7,17 +7,18 @@ import { serveStdio } from '../../src/server/mcp/stdio';
 import { request, tokenFor } from '../server/support';
 import { tempFolder, writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
-import { standInApp } from '../support/host';
+import { standInApp, standInPdfText } from '../support/host';
 
 const NOW = Date.UTC(2031, 2, 4, 12);
 const DAILY = { '.obsidian/daily-notes.json': JSON.stringify({ folder: 'Daily', template: 'Work/Private/Log' }) };
+const EXCLUDED = { '.obsidian/app.json': JSON.stringify({ userIgnoreFilters: ['Notes/Deep/', 'Work/Private/'] }) };
 
 /** One of the two vaults, served through every door. */
 export async function openTwin(world, withHidden) {
   const folder = tempFolder();
   const root = path.join(folder, 'vault');
   const at = (name) => path.join(root, name);
-  writeFiles(root, { ...DAILY, ...world.visible, ...(withHidden && world.hidden) });
+  writeFiles(root, { ...DAILY, ...EXCLUDED, ...world.visible, ...(withHidden && world.hidden) });
   if (withHidden) {
     fs.mkdirSync(at('Archive'), { recursive: true });
     for (const [name, target] of Object.entries(world.symlinks)) fs.symlinkSync(at(target), at(name));
@@ -32,7 +33,7 @@ export async function openTwin(world, withHidden) {
       { id: 'diarist', scopes: ['*'] },
     ],
   };
-  const host = { configDir: '.obsidian', app };
+  const host = { configDir: '.obsidian', pdfText: standInPdfText, app };
   const { gate, call } = openGate({
     root,
     stateDir: path.join(folder, 'state'),

@@ -111,6 +111,7 @@ const file = fc.oneof(
   { weight: 12, arbitrary: fc.tuple(notePath, noteText) },
   { weight: 1, arbitrary: fc.tuple(inFolder('Map.canvas'), canvas) },
   { weight: 1, arbitrary: fc.tuple(inFolder('Pond.png'), fc.constant(Buffer.from([0x89, 0x50, 0, 0xff]))) },
+  { weight: 1, arbitrary: fc.tuple(fc.constantFrom('Log.txt', 'Map.pdf').chain(inFolder), body) },
   { weight: 1, arbitrary: fc.tuple(inFolder('Plan.base'), fc.constant(BASE)) },
 );
 const secretly = fc.constantFrom(

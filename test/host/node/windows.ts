@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { installDomHelpers } from '../ui/index';
 
 export type DomWindow = Window & typeof globalThis;
@@ -13,11 +14,20 @@ export function openWindows(): { main: DomWindow; settings: DomWindow } {
   const { JSDOM } = requirePackage('jsdom') as { JSDOM: new (html: string, options: object) => { window: DomWindow } };
   const open = (): DomWindow => new JSDOM('', { url: 'http://localhost/', pretendToBeVisual: true }).window;
   windows = { main: open(), settings: open() };
-  const loadPdfJs = (): Promise<unknown> => (requirePackage('unpdf') as typeof import('unpdf')).getResolvedPDFJS();
   Object.assign(windows.main, { loadPdfJs });
   Object.assign(globalThis, { window: windows.main, document: windows.main.document });
   focus(windows.main);
   return windows;
+}
+
+/** PDF.js, with its character maps at the address at which Obsidian serves them, and at no other. */
+async function loadPdfJs(): Promise<unknown> {
+  const pdfJs = await (requirePackage('unpdf') as typeof import('unpdf')).getResolvedPDFJS();
+  const maps = join(dirname(requirePackage.resolve('pdfjs-dist/package.json')), 'cmaps');
+  return {
+    getDocument: ({ cMapUrl, ...options }: { cMapUrl?: string }) =>
+      pdfJs.getDocument({ ...options, cMapUrl: cMapUrl === '/lib/pdfjs/cmaps/' ? `${maps}/` : undefined }),
+  };
 }
 
 /** Dialogs and notices open in the window that has the focus. */
