@@ -50,7 +50,7 @@ export class Audit {
   /** Never throws. `operation` becomes a label, so it must be one of our names and never the caller's text. */
   record(call: Omit<AuditEntry, 'told' | 'reason'>): void {
     // A hidden read is `not_found` to the agent, and a denial here.
-    const code = call.denial && (call.code === 'not_found' || call.denial.kind === 'paused') ? 'acl_denied' : call.code;
+    const code = call.denial && call.code === 'not_found' ? 'acl_denied' : call.code;
     const entry = {
       ...call,
       code,

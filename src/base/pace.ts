@@ -63,3 +63,14 @@ function* reporting<Result>(steps: Steps<Result>, resolve: (result: Result) => v
     reject(error);
   }
 }
+
+/** Runs asynchronous work one piece at a time, in order. A failure is its own caller's alone. */
+export class Turns {
+  private last: Promise<unknown> = Promise.resolve();
+
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.last.then(work);
+    this.last = done.catch(() => undefined);
+    return done;
+  }
+}

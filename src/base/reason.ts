@@ -11,7 +11,8 @@ export type Reason =
   | { kind: 'default-scopes'; whose: AclOwner; scope: string; allowed: boolean }
   | { kind: 'scope-missing' | 'scope-withheld'; scope: string }
   | { kind: 'tag'; tag: string }
-  | { kind: 'paused'; path: string }
+  | { kind: 'held'; from: string }
+  | { kind: 'hidden-link'; link: string }
   | { kind: 'token'; claims?: string; fault: string }
   | { kind: 'rate'; tier: string }
   | { kind: 'link'; target: string; because: Reason }
@@ -58,8 +59,10 @@ export function describeReason(reason: Reason): string {
       return `a rule withholds ${reason.scope}`;
     case 'tag':
       return `hideTags holds ${JSON.stringify(reason.tag)}`;
-    case 'paused':
-      return `paused: the hidden ${JSON.stringify(reason.path)} is gone`;
+    case 'held':
+      return `it is held, as it seems to come from the hidden ${JSON.stringify(reason.from)}`;
+    case 'hidden-link':
+      return `the hidden ${JSON.stringify(reason.link)} leads to it through a link`;
     case 'token':
       return reason.claims === undefined
         ? reason.fault

@@ -154,6 +154,7 @@ export class Changes {
       const cause = 'is still being filled in by a template plugin, which may be waiting for the owner';
       throw new GateError('conflict', `${JSON.stringify(busy.asked ?? busy.path)} ${cause}. Try again later.`);
     }
+    await parts.hiding.expect(origin.agent, plan.steps);
     // The repairs are stored first, so that no crash can leave a move without them. Without the move they change nothing.
     const repairs = owed.length > 0 ? await proposeRepairs(parts, origin, owed) : undefined;
     const change = await journal.commit(origin, plan, parts.settings().journal).catch((error: unknown) => {

@@ -135,7 +135,12 @@ export class Relinker {
     const texts: [string, string][] = [];
     const rewrite = (text: string): string =>
       relink(path, text, ({ target, style }) => {
-        const fresh = style === 'file-card' ? relocation.moves.get(target) : retarget(relocation, note, target);
+        let fresh = style === 'file-card' ? relocation.moves.get(target) : retarget(relocation, note, target);
+        const wanted = fresh === undefined ? undefined : relocation.seen[1].resolve(fresh, path);
+        if (fresh && wanted && this.transaction.wouldTell(path, wanted, target, fresh)) {
+          if (!result.leftToOwner.includes(path)) result.leftToOwner.push(path);
+          fresh = undefined;
+        }
         texts.push([target, fresh ?? target]);
         return fresh;
       });

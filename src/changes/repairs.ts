@@ -58,7 +58,15 @@ export async function stageRepairs(
         if (!links.get(wanted)) return undefined;
         if (link.style === 'file-card') return { target: wanted, subpath };
         const leads = resolver.resolve(link.target, path) === wanted;
-        return { target: leads ? link.target : spellTarget(resolver, wanted, path, link.target, false), subpath };
+        const target = leads ? link.target : spellTarget(resolver, wanted, path, link.target, false);
+        if (!transaction.wouldTell(path, wanted, link.target, target)) return { target, subpath };
+        const cause = `would have to spell ${JSON.stringify(wanted)}, which an agent that reads this note may not see`;
+        unmendable.push({
+          kind: 'update',
+          path,
+          diff: `The link to ${JSON.stringify(link.target)} is left as it is. It ${cause}.`,
+        });
+        return undefined;
       });
       if (relinked !== text)
         transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, Buffer.from(relinked));

@@ -5,7 +5,8 @@ import { ancestorsOf, extensionOf, foldCase, joinPath, parentOf } from '../base/
 import type { Disk, DiskFile, Located } from '../disk/disk';
 import type { Sibling, Siblings } from '../disk/siblings';
 import { lstat } from '../disk/system';
-import { diskSource, type FileSource } from '../index/open-file';
+import type { FileSource } from '../index/open-file';
+import type { VisibleFiles } from '../index/visible-files';
 import type { Plan, Step } from '../journal/change';
 
 /** Where a new file would really go, and the folders that must be made for it. */
@@ -20,6 +21,7 @@ export type Placement = Vacancy | { occupant: string; segment: number };
 export interface StageParts {
   disk: Disk;
   siblings: Siblings;
+  files: Pick<VisibleFiles, 'onDisk'>;
   now: () => number;
 }
 
@@ -36,7 +38,7 @@ export class Stage implements FileSource {
   bytes = 0;
 
   constructor(private readonly parts: StageParts) {
-    this.onDisk = diskSource(parts.disk);
+    this.onDisk = parts.files.onDisk();
   }
 
   realPath(path: string): string | undefined {

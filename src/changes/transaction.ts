@@ -1,10 +1,21 @@
 import { textOf } from '../base/bytes';
 import { GateError, notFound } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { ancestorsOf, extensionOf, foldCase, invalidPath, nameOf, numbered, parentOf } from '../base/paths';
+import {
+  ancestorsOf,
+  extensionOf,
+  foldCase,
+  invalidPath,
+  isWithin,
+  joinPath,
+  nameOf,
+  numbered,
+  parentOf,
+} from '../base/paths';
 import type { PathOperation } from '../base/reason';
 import type { VaultConfig } from '../disk/config';
 import { nameFault } from '../disk/names';
+import type { Hiding } from '../hiding/hiding';
 import type { Found, Opening } from '../index/open-file';
 import type { Tables } from '../index/tables';
 import type { VisibleFiles } from '../index/visible-files';
@@ -22,6 +33,7 @@ import { Stage, type Vacancy, type StageParts } from './stage';
 
 export interface TransactionParts extends StageParts {
   files: VisibleFiles;
+  hiding: Pick<Hiding, 'expect' | 'isSecretFromReaders'>;
   /** Hidden files too, since a move can break their links. */
   tables: Pick<Tables, 'get' | 'links'>;
   config: VaultConfig;
@@ -42,6 +54,7 @@ export class Transaction {
   /** The earlier change that this one takes back or repairs. */
   follows?: Pick<Origin, 'undoes' | 'mirrored' | 'cause'>;
   private readonly files: VisibleFiles;
+  private readonly hiding: TransactionParts['hiding'];
 
   constructor(
     parts: TransactionParts,
@@ -51,7 +64,7 @@ export class Transaction {
     this.access = withReadScope(access);
     this.stage = new Stage(parts);
     this.code = new CodeCheck(parts.config);
-    [this.files, this.tables] = [parts.files, parts.tables];
+    [this.files, this.tables, this.hiding] = [parts.files, parts.tables, parts.hiding];
   }
 
   get plan(): Plan {
@@ -139,6 +152,12 @@ export class Transaction {
   /** Names that the caller can already see are taken as they are; `kept` is a file name that only moves. */
   async checkNames(path: string, kept?: string): Promise<void> {
     for (const part of [...ancestorsOf(path), path]) {
+      // A file that the caller may not know of could be in the way of such a folder, so it is refused either way.
+      if (part !== path && this.mayBeHiddenFile(part) && !(await this.index()).holdsFiles(part)) {
+        throw invalidPath(
+          `${JSON.stringify(nameOf(part))} is named like a file that you may not write. Choose another folder.`,
+        );
+      }
       const fault = nameFault(nameOf(part));
       if (fault === undefined) continue;
       if (part === path ? nameOf(path) === kept : (await this.index()).holdsFiles(part)) continue;
@@ -162,6 +181,10 @@ export class Transaction {
 
   /** In a drop box a taken name gets a number, on a path that the caller can no more read than the one it asked for. */
   dropPlace(path: string): Vacancy {
+    // Where only this very name may be written, a number is no way out, and a conflict would tell that it is taken.
+    if (this.access.allows('read', joinPath(parentOf(path), numbered(nameOf(path), 1)))) {
+      throw aclDenied('change what is at', path, this.access.decide('read', path).reason);
+    }
     const asked = path.split('/');
     const [segments, numbers] = [[...asked], asked.map(() => 0)];
     for (let tries = 0; tries < MOST_NUMBERS; tries++) {
@@ -177,6 +200,23 @@ export class Transaction {
       segments[at] = numbered(asked[at] ?? '', (numbers[at] = (numbers[at] ?? 0) + 1));
     }
     throw new GateError('conflict', `That name is taken, so nothing can be put at ${JSON.stringify(path)}.`);
+  }
+
+  /** Whether writing `link` in a note, in place of `old`, would tell some reader of the note a path that it may not see. */
+  wouldTell(note: string, target: string, old: string, link: string): boolean {
+    if (parentOf(link) === '' || parentOf(link) === parentOf(old)) return false;
+    const withOrigin = (path: string): string[] => {
+      const origin = this.stage.overlay.get(path);
+      return typeof origin === 'string' ? [path, origin] : [path];
+    };
+    // A link that spelled a folder already has told as much, unless the file is one that the owner hid.
+    return this.hiding.isSecretFromReaders(withOrigin(note), withOrigin(target), { hiddenOnly: parentOf(old) !== '' });
+  }
+
+  private mayBeHiddenFile(folder: string): boolean {
+    const { access } = this;
+    const isGranted = access.allows('write', folder) || access.namedFolders.some((named) => isWithin(named, folder));
+    return !isGranted && /^[a-z][a-z\d]{0,9}$/.test(extensionOf(folder));
   }
 
   private async shows(path: string): Promise<boolean> {

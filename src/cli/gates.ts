@@ -18,10 +18,13 @@ function placesOf({ stateDir, base, modelsDir }: ConfiguredVault): Places {
   return { stateDir, base, models: [modelsDir, sharedModelsDir()], downloadCommand: 'vault-gate model' };
 }
 
-export async function withGate(vault: ConfiguredVault, work: (gate: Gate) => void | Promise<void>): Promise<void> {
+export async function withGate<Result>(
+  vault: ConfiguredVault,
+  work: (gate: Gate) => Result | Promise<Result>,
+): Promise<Result> {
   const gate = openGate(vault);
   try {
-    await work(gate);
+    return await work(gate);
   } finally {
     await gate.close();
   }

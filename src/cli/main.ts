@@ -141,12 +141,23 @@ vaultCommand('reject', ['PROPOSAL'], 'discard a proposal', async () => (await im
 );
 
 vaultCommand(
-  'resume',
-  ['[PATH]'],
-  'let agents go on after a hidden path vanished, or list such paths',
-  async () => (await import('./resume')).resume,
+  'held',
+  ['[NOTICE]'],
+  'list the files that are held because they seem to be hidden ones, or answer for a notice or a path',
+  async () => (await import('./held')).held,
 )
-  .option('--moved-to <path>', 'where it is now; the rules are pointed there (default: it is gone for good)')
+  .addOption(new Option('--keep-hidden', 'add rules that hide them').conflicts('show'))
+  .option('--show', 'let agents see them')
+  .addOption(vaultOption());
+
+vaultCommand(
+  'moved',
+  ['FOLDER'],
+  "answer for an agent's folder that seems to have been renamed",
+  async () => (await import('./held')).moved,
+)
+  .addOption(new Option('--to <path>', 'point the rules that name it there').conflicts('dismiss'))
+  .option('--dismiss', 'leave the rules as they are')
   .addOption(vaultOption());
 
 program

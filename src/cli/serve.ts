@@ -4,8 +4,8 @@ import { serveStdio } from '../server/mcp/stdio';
 import { inDetail } from '../settings/faults';
 import { PluginSettings } from '../settings/plugin-settings';
 import { openGate, withGate } from './gates';
+import { hidingMessages } from './held';
 import { commandLine, print, warn } from './output';
-import { pauseMessages } from './resume';
 import { summaryOf } from './review';
 import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
@@ -97,7 +97,7 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
   });
   const notices = gate.review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
   return [
-    ...pauseMessages(gate, vault),
+    ...hidingMessages(gate, vault),
     ...proposals,
     ...notices,
     ...gate.catalogue.warnings().map(({ message }) => message),

@@ -41,17 +41,3 @@ function kindOf(entry: fs.Dirent | fs.Stats | fs.BigIntStats, name: string): Fou
   if (name.includes('\\')) return 'special';
   return entry.isDirectory() ? 'folder' : entry.isFile() ? 'file' : 'special';
 }
-
-/** The folder with this inode, wherever in the vault it is now. Looks at the disk, as the index may not know it yet. */
-export function findFolder(disk: Disk, inode: number): string | undefined {
-  const folders: Located[] = [{ path: '', file: disk.root }];
-  for (const folder of folders) {
-    if (lstat(folder.file)?.ino === inode) return folder.path;
-    try {
-      folders.push(...scanFolder(folder).filter(({ kind }) => kind === 'folder'));
-    } catch {
-      // What cannot be listed is not served either.
-    }
-  }
-  return undefined;
-}

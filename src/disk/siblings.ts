@@ -7,11 +7,6 @@ export interface Sibling extends Located {
   kind: 'folder' | 'link' | 'file';
 }
 
-export interface Identity {
-  inode: number;
-  folder: boolean;
-}
-
 interface Listing {
   stamp: string;
   byFold: Map<string, string[]>;
@@ -23,8 +18,6 @@ const KEPT_LISTINGS = 32;
 export class Siblings {
   /** Valid while the folder's own times are unchanged, so that a new file does not cost a pass over its folder. */
   private readonly listings = new Map<string, Listing>();
-  /** For each path that was identified, the folders that led to it and then the thing itself. */
-  private readonly trails = new Map<string, string[]>();
 
   constructor(private readonly disk: Disk) {}
 
@@ -36,21 +29,6 @@ export class Siblings {
     const unlisted = found.length === 0 ? sibling(folder, name) : undefined;
     const exact = joinPath(folder.path, name);
     return unlisted ? [unlisted] : found.sort((a, b) => Number(b.path === exact) - Number(a.path === exact));
-  }
-
-  /** What is at `path` in any letter case, reached through no link. The spelling that was found is tried first next time. */
-  identify(path: string): Identity | undefined {
-    const known = identityAt(this.trails.get(path));
-    if (known) return known;
-    const trail: string[] = [];
-    let located: Located | undefined = { path: '', file: this.disk.root };
-    for (const name of path.split('/')) {
-      located = this.like(located, name)[0];
-      if (!located) break;
-      trail.push(located.file);
-    }
-    this.trails.set(path, located ? trail : []);
-    return identityAt(this.trails.get(path));
   }
 
   /** Runs `add`, which puts `name` into `folder`, and keeps that folder's listing valid. */
@@ -82,16 +60,6 @@ export class Siblings {
 export function stampOf(folder: string): string {
   const stats = lstat(folder);
   return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.size}` : '';
-}
-
-function identityAt(trail: readonly string[] = []): Identity | undefined {
-  let identity: Identity | undefined;
-  for (const file of trail) {
-    const stats = lstat(file);
-    if (!stats || stats.isSymbolicLink()) return undefined;
-    identity = { inode: stats.ino, folder: stats.isDirectory() };
-  }
-  return identity;
 }
 
 function remember(listing: Listing, name: string): void {

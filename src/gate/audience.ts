@@ -1,8 +1,6 @@
 import type { VisibleFiles } from '../index/visible-files';
 import type { VisibleIndex } from '../index/visible-index';
-import type { Access } from '../policy/access';
 import type { CurrentPolicy } from './current-policy';
-import type { Dispatcher } from './dispatch';
 
 /** Everybody who could search a vault through this process. What none of them can see is never given to a model. */
 export class Audience {
@@ -11,7 +9,6 @@ export class Audience {
 
   constructor(
     private readonly policy: Pick<CurrentPolicy, 'reload'>,
-    private readonly dispatcher: Pick<Dispatcher, 'activeAccess'>,
     private readonly files: Pick<VisibleFiles, 'index'>,
   ) {}
 
@@ -19,20 +16,11 @@ export class Audience {
   async *indexes(): AsyncGenerator<VisibleIndex> {
     const agents = this.policy.reload().settings.agents.map(({ id }) => id);
     for (const agent of this.includesStdio ? [undefined, ...agents] : agents) {
-      const access = this.accessOf(agent);
+      const access = this.policy.reload().access(agent);
       if (!access?.holds('read:notes')) continue;
       const index = await this.files.index(access);
-      // A hidden folder may have been renamed into view meanwhile.
-      if (this.accessOf(agent) === access) yield index;
-    }
-  }
-
-  /** Undefined for an agent that is paused or not admitted, and while the rules are changing. */
-  private accessOf(agent: string | undefined): Access | undefined {
-    try {
-      return this.dispatcher.activeAccess({ agent });
-    } catch {
-      return undefined;
+      // The rules may have changed meanwhile.
+      if (this.policy.reload().access(agent) === access) yield index;
     }
   }
 }

@@ -8,7 +8,7 @@ export class CurrentPolicy {
     private readonly load: () => VaultPolicy,
     /** Gets each policy, the first included, before any call is served under it. */
     private readonly prepare: (policy: VaultPolicy) => void,
-    private readonly onChange: (before: VaultPolicy, after: VaultPolicy) => void,
+    private readonly onChange: () => void,
   ) {}
 
   /** Reads the settings again, and reports a change. Throws while they are damaged. */
@@ -17,7 +17,7 @@ export class CurrentPolicy {
     const policy = this.load();
     if (policy !== before) this.prepare(policy);
     this.last = policy;
-    if (before && before !== policy) this.onChange(before, policy);
+    if (before && before !== policy) this.onChange();
     return policy;
   }
 }

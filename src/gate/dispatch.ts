@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { Audit } from '../audit/audit';
 import { GateError, RetryCall, systemCode, toGateError } from '../base/errors';
 import { patiently } from '../base/retry';
-import type { HiddenGuard } from '../hiding/hidden-guard';
+import type { Hiding } from '../hiding/hiding';
 import type { Access } from '../policy/access';
 import type { Call, Trace } from '../policy/call';
 import { RateLimiter } from '../policy/rate';
@@ -15,7 +15,10 @@ import type { View } from '../view/view';
 import type { CurrentPolicy } from './current-policy';
 import { placesOf, traceReply } from './trace';
 
+/** How often a call starts over because a file changed under it. */
 const MOST_ATTEMPTS = 5;
+/** For how long it starts over because the rules or the holds did, as they do all through a large sync. */
+const PATIENCE_MS = 30_000;
 
 export interface Caller {
   /** Undefined for trusted stdio. */
@@ -32,9 +35,8 @@ export interface Finish<Result> {
 
 interface DispatcherParts {
   policy: CurrentPolicy;
-  isChangingRules?: () => boolean;
   audit: Audit;
-  guard: HiddenGuard;
+  hiding: Pick<Hiding, 'prepare' | 'confirm' | 'version'>;
   now: () => number;
   /** Resolves once a change that a crash cut short is wholly there or wholly absent. */
   recovered: Promise<void>;
@@ -59,42 +61,20 @@ export class Dispatcher {
     );
   }
 
-  /** The caller's rights, unless it is paused. */
-  activeAccess(caller: Caller): Access {
-    const policy = this.policyForCall();
-    this.checkNotPaused(caller, policy);
-    return this.access(caller, policy);
-  }
-
-  private policyForCall(): VaultPolicy {
-    if (this.parts.isChangingRules?.()) throw new RetryCall();
-    return this.parts.policy.reload();
-  }
-
-  /** While something hidden from the caller has vanished, it may be lying in view under another name. */
-  private checkNotPaused({ agent }: Caller, policy: VaultPolicy): void {
-    const [vanished] = this.parts.guard.vanished(policy, agent);
-    if (vanished === undefined) return;
-    const message =
-      "This agent is paused until the vault's owner has checked its rules. Tell the owner, and try again later.";
-    throw Object.assign(new GateError('forbidden', message), {
-      denial: { kind: 'paused', path: vanished },
-    });
-  }
-
   async dispatch<Input extends z.ZodObject, Result>(
     caller: Caller,
     operation: Operation<Input, Result>,
     sent: unknown,
     finish: Finish<Result> = {},
   ): Promise<Result> {
+    const { hiding } = this.parts;
     const began = performance.now();
     const trace: Trace = { seen: new Set() };
     let agent = caller.agent ?? '';
     let failure: GateError | undefined;
     try {
-      for (let attempt = 1; ; attempt++) {
-        const policy = this.policyForCall();
+      for (let [attempt, clashes] = [1, 0]; ; attempt++) {
+        const policy = this.parts.policy.reload();
         const access = this.access(caller, policy);
         agent = access.agent;
         this.admit(access, operation.scopes);
@@ -105,11 +85,13 @@ export class Dispatcher {
             operation.tier?.((sent ?? {}) as Record<string, unknown>) ?? tierOf(operation.scopes),
           );
         const args = parseArguments(operation.input, sent);
-        this.checkNotPaused(caller, policy);
+        await hiding.prepare(policy);
+        const { version } = hiding;
+        const isOutdated = (): boolean => this.parts.policy.reload() !== policy || hiding.version !== version;
         try {
           const confirm = async (): Promise<void> => {
-            if (this.policyForCall() !== policy) throw new RetryCall();
-            this.checkNotPaused(caller, policy);
+            await hiding.confirm();
+            if (isOutdated()) throw new RetryCall();
           };
           const { settings } = policy;
           const call = { access, settings, operation, args: sent, tokenScopes: caller.scopes, confirm, trace };
@@ -121,7 +103,9 @@ export class Dispatcher {
           trace.bytes ??= finish.bytes?.(result) ?? sizeOf(result);
           return result;
         } catch (error) {
-          if (!(error instanceof RetryCall) || trace.acted || attempt === MOST_ATTEMPTS) throw error;
+          if (!(error instanceof RetryCall) || trace.acted) throw error;
+          if (isOutdated() ? performance.now() - began > PATIENCE_MS : ++clashes === MOST_ATTEMPTS) throw error;
+          trace.seen.clear();
         }
       }
     } catch (error) {
@@ -178,7 +162,7 @@ export class Dispatcher {
       if (error instanceof GateError) await finish.explain?.(error, view);
       throw error;
     } finally {
-      // A hidden folder may have been renamed meanwhile, and then neither a result nor an error may go out.
+      // What the call read may turn out to be held, and then neither a result nor an error may go out.
       if (!call.trace.acted) await call.confirm();
     }
   }

@@ -9,11 +9,11 @@ import { NamedPaths } from '../changes/named-paths';
 import { unreadNotesWarning } from '../changes/unread-notes';
 import { VaultConfig } from '../disk/config';
 import { Disk } from '../disk/disk';
-import { findFolder } from '../disk/scan';
 import { Siblings } from '../disk/siblings';
 import type { OpenModel } from '../embedding/model';
-import { HiddenGuard } from '../hiding/hidden-guard';
+import { Hiding } from '../hiding/hiding';
 import { Catalogue } from '../index/catalogue';
+import type { Opening } from '../index/open-file';
 import { VisibleFiles } from '../index/visible-files';
 import type { Reader } from '../index/visible-index';
 import type { Origin, Plan, Touch } from '../journal/change';
@@ -25,7 +25,7 @@ import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
 import { STDIO_AGENT } from '../policy/schema';
-import { callersOf, type VaultPolicy } from '../policy/vault-policy';
+import type { VaultPolicy } from '../policy/vault-policy';
 import { ExcludedFiles } from '../search/excluded';
 import { FileTexts } from '../search/file-texts';
 import { Meaning } from '../search/meaning/meaning';
@@ -54,8 +54,6 @@ export interface GateOptions {
   stateDir: string;
   /** Reads the settings, for each request. Throws while they are damaged. */
   loadPolicy: () => VaultPolicy;
-  /** True while the host is about to change the rules. No call is answered meanwhile. */
-  isChangingRules?: () => boolean;
   host?: Host;
   /** For search by meaning. */
   openModel: OpenModel;
@@ -63,7 +61,7 @@ export interface GateOptions {
   approvalWaitMs?: number;
 }
 
-export type ChangeKind = 'index' | 'journal' | 'meaning';
+export type ChangeKind = 'index' | 'hiding' | 'journal' | 'meaning';
 
 export type ToolListing = Pick<Tool, 'name' | 'description' | 'annotations'> & { inputSchema: JsonSchema };
 
@@ -75,7 +73,7 @@ export class Gate {
   readonly policy: CurrentPolicy;
   readonly tokens: TokenStore;
   readonly audit: Audit;
-  readonly guard: HiddenGuard;
+  readonly hiding: Hiding;
   readonly review: Review;
   readonly catalogue: Catalogue;
   /** Idle until its `follow` is called, or a caller needs it. */
@@ -89,7 +87,7 @@ export class Gate {
   private closing?: Promise<void>;
 
   constructor(options: GateOptions) {
-    const { id, name, stateDir, host, isChangingRules, now = Date.now } = options;
+    const { id, name, stateDir, host, now = Date.now } = options;
     const app = host?.app;
     const closing = this.stopping.signal;
     const onChange = (): void => this.announce('journal');
@@ -100,7 +98,17 @@ export class Gate {
     const siblings = new Siblings(disk);
     const config = new VaultConfig(disk, host?.configDir);
     const catalogue = (this.catalogue = new Catalogue(disk, () => this.announce('index')));
-    const files = (this.files = new VisibleFiles(disk, catalogue));
+    const hiding = (this.hiding = new Hiding({
+      stateDir,
+      disk,
+      catalogue,
+      now,
+      closing,
+      loadPolicy: () => policy.reload(),
+      log: () => audit.entries(),
+      onChange: () => this.announce('hiding'),
+    }));
+    const files = (this.files = new VisibleFiles(disk, catalogue, hiding));
     const words = new SearchIndex();
     const texts = new FileTexts(words, disk, host?.pdfText, closing);
     catalogue.tables.observe(texts);
@@ -116,20 +124,8 @@ export class Gate {
 
     const tokens = (this.tokens = new TokenStore(stateDir, id, now));
     const endOrphanTokens = ({ settings }: VaultPolicy): void => tokens.keepAgents(settings.agents);
-    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, endOrphanTokens, (before, after) => {
-      // New rules may follow a rename that the watcher has not reported yet, and must not show what had the old name.
-      const dropped = callersOf(before).flatMap((agent) =>
-        before.deniedPaths(agent).filter((path) => !after.deniedPaths(agent).includes(path)),
-      );
-      if (dropped.some((path) => !siblings.identify(path))) catalogue.stale('');
-      meaning.wake();
-    }));
+    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, endOrphanTokens, () => this.rulesChanged()));
     const settings = () => policy.reload().settings;
-    const guard = (this.guard = new HiddenGuard(
-      stateDir,
-      (path) => siblings.identify(path),
-      (inode) => findFolder(disk, inode),
-    ));
 
     const notices = new Notices(join(stateDir, 'recovered'), now);
     const touched = (steps: readonly Touch[]): void => steps.flatMap(pathsOf).forEach((path) => catalogue.stale(path));
@@ -150,21 +146,31 @@ export class Gate {
     const asking = new Asking(proposals, now, closing, options.approvalWaitMs);
     const shared = { files, names, config, journal, proposals, now };
     const { tables } = catalogue;
-    const changes = new Changes({ ...shared, disk, siblings, tables, asking, app, closing, settings, onChange });
+    const changes = new Changes({
+      ...shared,
+      disk,
+      siblings,
+      tables,
+      asking,
+      hiding,
+      app,
+      closing,
+      settings,
+      onChange,
+    });
 
     const audit = (this.audit = new Audit(stateDir, id, now));
     const viewParts = { ...shared, name, host, search, meaning, changes, audit };
     const viewOf = (call: Call) => names.prepare(call).then(() => new View(call, viewParts));
     const isFile = (path: string): boolean => tables.get(path) !== undefined;
-    this.dispatcher = new Dispatcher({ isChangingRules, policy, audit, guard, now, recovered, viewOf, isFile });
-    this.audience = new Audience(policy, this.dispatcher, files);
+    this.dispatcher = new Dispatcher({ policy, audit, hiding, now, recovered, viewOf, isFile });
+    this.audience = new Audience(policy, files);
     const accessFor = ({ agent, tokenScopes }: Request): Access =>
-      this.dispatcher.activeAccess({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
+      this.dispatcher.access({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
     this.review = new Review({ journal, proposals, notices, changes, settings, onChange, accessFor });
-    this.observeHidden();
     this.listeners.add((what) => {
-      if (what !== 'meaning') this.observeHidden();
-      if (what === 'index') meaning.wake();
+      if (what === 'index') hiding.updateSoon();
+      if (what === 'index' || what === 'hiding') meaning.wake();
     });
   }
 
@@ -243,6 +249,14 @@ export class Gate {
     return this.files.index(access);
   }
 
+  /** What the agent's own `read` would find at a path. */
+  async open(access: Access, path: string): Promise<Opening> {
+    await this.hiding.prepare(this.policy.reload());
+    this.files.open(access, path);
+    await this.hiding.confirm();
+    return this.files.open(access, path);
+  }
+
   onChange(listener: (what: ChangeKind) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -258,7 +272,7 @@ export class Gate {
   private async stop(): Promise<void> {
     this.stopping.abort();
     this.listeners.clear();
-    await Promise.all([this.meaning.close(), this.catalogue.close()]);
+    await Promise.all([this.meaning.close(), this.catalogue.close(), this.hiding.close()]);
     await this.journal.close();
   }
 
@@ -266,12 +280,9 @@ export class Gate {
     for (const listener of this.listeners) listener(what);
   }
 
-  private observeHidden(): void {
-    try {
-      this.guard.observe(this.policy.reload());
-    } catch {
-      // With damaged settings or state nothing is served, and every call reports why.
-    }
+  private rulesChanged(): void {
+    this.hiding.updateSoon();
+    this.meaning.wake();
   }
 }
 

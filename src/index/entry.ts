@@ -11,10 +11,19 @@ export interface Entry {
   readonly mtime: number;
   /** Creation time, likewise. */
   readonly ctime: number;
+  /** When its content, name or attributes last changed. Unlike `mtime`, no program can set it. Never shown. */
+  readonly changed: number;
   /** A note's text as saved, or a canvas rendered as cards and edges. Empty for other and over-large files. */
   readonly text: string;
   /** The structure of `text`. Empty where `text` is. */
   readonly note: Note;
+}
+
+/** Tells one version of a file from another without reading either. */
+export type Version = Pick<Entry, 'size' | 'mtime' | 'changed'>;
+
+export function isSameVersion(a: Version, b: Version): boolean {
+  return a.size === b.size && a.mtime === b.mtime && a.changed === b.changed;
 }
 
 export interface Backlink {

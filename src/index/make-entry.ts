@@ -14,7 +14,16 @@ const LONG_NOTE_BYTES = 65_536;
 /** The entry for a file as it was just read. The structure of `known` is reused when its text is the same. */
 export function makeEntry(file: DiskFile, known: Content | undefined, id = -1): Entry {
   const { text, note } = contentOf(file, known);
-  return { id, path: file.path, size: file.size, mtime: file.mtime, ctime: file.ctime, text, note };
+  return {
+    id,
+    path: file.path,
+    size: file.size,
+    mtime: file.mtime,
+    ctime: file.ctime,
+    changed: file.changed,
+    text,
+    note,
+  };
 }
 
 export function contentOf({ path, bytes }: Pick<DiskFile, 'path' | 'bytes'>, known: Content | undefined): Content {

@@ -10,6 +10,8 @@ import { tagDenial, type Judged } from '../policy/rights';
 import type { Entry } from './entry';
 import { makeEntry } from './make-entry';
 
+const TAGS_UNKNOWN: Reason = { kind: 'tags-unknown' };
+
 /** A visible file as it was read just now, under the path that the caller asked for. */
 export class OpenFile {
   private made?: Entry;
@@ -76,8 +78,17 @@ export interface FileSource {
   read(path: string): DiskFile | undefined;
 }
 
+/** What keeps files from a caller though no rule names them. */
+export interface Holds {
+  denial(access: Access, path: string): Reason | undefined;
+  /** Notes a version that came from the disk, so that it is judged before any answer leaves. */
+  wasRead(file: DiskFile): void;
+  /** Resolves once every file in the index has been judged. */
+  current(): Promise<void>;
+}
+
 /** Reads from the disk as it is now. `realPath` and then `read` resolve the path once. */
-export function diskSource(disk: Disk): FileSource {
+export function diskSource(disk: Disk, holds: Holds): FileSource {
   let last: ReturnType<Disk['locate']>;
   return {
     realPath: (path) => (last = disk.locate(path))?.path,
@@ -85,14 +96,16 @@ export function diskSource(disk: Disk): FileSource {
       const place = last?.path === path ? last : disk.locateExactly(path);
       last = undefined;
       const file = place && disk.read(place, LIMITS.fileBytes);
-      return typeof file === 'object' ? file : undefined;
+      if (typeof file !== 'object') return undefined;
+      holds.wasRead(file);
+      return file;
     },
   };
 }
 
 /** The one read decision: why `access` may not read this version of the file at this real path, if it may not. */
-export function readDenial(access: Access, file: Judged): Reason | undefined {
-  return pathDenial(access, file.path) ?? tagDenial(access, file);
+export function readDenial(access: Access, holds: Holds, file: Judged): Reason | undefined {
+  return pathDenial(access, file.path) ?? holds.denial(access, file.path) ?? tagDenial(access, file);
 }
 
 function pathDenial(access: Access, path: string): Reason | undefined {
@@ -106,6 +119,7 @@ function pathDenial(access: Access, path: string): Reason | undefined {
 export function openVisible(
   source: FileSource,
   access: Access,
+  holds: Holds,
   path: string,
   indexed?: (path: string) => Entry | undefined,
 ): Opening {
@@ -121,10 +135,14 @@ export function openVisible(
   } catch (error) {
     if (error instanceof NotDownloaded) throw error;
     // A file that cannot be read may carry a hidden tag, and then even its presence is a secret.
-    if (access.hideTags.length > 0) return { denial: { kind: 'tags-unknown' } };
+    const denial = holds.denial(access, real) ?? (access.hideTags.length > 0 ? TAGS_UNKNOWN : undefined);
+    if (denial) return { denial };
     throw diskError(error, `read ${JSON.stringify(path)}`);
   }
   if (!file) return {};
+  // A hold is asked for after the read, which has it judged anew if another file has taken the held one's place.
+  const held = holds.denial(access, real);
+  if (held) return { denial: held };
   const opened = new OpenFile(path, file, indexed?.(real));
   const denial = access.hideTags.length > 0 ? tagDenial(access, { ...opened.entry, path: real }) : undefined;
   return denial ? { denial } : { opened, file };

@@ -1,5 +1,5 @@
 import type { DiskFile } from '../disk/disk';
-import type { Entry } from './entry';
+import { isSameVersion, type Entry } from './entry';
 import { LinkTable } from './link-table';
 import { makeEntry, type Content } from './make-entry';
 
@@ -49,7 +49,7 @@ export class Tables {
   put(file: DiskFile, parsed?: Content): void {
     const old = this.byPath.get(file.path);
     const entry = makeEntry(file, parsed ?? old, old?.id ?? this.freeIds.pop() ?? this.byId.length);
-    if (old && old.text === entry.text && old.size === entry.size && old.mtime === entry.mtime) return;
+    if (old && old.text === entry.text && isSameVersion(old, entry)) return;
     if (old) this.links.remove(old);
     this.sorted.splice(this.position(entry.path), old ? 1 : 0, entry);
     this.byPath.set(entry.path, entry);
@@ -65,6 +65,12 @@ export class Tables {
     this.byPath.delete(path);
     this.freeIds.push(old.id);
     this.publish(old.id, undefined);
+  }
+
+  /** Tells the observers of an entry that is as it was, because who may see it has changed. */
+  republish(path: string): void {
+    const entry = this.byPath.get(path);
+    if (entry) this.publish(entry.id, entry);
   }
 
   private publish(id: number, entry: Entry | undefined): void {

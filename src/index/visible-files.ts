@@ -2,38 +2,45 @@ import type { Disk } from '../disk/disk';
 import type { Access } from '../policy/access';
 import type { Judged } from '../policy/rights';
 import type { Catalogue } from './catalogue';
-import { diskSource, openVisible, readDenial, type FileSource, type Opening } from './open-file';
+import { diskSource, openVisible, readDenial, type FileSource, type Holds, type Opening } from './open-file';
 import { VisibleIndex } from './visible-index';
 
 const KEPT_INDEXES = 128;
 
 /** A vault's files as each caller may see them: one by one from the disk, or all at once from the index. */
 export class VisibleFiles {
-  /** One for each distinct set of read rules, the most recently used last. */
+  /** One for each agent and set of read rules, the most recently used last. */
   private readonly indexes = new Map<string, VisibleIndex>();
 
   constructor(
     private readonly disk: Disk,
     private readonly catalogue: Pick<Catalogue, 'tables' | 'current'>,
+    private readonly holds: Holds,
   ) {}
 
+  /** The disk as it is now, for `open`. */
+  onDisk(): FileSource {
+    return diskSource(this.disk, this.holds);
+  }
+
   /** Reads from the disk unless given another source. Does not wait for the index. */
-  open(access: Access, path: string, source: FileSource = diskSource(this.disk)): Opening {
-    return openVisible(source, access, path, (real) => this.catalogue.tables.get(real));
+  open(access: Access, path: string, source = this.onDisk()): Opening {
+    return openVisible(source, access, this.holds, path, (real) => this.catalogue.tables.get(real));
   }
 
   sees(access: Access, file: Judged): boolean {
-    return !readDenial(access, file);
+    return !readDenial(access, this.holds, file);
   }
 
   /** The index as `access` sees it, once it holds every change that is known by now. */
   async index(access: Access): Promise<VisibleIndex> {
     await this.catalogue.current();
+    await this.holds.current();
     const { indexes } = this;
-    const index =
-      indexes.get(access.viewKey) ?? new VisibleIndex(this.catalogue.tables, (entry) => this.sees(access, entry));
-    indexes.delete(access.viewKey);
-    indexes.set(access.viewKey, index);
+    const key = `${access.viewKey}${access.agent}`;
+    const index = indexes.get(key) ?? new VisibleIndex(this.catalogue.tables, (entry) => this.sees(access, entry));
+    indexes.delete(key);
+    indexes.set(key, index);
     if (indexes.size > KEPT_INDEXES) indexes.delete(indexes.keys().next().value as string);
     await index.ready;
     return index;

@@ -3,7 +3,7 @@ import { invalidArgument, messageOf } from '../base/errors';
 import { runAtOnce } from '../base/pace';
 import { toNfc } from '../base/unicode';
 import { countBreaks, textStart } from './lines';
-import type { Note } from './note';
+import type { Note, Span } from './note';
 import { EMPTY_NOTE, NoteBuilder } from './parse';
 
 const optionalText = z.string().optional();
@@ -107,8 +107,9 @@ export function parseCanvas(json: string): { text: string; note: Note } {
     const arrow = `${edge('fromEnd') === 'arrow' ? '<' : ''}--${edge('toEnd') === 'none' ? '' : '>'}`;
     const label = edge('label') && `: ${edge('label')}`;
     page.plain(oneLine(`- ${edge('fromNode')} ${arrow} ${edge('toNode')}${label}`));
+    if (label) page.markCard(oneLine(edge('label')).length);
   }
-  return { text: page.text, note: page.builder.build() };
+  return { text: page.text, note: { ...page.builder.build(), cards: page.cards } };
 }
 
 function oneLine(text: string): string {
@@ -118,6 +119,7 @@ function oneLine(text: string): string {
 /** Each card is parsed alone, so that an open code fence in one does not swallow the next. */
 class Page {
   readonly builder = new NoteBuilder();
+  readonly cards: Span[] = [];
   text = '';
   private line = 1;
 
@@ -129,6 +131,13 @@ class Page {
   markdown(text: string): void {
     runAtOnce(this.builder.addMarkdown(text, 0, this.line, this.text.length));
     this.plain(text);
+    this.markCard(text.length);
+  }
+
+  /** Takes the last `length` characters that were added for a card's own text. */
+  markCard(length: number): void {
+    const end = this.text.length - 1;
+    this.cards.push({ start: end - length, end });
   }
 
   heading(title: string): void {

@@ -44,6 +44,16 @@ export async function reconcile(
   await adapter.reconcileInternalFile?.(path).catch(() => undefined);
 }
 
+/** The rows of the file explorer, by Obsidian's path. None while it is closed or not loaded. */
+export function explorerRows({ workspace }: App): [string, HTMLElement][] {
+  return workspace.getLeavesOfType('file-explorer').flatMap(({ view }) => {
+    const { fileItems = {} } = view as { fileItems?: Record<string, { selfEl?: HTMLElement }> };
+    return Object.entries(fileItems).flatMap(([path, { selfEl }]): [string, HTMLElement][] =>
+      selfEl ? [[path, selfEl]] : [],
+    );
+  });
+}
+
 function templater(app: InternalApp): Templater | undefined {
   return app.plugins?.plugins?.['templater-obsidian'] as Templater | undefined;
 }

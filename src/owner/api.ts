@@ -1,6 +1,7 @@
 import type { AuditEntry } from '../audit/entry';
 import type { Reason } from '../base/reason';
 import type { ClientSetup } from '../clients/setup';
+import type { HeldNotice, MovedGrant } from '../hiding/notices';
 import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
 import type { Acl } from '../policy/schema';
 import type { MeaningStatus } from '../search/meaning/meaning';
@@ -10,7 +11,7 @@ import type { LastGood } from '../settings/plugin-settings';
 
 export { describeDownload } from '../embedding/default-model';
 export type { FileDiff, Touch } from '../journal/change';
-export type { Acl, AuditEntry };
+export type { HeldNotice, MovedGrant, Acl, AuditEntry };
 export { OWNER } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
 export { FOLDER_LEVELS, type FolderLevel } from '../settings/levels';
@@ -73,10 +74,12 @@ export interface Owner {
   unhideTag(tag: string): Promise<void>;
   /** Visible attachments that only hidden notes embed: for one agent or, without one, under the vault's own rules. */
   exposedAttachments(subject?: Subject): Promise<ExposedAttachment[]>;
-  /** `movedTo` points the rules at the path's new place. Without it the path is gone for good, and agents go on. */
-  answerPause(path: string, answer: { movedTo?: string }): Promise<void>;
-  /** `show` takes back the rules that kept it hidden. Otherwise they stay, and only the notice goes. */
-  answerKeptHidden(path: string, answer: { show: boolean }): Promise<void>;
+  /** Why a file or folder is out of some agent's sight. At once, since a menu cannot wait. */
+  hiddenState(path: string): HiddenState | undefined;
+  /** Ends the holds of a notice, or those at or below a path. Unless `show`, rules that hide the files take over. */
+  answerHeld(noticeOrPath: string, answer: { show: boolean }): Promise<void>;
+  /** `to` points the rules that name the folder there. Without it they stay as they are, and only the notice goes. */
+  answerMovedGrant(folder: string, answer: { to?: string }): Promise<void>;
 
   /** Newest first. */
   activity(query?: PageRequest & { agent?: string; refusedOnly?: boolean }): Promise<Page<AuditEntry>>;
@@ -100,8 +103,8 @@ export interface Snapshot {
   agents: AgentSummary[];
   /** The files and folders that the vault's own rules hide by name. Each covers all below it. */
   hidden: string[];
-  pauses: Pause[];
-  keptHidden: KeptHidden[];
+  held: HeldNotice[];
+  movedGrants: MovedGrant[];
   pairings: Pairing[];
   /** Pairings that the owner allowed and the app never completed. What was made for them has been removed. */
   lapsedPairings: Pairing[];
@@ -116,8 +119,8 @@ export interface Snapshot {
   indexing?: { done: number; total: number };
   /** How search by meaning is doing, while the vault is open. */
   meaning?: MeaningStatus;
-  /** Each changes when its answers may have: `preview` for trees and previews, the others for their lists. */
-  versions: { preview: number; activity: number; changes: number };
+  /** Each changes when its answers may have: `preview` for trees and previews, `hiding` for `hiddenState`, the others for their lists. */
+  versions: { preview: number; hiding: number; activity: number; changes: number };
 }
 
 export type ServerStatus =
@@ -138,7 +141,6 @@ export interface AgentSummary {
   tokens: TokenSummary[];
   /** When a token of this agent was last used. Absent until it first connects. */
   lastUsed?: number;
-  paused: boolean;
 }
 
 export interface TokenSummary {
@@ -176,18 +178,12 @@ export interface Pairing {
   redirectHost: string;
 }
 
-/** A hidden path has vanished, so it may be in view under another name. `agents` get no answers meanwhile. */
-export interface Pause {
-  path: string;
+export interface HiddenState {
+  held: boolean;
+  /** Empty when it is every agent. */
   agents: string[];
-  /** Where a vanished folder seems to be now. */
-  foundAt?: string;
-}
-
-/** The owner's move from `from` would have shown `path` to an agent, so a rule was added that keeps it hidden. */
-export interface KeptHidden {
-  path: string;
-  from: string;
+  /** Why, for the first of them. Worked out when it is asked for. */
+  reason(): Reason | undefined;
 }
 
 export interface PageRequest {

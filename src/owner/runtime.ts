@@ -4,6 +4,7 @@ import { GateError, messageOf } from '../base/errors';
 import type { Host } from '../base/host';
 import { modelOpener } from '../embedding/model';
 import { Gate } from '../gate/gate';
+import type { VaultPolicy } from '../policy/vault-policy';
 import { isPortTaken, ServerRunner } from '../server/runner';
 import { SettingsFault, SettingsLost } from '../settings/faults';
 import { PluginSettings } from '../settings/plugin-settings';
@@ -17,7 +18,7 @@ import { Notifier, contentsOf, NO_CONTENTS } from './snapshot';
 /** How often to look for what raises no event here: expiry, and the work of other processes. */
 const POLL_MS = 2000;
 
-const VERSIONS = { index: 'preview', journal: 'changes', meaning: undefined } as const;
+const VERSIONS = { index: 'preview', hiding: 'hiding', journal: 'changes', meaning: undefined } as const;
 
 export interface ServiceOptions {
   root: string;
@@ -43,7 +44,7 @@ export class PluginRuntime {
   private status: ServerStatus = { state: 'stopped' };
   private updates = Promise.resolve();
   private previews?: Previews;
-  private readonly versions = { preview: 0, activity: 0, changes: 0 };
+  private readonly versions = { preview: 0, hiding: 0, activity: 0, changes: 0 };
   private current?: Snapshot;
   /** Set from `start` until `stop`. */
   private timer?: NodeJS.Timeout;
@@ -52,12 +53,7 @@ export class PluginRuntime {
 
   constructor(private readonly options: ServiceOptions) {
     this.file = new PluginSettings(options.settingsFile, options.root, () => this.settingsChanged());
-    this.renames = new Renames(
-      this.file,
-      options.root,
-      () => this.gate,
-      () => this.changed(),
-    );
+    this.renames = new Renames(this.file, options.root, () => this.gate?.hiding);
   }
 
   get gate(): Gate | undefined {
@@ -70,21 +66,29 @@ export class PluginRuntime {
     const started = this.queueUpdate({ create: true });
     this.changed();
     await started;
-    await this.renames.catchUp();
+    await this.followRenames();
   }
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
     this.timer = undefined;
     this.pairings.declineAll();
-    await Promise.all([this.queueUpdate(), this.renames.catchUp()]);
+    this.renames.catchUp();
+    await this.queueUpdate();
     this.notifier.flush();
   }
 
   /** Resolves once the server and the rules match the settings file. */
   async follow(): Promise<void> {
     await this.queueUpdate();
-    await this.renames.catchUp();
+    await this.followRenames();
+  }
+
+  private async followRenames(): Promise<void> {
+    this.renames.catchUp();
+    // The first pass waits for the index, and nothing here should. A failure shows with the next call.
+    if (this.gate && !this.gate.catalogue.progress()) await this.gate.hiding.update().catch(() => undefined);
+    this.changed();
   }
 
   /** Throws why the vault is not open. */
@@ -114,6 +118,7 @@ export class PluginRuntime {
 
   changed(version?: keyof Snapshot['versions']): void {
     if (version) this.versions[version]++;
+    if (version === 'hiding') this.versions.preview++;
     this.current = undefined;
     this.notifier.changed();
   }
@@ -126,7 +131,7 @@ export class PluginRuntime {
       try {
         if (fault !== undefined) server = this.damagedBy(fault);
         else if (this.renames.fault !== undefined) server = { state: 'failed', message: this.renames.fault };
-        if (fault === undefined) contents = contentsOf(this.file, this.gate, this.renames.pending);
+        if (fault === undefined) contents = contentsOf(this.file, this.gate);
       } catch (error) {
         server = { state: 'failed', message: messageOf(error) };
       }
@@ -135,7 +140,6 @@ export class PluginRuntime {
       vaultName: this.options.name,
       server,
       ...contents,
-      keptHidden: this.renames.keptHidden(),
       pairings: this.pairings.list(),
       lapsedPairings: this.pairings.lapsed(),
       versions: { ...this.versions },
@@ -167,8 +171,6 @@ export class PluginRuntime {
     if (create) file.createIfNew();
     const { id, stateDir } = file.identify();
     await runner.setGates([{ key: stateDir }], () => this.openGate(id, stateDir));
-    // A newly hidden path is watched from now, not from the next call.
-    this.gate?.guard.observe(file.policy());
     this.gate?.meaning.follow();
     const port = file.port();
     try {
@@ -182,10 +184,14 @@ export class PluginRuntime {
 
   private openGate(id: string, stateDir: string): Gate {
     const { root, name, now, approvalWaitMs } = this.options;
-    const rules = { loadPolicy: () => this.file.policy(), isChangingRules: () => this.renames.pending };
+    const loadPolicy = (): VaultPolicy => {
+      if (this.renames.fault !== undefined)
+        throw new GateError('internal', 'This vault is not served until its owner has looked at Vault Gate.');
+      return this.file.policy();
+    };
     const host = this.renames.watching(this.options.host);
     const openModel = modelOpener({ stateDir, base: root, models: [sharedModelsDir()] });
-    const gate = new Gate({ id, name, root, stateDir, ...rules, host, openModel, now, approvalWaitMs });
+    const gate = new Gate({ id, name, root, stateDir, loadPolicy, host, openModel, now, approvalWaitMs });
     this.previews = new Previews(gate, this.file);
     gate.onChange((what) => this.changed(VERSIONS[what]));
     gate.audit.subscribe((event) => {
@@ -212,6 +218,7 @@ export class PluginRuntime {
   private poll(): void {
     // A log that cannot be read says so when the owner next asks for it.
     this.pollLog().catch(() => undefined);
+    this.gate?.hiding.current().catch(() => undefined);
     const before = JSON.stringify(this.current);
     if (this.current && JSON.stringify(this.takeSnapshot()) === before) return;
     this.changed();

@@ -7,8 +7,8 @@ import { withHidden, withoutHidden, withTag } from '../settings/acl-edit';
 import { editSettings } from '../settings/vault-edit';
 import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
+import { answerHeld, answerMovedGrant, hiddenState } from './held';
 import { abridged, newestFirst, pageOf } from './paging';
-import { answerPause } from './pauses';
 import { explainPath } from './preview/explain';
 import type { Previews } from './preview/previews';
 import { PluginRuntime, type ServiceOptions } from './runtime';
@@ -36,6 +36,7 @@ export class VaultService implements Owner {
 
   fileRenamed(from: string, to: string): void {
     this.runtime.renames.renamed(from, to);
+    this.runtime.changed();
     this.fileChanged(from);
     this.fileChanged(to);
   }
@@ -81,7 +82,7 @@ export class VaultService implements Owner {
   previewFolder: Owner['previewFolder'] = async (subject, folder, page) =>
     this.previews.folder(subject, folder, page ?? {});
   explain: Owner['explain'] = async (subject, path) =>
-    explainPath(this.previews.draft(subject).access, new Disk(this.options.root), path);
+    explainPath(this.gate, this.previews.draft(subject).access, new Disk(this.options.root), path);
   exposedAttachments: Owner['exposedAttachments'] = async (subject) => this.previews.exposedAttachments(subject);
 
   hide: Owner['hide'] = (paths) => this.editAcl((acl) => withHidden(acl, paths));
@@ -90,17 +91,17 @@ export class VaultService implements Owner {
       const edited = withoutHidden(acl, path);
       if (!edited)
         throw invalidArgument(`"${path}" is not hidden by name. A folder above it or a pattern may hide it.`);
-      this.runtime.renames.dismiss(path);
       return edited;
     });
   hideTag: Owner['hideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, true));
   unhideTag: Owner['unhideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, false));
-  answerPause: Owner['answerPause'] = (path, { movedTo }) =>
-    this.changing(() =>
-      answerPause({ gate: this.gate, file: this.runtime.file, root: this.options.root }, path, movedTo),
+  hiddenState: Owner['hiddenState'] = (path) => this.runtime.gate && hiddenState(this.runtime.gate, path);
+  answerHeld: Owner['answerHeld'] = (noticeOrPath, { show }) =>
+    this.changing(
+      async () => void (await answerHeld({ hiding: this.gate.hiding, file: this.runtime.file }, noticeOrPath, show)),
     );
-  answerKeptHidden: Owner['answerKeptHidden'] = (path, { show }) =>
-    this.changing(() => (show ? this.runtime.renames.show(path) : this.runtime.renames.dismiss(path)));
+  answerMovedGrant: Owner['answerMovedGrant'] = (folder, { to }) =>
+    this.changing(() => answerMovedGrant({ hiding: this.gate.hiding, file: this.runtime.file }, folder, to));
 
   activity: Owner['activity'] = async (query) => {
     const { agent, refusedOnly } = query ?? {};

@@ -4,10 +4,9 @@ import { ANONYMOUS_AGENT, type AgentSettings } from '../policy/schema';
 import { hiddenPaths } from '../settings/acl-edit';
 import type { PluginSettings } from '../settings/plugin-settings';
 import { meaningChoiceOf } from '../settings/vault-edit';
-import type { AgentSummary, Pause, Snapshot, TokenSummary, VaultSettings } from './api';
+import type { AgentSummary, Snapshot, TokenSummary, VaultSettings } from './api';
 import { abridged } from './paging';
 import { tokenSummaries } from './token-summary';
-import { pausesOf } from './pauses';
 
 const NOTIFY_MS = 200;
 
@@ -17,7 +16,8 @@ type Contents = Pick<
   | 'hasRivalSettings'
   | 'agents'
   | 'hidden'
-  | 'pauses'
+  | 'held'
+  | 'movedGrants'
   | 'proposals'
   | 'notices'
   | 'unserved'
@@ -29,17 +29,17 @@ export const NO_CONTENTS: Contents = {
   hasRivalSettings: false,
   agents: [],
   hidden: [],
-  pauses: [],
+  held: [],
+  movedGrants: [],
   proposals: [],
   notices: [],
   unserved: [],
 };
 
 /** The part of the snapshot that comes from valid settings and, when it is open, the gate. */
-export function contentsOf(file: PluginSettings, gate: Gate | undefined, renaming: boolean): Contents {
+export function contentsOf(file: PluginSettings, gate: Gate | undefined): Contents {
   const { acl, agents } = structuredClone(file.settings());
-  // While a rename is being followed, its old path only seems to have vanished.
-  const pauses = gate && !renaming ? pausesOf(gate, file.policy()) : [];
+  const { held, movedGrants } = gate?.hiding.notices() ?? NO_CONTENTS;
   const tokens = gate?.tokens.list() ?? [];
   const settings = settingsOf(file);
   const portChanged = file.portChanged();
@@ -54,9 +54,10 @@ export function contentsOf(file: PluginSettings, gate: Gate | undefined, renamin
     hasRivalSettings: file.hasRival(),
     agents: agents
       .filter(({ id }) => id !== ANONYMOUS_AGENT || settings.anonymous)
-      .map((agent) => summaryOf(agent, tokensOf(agent.id), pauses)),
+      .map((agent) => summaryOf(agent, tokensOf(agent.id))),
     hidden: hiddenPaths(acl),
-    pauses,
+    held,
+    movedGrants,
     proposals: gate?.review.proposals().map(abridged) ?? [],
     notices: gate?.review.notices() ?? [],
     unserved: gate?.catalogue.warnings() ?? [],
@@ -78,7 +79,7 @@ function settingsOf(file: PluginSettings): Omit<VaultSettings, 'acl'> {
   });
 }
 
-function summaryOf(agent: AgentSettings, tokens: TokenSummary[], pauses: Pause[]): AgentSummary {
+function summaryOf(agent: AgentSettings, tokens: TokenSummary[]): AgentSummary {
   const { id, name = id, scopes, ask, acl = {} } = agent;
   const uses = tokens.flatMap(({ lastUsed }) => lastUsed ?? []);
   return {
@@ -89,7 +90,6 @@ function summaryOf(agent: AgentSettings, tokens: TokenSummary[], pauses: Pause[]
     acl,
     tokens,
     lastUsed: uses.length > 0 ? Math.max(...uses) : undefined,
-    paused: pauses.some(({ agents }) => agents.includes(id)),
   };
 }
 

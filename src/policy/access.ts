@@ -49,7 +49,7 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
     const { allowed, reason } = check(operation, path);
     return { allowed, reason };
   };
-  const hidingChecks = checks.read.flatMap(({ steps }) => (steps.some(({ allowed }) => !allowed) ? { steps } : []));
+  const hidingChecks = denialsOf(checks.read);
   const hides = (path: string) => hidingChecks.length > 0 && !runChecks(hidingChecks, path).allowed;
   const grants = (scope: string, path: string) => {
     const ruleChecks = scopeChecks.get(scope) ?? layers.map((layer) => layer.ruleCheck(scope));
@@ -77,7 +77,10 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
     viewKey: JSON.stringify([readRules, hideTags, namedFolders]),
     namedFolders,
     allowedPatterns: Object.fromEntries(
-      OPERATIONS.map((operation) => [operation, usable(operation) ? allowedPatterns(layers, operation) : []]),
+      OPERATIONS.map((operation) => [
+        operation,
+        usable(operation) ? allowedPatterns(layers, operation, checks[operation]) : [],
+      ]),
     ),
     holds,
     allows,
@@ -99,6 +102,11 @@ function runChecks(checks: readonly Check[], path: string): Decision {
   return decision;
 }
 
+/** What these checks deny by name, without what they merely do not allow. */
+function denialsOf(checks: readonly Check[]): Check[] {
+  return checks.flatMap(({ steps }) => (steps.some(({ allowed }) => !allowed) ? { steps } : []));
+}
+
 function hasSay({ steps, otherwise }: Check): boolean {
   return steps.length > 0 || otherwise !== undefined;
 }
@@ -113,13 +121,17 @@ function sortedSet(texts: readonly string[]): string[] {
 
 /**
  * The allow entries to show an agent, or `undefined` when no list restricts the operation. They guide and decide
- * nothing. Entries that lie outside another layer's list, or under a `!`, are left out: they would name hidden places.
+ * nothing. Entries that lie outside another layer's list, or under a `!` or a rule that denies, are left out: they would name hidden places.
  */
-function allowedPatterns(layers: readonly Layer[], operation: PathOperation): string[] | undefined {
+function allowedPatterns(
+  layers: readonly Layer[],
+  operation: PathOperation,
+  checks: readonly Check[],
+): string[] | undefined {
   const lists = layers.map((layer) => layer.allows(operation)).filter((list) => list !== undefined);
   if (lists.length === 0) return undefined;
-  const denies = layers.flatMap((layer) => layer.denyCheck(operation).steps);
-  const shown = lists.reduce(overlap).filter(({ base }) => !denies.some(({ pattern }) => pattern.matches(base)));
+  const denies = denialsOf(checks);
+  const shown = lists.reduce(overlap).filter(({ base }) => runChecks(denies, base).allowed);
   return [...new Set(shown.map(({ text }) => text))];
 }
 

@@ -3,6 +3,7 @@ import { LIMITS } from '../base/limits';
 import { extensionOf, isNote } from '../base/paths';
 import type { Reason } from '../base/reason';
 import type { Note } from '../markdown/note';
+import { parseNote } from '../markdown/parse';
 import { carriesTag } from '../markdown/tags';
 import { createAccess, type Access } from './access';
 import { OWNER } from './schema';
@@ -23,7 +24,11 @@ export function tagDenial({ hideTags }: Pick<Access, 'hideTags'>, file: Judged):
   if (hideTags.length === 0 || !isNote(file.path)) return undefined;
   const brokenCanvas = extensionOf(file.path) === 'canvas' && file.note.propertiesError !== undefined;
   if (file.size > LIMITS.noteBytes || brokenCanvas || file.text.includes('\0')) return { kind: 'tags-unknown' };
-  const tag = carriesTag(file.text, file.note, hideTags);
+  let tag = carriesTag(file.text, file.note, hideTags);
+  for (const { start, end } of file.note.cards ?? []) {
+    const card = file.text.slice(start, end);
+    tag ??= /#|tag/i.test(card) ? carriesTag(card, parseNote(card), hideTags) : undefined;
+  }
   return tag === undefined ? undefined : { kind: 'tag', tag };
 }
 

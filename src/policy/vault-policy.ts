@@ -13,8 +13,8 @@ export interface VaultPolicy {
   access(agent: string | undefined, tokenScopes?: readonly string[]): Access | undefined;
   /** Trusted stdio, which has just the vault's own rules, then every agent in the settings, admitted just now or not. */
   callers(): Access[];
-  /** The files and folders whose names keep something hidden from this agent. */
-  deniedPaths(agent: string | undefined): string[];
+  /** The files and folders whose names keep something hidden from one of `callers`. */
+  deniedPaths(agent: string): string[];
 }
 
 /** `vaultId` picks from `settings.vaults`; without it the root's ACL applies. */
@@ -48,17 +48,8 @@ export function vaultPolicy(settings: Settings, vaultId?: string): VaultPolicy {
       (callers ??= [{ id: STDIO_AGENT }, ...settings.agents].map(({ id }) =>
         accessOf(agents.get(id) as AgentSettings),
       )),
-    deniedPaths: (id = STDIO_AGENT) => remember(denied, id, () => deniedPaths(layersOf(id))),
+    deniedPaths: (id) => remember(denied, id, () => deniedPaths(layersOf(id))),
   };
-}
-
-/** Every caller that the settings know. The first, trusted stdio, has just the vault's own rules. */
-export function callersOf(policy: VaultPolicy): (string | undefined)[] {
-  return [undefined, ...policy.settings.agents.map(({ id }) => id)];
-}
-
-export function deniedToAnyone(policy: VaultPolicy): string[] {
-  return [...new Set(callersOf(policy).flatMap((caller) => policy.deniedPaths(caller)))];
 }
 
 function vaultLayers({ acl, vaults, vaultId: pluginVaultId }: Settings, vaultId: string | undefined): Layer[] {

@@ -1,8 +1,8 @@
 import { normalizePath } from 'obsidian';
 import type { Snapshot } from '../../owner/api';
 import { openPairing } from './agents/agent-dialog';
+import { hidingAlerts } from './held';
 import { type Alert, alertRows } from './parts/alert-rows';
-import { openPause } from './pause-dialog';
 import { serverAlerts, setupAlerts } from './setup-alerts';
 import type { Ui } from './ui';
 import { quoted } from './words';
@@ -26,19 +26,7 @@ export function alertsOf(ui: Ui, snapshot: Snapshot): Alert[] {
         openPairing(ui, pairing),
       ),
     ),
-    ...snapshot.pauses.map((pause) =>
-      asking(`pause ${pause.path}`, `Agents are paused: ${quoted(pause.path)} was hidden, and has gone.`, () =>
-        openPause(ui, pause),
-      ),
-    ),
-    ...snapshot.keptHidden.map(({ path }) => ({
-      key: `kept ${path}`,
-      text: `${quoted(path)} stays hidden from agents after its move.`,
-      choices: [
-        { label: 'Keep hidden', run: () => owner.answerKeptHidden(path, { show: false }) },
-        { label: 'Show to agents', run: () => owner.answerKeptHidden(path, { show: true }) },
-      ],
-    })),
+    ...hidingAlerts(ui, snapshot),
     ...snapshot.unserved.map(({ cause, message }) => ({ key: `unserved ${cause}`, text: message, choices: [] })),
     ...snapshot.notices.map(({ id, path, message }) => ({
       key: `recovery ${id}`,

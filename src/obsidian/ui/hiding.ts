@@ -2,6 +2,7 @@ import { type Menu, Notice, type TAbstractFile } from 'obsidian';
 import { isWithin, nameOf } from '../../base/paths';
 import type { ExposedAttachment, Subject } from '../../owner/api';
 import { diskPath } from '../disk-path';
+import { addWhyHidden } from './held';
 import { button, offer } from './parts/buttons';
 import { openDialog } from './parts/dialog';
 import { errorLine, updateText } from './parts/elements';
@@ -36,6 +37,9 @@ export function addHideItem(ui: Ui, menu: Menu, files: TAbstractFile[]): void {
   const show = async (): Promise<void> => {
     for (const path of paths) await ui.owner.unhide(path);
   };
+  const [only] = paths.length === 1 ? paths : [];
+  // What the vault's own list hides by name needs no explaining.
+  if (only !== undefined && !named.has(only) && above(only) === undefined && addWhyHidden(ui, menu, only)) return;
   menu.addItem((item) => {
     const folder = paths.length === 1 ? paths.map(above)[0] : undefined;
     if (folder !== undefined) {
@@ -74,7 +78,7 @@ export function exposedLine(ui: Ui, parent: HTMLElement, subject?: Subject): voi
 function openAttachments(parent: Ui, subject?: Subject): void {
   openDialog(parent, 'Attachments of hidden notes', (dialog) => {
     const { ui, bodyEl } = dialog;
-    const text = 'Only hidden notes embed these files, but they lie in a visible folder. Hiding applies to all agents.';
+    const text = 'Only hidden notes use these files, but they lie in a visible folder. Hiding applies to all agents.';
     bodyEl.createEl('p', { cls: 'vault-gate-detail', text });
     let exposed: ExposedAttachment[] = [];
     const list = new PagedList<ExposedAttachment>(

@@ -36,8 +36,10 @@ export function plainReason(reason: Reason | string): string {
       return `Notes with the tag #${reason.tag} are hidden.`;
     case 'tags-unknown':
       return 'It cannot be checked for hidden tags, so it is hidden.';
-    case 'paused':
-      return `Paused until you say where ${quoted(reason.path)} went.`;
+    case 'held':
+      return `It seems to come from the hidden ${quoted(reason.from)}, so it is held until you answer.`;
+    case 'hidden-link':
+      return `The hidden ${quoted(reason.link)} leads to it through a link.`;
     case 'link':
       return `It is a link to another file. ${plainReason(reason.because)}`;
     case 'drop-box':

@@ -6,6 +6,7 @@ import { openUndoSince } from './activity/undo-since';
 import { openAddAgent } from './agents/agent-dialog';
 import { openPreview } from './agents/preview';
 import { announceAlerts } from './announce';
+import { markHiddenFiles } from './held';
 import { addHideItem, hidePaths } from './hiding';
 import { pick } from './parts/dialog';
 import { SettingsTab } from './settings/tab';
@@ -23,6 +24,7 @@ export function registerUi(plugin: Plugin, owner: Owner): void {
   plugin.registerEvent(workspace.on('files-menu', (menu, files) => addHideItem(ui, menu, files)));
   drawStatusBar(ui, plugin.addStatusBarItem());
   announceAlerts(ui);
+  markHiddenFiles(plugin, ui);
   addCommands(plugin, ui);
 }
 

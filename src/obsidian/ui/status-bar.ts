@@ -13,14 +13,15 @@ const STATES: Record<ServerStatus['state'], string> = {
   failed: 'Not serving',
 };
 
-export function statusOf({ server, settings, pauses, indexing, proposals }: Snapshot): { text: string; icon: string } {
+export function statusOf({ server, settings, held, indexing, proposals }: Snapshot): { text: string; icon: string } {
   const readOnly = settings?.acl.readOnly === true;
-  const parts = [server.state === 'serving' && pauses.length > 0 ? 'Paused' : STATES[server.state]];
+  const parts = [STATES[server.state]];
   if (readOnly) parts.push('Read-only');
   if (indexing) parts.push(`Indexing ${Math.floor((100 * indexing.done) / Math.max(1, indexing.total))}%`);
   if (proposals.length > 0) parts.push(count(proposals.length, 'proposal'));
+  if (held.length > 0) parts.push(`${count(held.flatMap(({ paths }) => paths).length, 'file')} held`);
   const calm = readOnly ? 'lock' : 'shield-check';
-  return { text: parts.join(' · '), icon: 'message' in server ? 'alert-triangle' : pauses.length > 0 ? 'pause' : calm };
+  return { text: parts.join(' · '), icon: 'message' in server ? 'alert-triangle' : calm };
 }
 
 export function drawStatusBar(ui: Ui, el: HTMLElement): void {
@@ -35,7 +36,7 @@ export function drawStatusBar(ui: Ui, el: HTMLElement): void {
   });
   const [iconEl, textEl] = [el.createSpan('vault-gate-icon'), el.createSpan()];
   ui.follow(
-    (snapshot) => ({ ...statusOf(snapshot), waiting: snapshot.proposals.length + snapshot.pauses.length > 0 }),
+    (snapshot) => ({ ...statusOf(snapshot), waiting: snapshot.proposals.length + snapshot.held.length > 0 }),
     ({ text, icon, waiting }) => {
       setIcon(iconEl, icon);
       textEl.setText(text);

@@ -2,7 +2,7 @@ import { normalizePath } from '../../base/paths';
 import type { PathOperation, Reason } from '../../base/reason';
 import type { Disk } from '../../disk/disk';
 import { look } from '../../disk/scan';
-import { diskSource, openVisible } from '../../index/open-file';
+import type { Gate } from '../../gate/gate';
 import type { Access } from '../../policy/access';
 import type { Explanation, Level, Verdict } from '../api';
 
@@ -19,11 +19,16 @@ export function blanketDenial(access: Access, operation: PathOperation): Reason 
   return operation !== 'read' && access.readOnly ? { kind: 'read-only' } : undefined;
 }
 
-/** Opens the file as the agent's own `read` would, so it needs no index. */
-export function explainPath(access: Access, disk: Disk, asked: string): Explanation {
+/** Opens the file as the agent's own `read` would. */
+export async function explainPath(
+  gate: Pick<Gate, 'open'>,
+  access: Access,
+  disk: Disk,
+  asked: string,
+): Promise<Explanation> {
   const path = normalizePath(asked);
   const real = disk.locate(path)?.path ?? path;
-  const found = openVisible(diskSource(disk), access, path);
+  const found = await gate.open(access, path);
   const unreadable = 'opened' in found ? undefined : (found.denial ?? whyNotServed(disk, path));
 
   const judge = (operation: PathOperation): Verdict => {

@@ -20,9 +20,10 @@ import type {
 } from '../api';
 import { pageOf } from '../paging';
 import { rightsOf } from './rights';
+import { exposedAttachments } from './attachments';
 import { Survey } from './survey';
 import { buildTree, type Folder, type Tree } from './tree';
-import { exposedAttachments, dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
+import { dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
 
 const KEPT_ANSWERS = 64;
 
@@ -42,7 +43,7 @@ export class Previews {
     private readonly gate: Gate,
     private readonly file: SettingsFile,
   ) {
-    gate.onChange((what) => what === 'index' && this.answers.clear());
+    gate.onChange((what) => (what === 'index' || what === 'hiding') && this.answers.clear());
   }
 
   async folders(subject: Subject, path: string): Promise<FolderNode[]> {
@@ -89,9 +90,11 @@ export class Previews {
   }
 
   async exposedAttachments(subject?: Subject): Promise<ExposedAttachment[]> {
-    const { access } = this.draft(subject);
-    const [vault, view] = [await this.gate.reader(), await this.gate.reader(access)];
-    return this.once(`attachments ${access.viewKey}`, () => exposedAttachments(vault, view));
+    const { access } = this.draft();
+    const [vault, shown] = [await this.gate.reader(), await this.gate.reader(access)];
+    const exposed = await this.once(`attachments ${access.viewKey}`, () => exposedAttachments(vault, shown));
+    const view = await this.gate.reader(this.draft(subject).access);
+    return exposed.filter(({ path }) => view.get(path));
   }
 
   /** The settings as they would be with the subject saved. Without a subject, the rights are the vault's own. */

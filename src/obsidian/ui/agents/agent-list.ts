@@ -11,11 +11,7 @@ import { openPreview } from './preview';
 import { levelsInWords, rightsInWords } from './rights-words';
 import { expiry, lastUse, openTokens } from './tokens';
 
-function standing(
-  { id, paused, tokens, lastUsed }: AgentSummary,
-  { settings }: Snapshot,
-): [text: string, warn: boolean] {
-  if (paused) return ['Paused until you answer', true];
+function standing({ id, tokens, lastUsed }: AgentSummary, { settings }: Snapshot): [text: string, warn: boolean] {
   if (id === ANONYMOUS) return settings?.anonymous ? ['Any app on this computer, with no token', true] : ['Off', false];
   const [longest] = tokens.toSorted((a, b) => b.expires - a.expires);
   if (!longest) return ['No token', false];

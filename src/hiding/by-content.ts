@@ -1,0 +1,167 @@
+import { append } from '../base/lists';
+import type { Steps } from '../base/pace';
+import { nameOf } from '../base/paths';
+import type { Access } from '../policy/access';
+import { Census } from './census';
+import type { Fingerprint } from './fingerprint';
+import type { Arrival, Pass } from './pass';
+import { isKeptFrom, isKeptFromAnyone, originOf, type FileRecord } from './records';
+
+/** So many rare pieces are not shared by chance. Fewer count only where they make up much of both files. */
+const ENOUGH_PIECES = 8;
+const MOST_CANDIDATES = 8;
+
+interface Suspect {
+  arrival: Arrival;
+  record: FileRecord;
+  /** The hidden files that it may come from, the likeliest first. */
+  sources: FileRecord[];
+}
+
+/** Holds the arrivals that are a hidden file moved, copied or lightly edited. Only text that is secret counts. */
+export class ContentJudge {
+  private readonly known: readonly FileRecord[];
+  private readonly census: Census;
+  private readonly byKey = new Map<string, FileRecord[]>();
+
+  constructor(private readonly pass: Pass) {
+    // An arrival cannot vouch for its twin, unless it is an edit of a file that was there.
+    this.known = pass.all().flatMap((record) => {
+      const isNew = record.gone === undefined && pass.arrivals.has(record.path) && !isKeptFromAnyone(record);
+      return isNew ? (pass.before(record.path) ?? []) : record;
+    });
+    this.census = new Census(this.known);
+  }
+
+  /** @param others Files that are not judged by their content, but that `isShownElsewhere` will be asked about. */
+  *judge(arrivals: readonly Arrival[], others: readonly { path: string }[]): Steps {
+    const records = [...arrivals, ...others].map(({ path }) => this.pass.get(path) as FileRecord);
+    const keys = new Set(records.flatMap(keysOf));
+    for (const [index, record] of this.known.entries()) {
+      for (const key of keysOf(record)) if (keys.has(key)) append(this.byKey, key, record);
+      if (index % 256 === 0) yield;
+    }
+    yield* this.census.count(records.flatMap(({ print }) => print?.pieces ?? []));
+    const suspects: Suspect[] = [];
+    for (const [index, arrival] of arrivals.entries()) {
+      const record = records[index] as FileRecord;
+      const sources = this.candidates(arrival, record);
+      if (sources.length > 0) suspects.push({ arrival, record, sources });
+      yield;
+    }
+    yield* this.census.count(suspects.flatMap(({ sources }) => sources.flatMap(({ print }) => print?.pieces ?? [])));
+    for (const suspect of suspects) {
+      let from: string | undefined;
+      const agents = this.pass.rules.agents((caller) => {
+        if (isKeptFrom(suspect.record, caller.agent)) return false;
+        const source = suspect.sources.find((candidate) => this.comesFrom(suspect, candidate, caller));
+        from ??= source && originOf(source);
+        return source !== undefined;
+      });
+      if (from !== undefined) this.pass.hold(suspect.record.path, { agents, from });
+      yield;
+    }
+  }
+
+  isShownElsewhere(record: FileRecord, caller: Access): boolean {
+    return this.isShown(record, (other) => other.path !== record.path && this.shows(other, record, caller));
+  }
+
+  /** Whether one of the files that `shows` accepts holds all of this one's text. */
+  private isShown(record: FileRecord, shows: (other: FileRecord) => boolean): boolean {
+    const { print } = record;
+    const isSure = (twin: FileRecord): boolean =>
+      Boolean(twin.print && print) || nameOf(twin.path) === nameOf(record.path);
+    if (this.twinsOf(record).some((twin) => isSure(twin) && shows(twin))) return true;
+    if (!print?.pieces.length || print.pieces.some((piece) => this.census.holdersOf(piece)?.some(shows) === false)) {
+      return false;
+    }
+    return this.known.some((other) => print.pieces.every((piece) => other.print?.has(piece)) && shows(other));
+  }
+
+  private twinsOf(record: FileRecord): FileRecord[] {
+    const twins = new Set(keysOf(record).flatMap((key) => this.byKey.get(key) ?? []));
+    return [...twins].filter((other) => isTwin(record, other));
+  }
+
+  private candidates({ previous }: Arrival, record: FileRecord): FileRecord[] {
+    const mayBeSource = (other: FileRecord): boolean =>
+      isKeptFromAnyone(other) && (other.path !== record.path || (other.gone !== undefined && other.hold !== undefined));
+    const shared = new Map<FileRecord, number>();
+    for (const piece of record.print?.pieces ?? []) {
+      if (previous?.gone === undefined && previous?.print?.has(piece)) continue;
+      for (const holder of this.census.holdersOf(piece) ?? []) shared.set(holder, (shared.get(holder) ?? 0) + 1);
+    }
+    const near = [...shared].filter(([other]) => mayBeSource(other)).sort((a, b) => b[1] - a[1]);
+    // Of several files with the same content, the one that has just gone, or else has the same name, is the source.
+    const rank = (other: FileRecord): number =>
+      Number(nameOf(other.path) === nameOf(record.path)) * 2 + Number(other.gone === this.pass.time);
+    const twins = this.twinsOf(record)
+      .filter(mayBeSource)
+      .sort((a, b) => rank(b) - rank(a));
+    const audiences = new Map(twins.reverse().map((twin) => [String([twin.hiddenFrom, twin.hold?.agents]), twin]));
+    return [
+      ...[...audiences.values()].sort((a, b) => rank(b) - rank(a)),
+      ...near.slice(0, MOST_CANDIDATES).map(([other]) => other),
+    ];
+  }
+
+  private comesFrom({ arrival, record }: Suspect, source: FileRecord, caller: Access): boolean {
+    if (!isKeptFrom(source, caller.agent)) return false;
+    // What an agent wrote without sight of the source is its own. To hold a right guess would confirm it.
+    const guess = arrival.expected && isKeptFrom(source, arrival.expected.agent) ? arrival.expected : undefined;
+    if (guess && arrival.fits) return false;
+    const shows = (other: FileRecord): boolean => this.shows(other, record, caller, source);
+    if (isTwin(record, source)) return !this.isShown(record, shows);
+    if (!record.print || !source.print) return false;
+
+    const earlier = arrival.previous && shows(arrival.previous) ? arrival.previous.print : undefined;
+    const isEdit = earlier?.holdsMostOf(record.print) ?? false;
+    const reach = Math.min(record.print.reach, source.print.reach, earlier && isEdit ? earlier.reach : Infinity);
+    const isSecret = (piece: number): boolean =>
+      piece <= reach &&
+      !earlier?.has(piece) &&
+      !guess?.print?.has(piece) &&
+      this.census.holdersOf(piece)?.some(shows) === false;
+    const isNewFile = !earlier || earlier.isBlank;
+    return isMuchOf(record.print, source.print, isSecret, {
+      isNewFile,
+      sameName: nameOf(source.path) === nameOf(record.path),
+    });
+  }
+
+  /** Whether `other` shows the caller its text, as far as the judging of `record` against `source` goes. */
+  private shows(other: FileRecord, record: FileRecord, caller: Access, source?: FileRecord): boolean {
+    // An earlier version counts even if a tag or a rule hid it, since taking those away is how an owner shows a note.
+    const isEarlier = other.path === record.path && !other.hold;
+    if (!isEarlier && (isKeptFrom(other, caller.agent) || !caller.allows('read', other.path))) return false;
+    if (other.gone === undefined) return true;
+    // A file that went as the source came was moved out of sight, and its text is secret now.
+    return (isEarlier || other.gone === this.pass.time) && (source?.since ?? 0) < other.gone;
+  }
+}
+
+/** Equal for two records that may be twins. */
+function keysOf({ print, size }: FileRecord): string[] {
+  return size === 0 || print?.isBlank ? [] : print ? [print.hash, String(size)] : [String(size)];
+}
+
+/** A file that could not be read, such as one still in the cloud, is known by its size with its name or its time. */
+function isTwin(a: FileRecord, b: FileRecord): boolean {
+  if (a.print && b.print) return a.print.hash === b.print.hash;
+  return a.size === b.size && (a.mtime === b.mtime || nameOf(a.path) === nameOf(b.path));
+}
+
+/** Whether a file holds most of what is secret in `source`, or is a new file that holds little else. */
+function isMuchOf(
+  file: Fingerprint,
+  source: Fingerprint,
+  isSecret: (piece: number) => boolean,
+  { isNewFile, sameName }: { isNewFile: boolean; sameName: boolean },
+): boolean {
+  const secrets = source.pieces.filter(isSecret);
+  const shared = secrets.filter((piece) => file.has(piece)).length;
+  const own = file.pieces.filter(isSecret).length;
+  if (shared * 2 > secrets.length) return shared >= ENOUGH_PIECES || shared * 4 >= own || sameName;
+  return isNewFile && shared >= ENOUGH_PIECES && shared * 2 > own;
+}

@@ -1,0 +1,58 @@
+import { isWithin, joinPath } from '../base/paths';
+import type { Access } from '../policy/access';
+import { unmarkedNames } from './marks';
+import type { Pass } from './pass';
+import { isKeptFrom, names, originOf, union, type FileRecord } from './records';
+
+/** Holds a file whose name, or that of a new folder above it, is a hidden one with a sync or backup mark. */
+export class NameJudge {
+  private readonly newFolders = new Map<string, boolean>();
+  private readonly unmarked = new Map<string, string[]>();
+
+  /** @param sureOnly Leaves out the marks that people also give to notes of their own. */
+  constructor(
+    private readonly pass: Pass,
+    private readonly sureOnly: boolean,
+  ) {}
+
+  /** @param isShown Whether the caller can read this file's text elsewhere. */
+  judge(record: FileRecord, isShown: (caller: Access) => boolean): void {
+    if (record.size === 0 || record.print?.isBlank || record.accepted) return;
+    const { pass } = this;
+    const parts = record.path.split('/');
+    for (const [depth, part] of parts.entries()) {
+      for (const name of this.namesFor(part)) {
+        const from = parts.with(depth, name).join('/');
+        const source = pass.get(from);
+        const hiddenFrom = union(pass.rules.hiddenByName(from), source?.hiddenFrom, source?.hold?.agents);
+        const author = pass.arrivals.get(record.path)?.expected?.agent;
+        if (hiddenFrom.length === 0 || (author !== undefined && names(hiddenFrom, author))) continue;
+        const above = parts.slice(0, depth).join('/');
+        const folder =
+          depth < parts.length - 1 ? { from: joinPath(above, name), to: joinPath(above, part) } : undefined;
+        if (folder && !this.isNew(folder.to)) continue;
+        const agents = pass.rules.agents(
+          (caller) => names(hiddenFrom, caller.agent) && !isKeptFrom(record, caller.agent) && !isShown(caller),
+        );
+        pass.hold(record.path, { agents, from: source ? originOf(source) : from });
+      }
+    }
+  }
+
+  private namesFor(name: string): string[] {
+    const found = this.unmarked.get(name) ?? unmarkedNames(name, this.sureOnly);
+    this.unmarked.set(name, found);
+    return found;
+  }
+
+  /** Whether nothing in the folder was there, and free of a hold, before this pass. */
+  private isNew(folder: string): boolean {
+    const isOld = ({ path }: FileRecord): boolean => {
+      const before = isWithin(path, folder) ? this.pass.before(path) : undefined;
+      return before !== undefined && before.gone === undefined && !before.hold && before.size > 0;
+    };
+    const isNew = this.newFolders.get(folder) ?? !this.pass.all().some(isOld);
+    this.newFolders.set(folder, isNew);
+    return isNew;
+  }
+}

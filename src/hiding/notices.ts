@@ -1,0 +1,82 @@
+import { revisionOf } from '../base/bytes';
+import { append } from '../base/lists';
+import { comparePaths, isWithin, nameOf, parentOf } from '../base/paths';
+import type { Access } from '../policy/access';
+import type { Move } from '../settings/retarget';
+import { carriers } from './by-folder';
+import { EVERYONE, names, union, type FileRecord } from './records';
+
+/** One event that left files held. `from` and `to` are folders, or for a single file its two paths. */
+export interface HeldNotice extends Move {
+  id: string;
+  /** Whether the folder `to` is held as a whole, with what is added to it. */
+  wholeFolder: boolean;
+  paths: string[];
+  /** Empty when the files are held from every agent. */
+  agents: string[];
+}
+
+/** An agent's folder that has gone, and where its files seem to be. */
+export interface MovedGrant extends Move {
+  agents: string[];
+}
+
+export interface Notices {
+  held: HeldNotice[];
+  movedGrants: MovedGrant[];
+}
+
+/** The holds that keep something from a caller that could read it otherwise, by the event that caused them. */
+export function heldNotices(held: Iterable<FileRecord>, callers: readonly Access[]): HeldNotice[] {
+  const events = new Map<string, FileRecord[]>();
+  for (const record of held) {
+    const { path, hold } = record;
+    if (!hold || !callers.some((caller) => names(hold.agents, caller.agent) && caller.allows('read', path))) continue;
+    const { from, to } = hold.folder ?? carriers(hold.from, path)[0] ?? { from: parentOf(path), to: parentOf(path) };
+    append(events, JSON.stringify([from, to, hold.folder !== undefined]), record);
+  }
+  return [...events]
+    .sort(([a], [b]) => comparePaths(a, b))
+    .map(([event, records]) => {
+      const [from, to, wholeFolder] = JSON.parse(event) as [string, string, boolean];
+      const [only] = records.length === 1 && !wholeFolder ? records : [];
+      return {
+        id: `h${revisionOf(event).slice(0, 6)}`,
+        from: only?.hold?.from ?? from,
+        to: only?.path ?? to,
+        wholeFolder,
+        paths: records.map(({ path }) => path).sort(comparePaths),
+        agents: union(...records.map(({ hold }) => hold?.agents)).filter((agent) => agent !== EVERYONE),
+      };
+    });
+}
+
+/** The granted folders whose files have all gone, most of them to one other folder. That is a guess, for the owner. */
+export function movedGrants(records: readonly FileRecord[], callers: readonly Access[]): MovedGrant[] {
+  const gone = records.filter(({ gone, accepted }) => gone !== undefined && !accepted);
+  const folders = new Set(gone.length > 0 ? callers.flatMap(({ namedFolders }) => namedFolders) : []);
+  return [...folders].flatMap((from) => {
+    const left = gone.filter(({ path }) => path !== from && isWithin(path, from));
+    const last = left.reduce((latest, record) => Math.max(latest, record.gone ?? 0), 0);
+    const stayed = ({ path, gone, since }: FileRecord): boolean =>
+      gone === undefined && since < last && isWithin(path, from);
+    const to = left.length === 0 || records.some(stayed) ? undefined : destination(records, from, left);
+    const agents = callers.filter(({ agent, namedFolders }) => agent !== EVERYONE && namedFolders.includes(from));
+    return to === undefined ? [] : { from, to, agents: agents.map(({ agent }) => agent) };
+  });
+}
+
+function destination(records: readonly FileRecord[], from: string, left: FileRecord[]): string | undefined {
+  const byName = new Map<string, FileRecord[]>();
+  for (const record of left) append(byName, nameOf(record.path), record);
+  const votes = new Map<string, number>();
+  for (const { path, gone, since, size } of records) {
+    for (const old of gone === undefined ? (byName.get(nameOf(path)) ?? []) : []) {
+      const rest = old.path.slice(from.length);
+      if (since <= old.since || !path.endsWith(rest) || path === old.path) continue;
+      const folder = path.slice(0, -rest.length);
+      votes.set(folder, (votes.get(folder) ?? 0) + (size === old.size ? 2 : 1));
+    }
+  }
+  return [...votes].sort((a, b) => b[1] - a[1])[0]?.[0];
+}

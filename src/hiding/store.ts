@@ -1,0 +1,79 @@
+import { join } from 'node:path';
+import type { Version } from '../index/entry';
+import { SharedMap } from '../state/shared-map';
+import { expectationSchema, isKeptFromAnyone, isVersionOf, recordSchema } from './records';
+import type { Expectation, FileRecord } from './records';
+import { storedRulesSchema, type StoredRules } from './rules';
+
+/** How long a file is remembered after it has gone. */
+const REMEMBERED_MS = 90 * 86_400_000;
+
+/** What hiding keeps in the state folder, which every process that serves the vault shares. */
+export class HidingStore {
+  /** By path. */
+  readonly records: SharedMap<FileRecord>;
+  /** By path. */
+  readonly expectations: SharedMap<Expectation>;
+  /** The files that are held now, by path. */
+  readonly held = new Map<string, FileRecord>();
+  /** How many records, of files that are there or gone, are hidden or held from somebody. */
+  secrets = 0;
+  private readonly rules: SharedMap<StoredRules>;
+
+  /** @param onChange Told of each record that changes, whichever process changed it. */
+  constructor(stateDir: string, onChange: (record: FileRecord | undefined, old: FileRecord | undefined) => void) {
+    const file = (name: string): string => join(stateDir, 'hiding', `${name}-v1.jsonl`);
+    this.expectations = new SharedMap(file('expected'), expectationSchema);
+    this.rules = new SharedMap(file('rules'), storedRulesSchema);
+    this.records = new SharedMap(file('files'), recordSchema, (record, old) => {
+      const { path } = (record ?? old) as FileRecord;
+      const current = this.at(path);
+      if (current?.hold) this.held.set(path, current);
+      else this.held.delete(path);
+      this.secrets += Number(record !== undefined && isKeptFromAnyone(record));
+      this.secrets -= Number(old !== undefined && isKeptFromAnyone(old));
+      onChange(record, old);
+    });
+  }
+
+  /** The rules that the records were last judged under. Undefined until a vault's first pass is over. */
+  get lastRules(): StoredRules | undefined {
+    return this.rules.get('');
+  }
+
+  set lastRules(rules: StoredRules) {
+    this.rules.set('', rules);
+  }
+
+  /** The record of the file that is at `path` now. */
+  at(path: string): FileRecord | undefined {
+    const record = this.records.get(path);
+    return record?.gone === undefined ? record : undefined;
+  }
+
+  isJudged(version: Version & { path: string }): boolean {
+    const record = this.records.get(version.path);
+    return isVersionOf(record, version) && !record?.unread;
+  }
+
+  /** The rules are read first and written last, so that the records are never older than they are. */
+  async load(): Promise<void> {
+    await this.rules.load();
+    await this.records.load();
+    await this.expectations.load();
+  }
+
+  /** False when the disk refused something. That holds in this process, and is written with the next save. */
+  async save(): Promise<boolean> {
+    return (await this.records.save()) && (await this.expectations.save()) && this.rules.save();
+  }
+
+  forgetOld(now: number): void {
+    for (const [key, { gone = now }] of this.records.entries()) {
+      if (now - gone > REMEMBERED_MS) this.records.set(key, undefined);
+    }
+    for (const [path, { time }] of this.expectations.entries()) {
+      if (now - time > REMEMBERED_MS) this.expectations.set(path, undefined);
+    }
+  }
+}

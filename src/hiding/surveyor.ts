@@ -1,0 +1,152 @@
+import { setImmediate } from 'node:timers/promises';
+import type { AuditEntry } from '../audit/entry';
+import { Pacer, Turns } from '../base/pace';
+import type { Disk, DiskFile } from '../disk/disk';
+import type { Catalogue } from '../index/catalogue';
+import type { Entry } from '../index/entry';
+import { makeEntry } from '../index/make-entry';
+import { Pass } from './pass';
+import { Prints } from './prints';
+import { isVersionOf, names, type FileRecord } from './records';
+import type { HidingRules } from './rules';
+import type { HidingStore } from './store';
+import { survey } from './survey';
+import { holdAfterUpgrade, removeSightings } from './upgrade';
+
+export interface SurveyorParts {
+  stateDir: string;
+  disk: Disk;
+  catalogue: Pick<Catalogue, 'tables' | 'current' | 'stale' | 'skipped'>;
+  log: () => Promise<readonly AuditEntry[]>;
+  now: () => number;
+  closing: AbortSignal;
+}
+
+/** Runs the passes that keep the records in step with the vault, one at a time, over what has changed. */
+export class Surveyor {
+  /** Whatever else changes the records takes its turn with the passes. */
+  readonly turns = new Turns();
+  /** The paths for the next pass. */
+  readonly due = new Set<string>();
+  /** The rules of this process's last pass. */
+  lastRules?: HidingRules;
+  /** The versions that calls have read from the disk before they were judged. Each stays until it has been. */
+  private readonly doubts: DiskFile[] = [];
+  private readonly prints: Prints;
+  private waiting?: Promise<void>;
+  private running?: Promise<void>;
+  private lastTime = 0;
+
+  /** @param onFleeting Told of a version that a call has read and that should have been held, but is there no longer. */
+  constructor(
+    private readonly parts: SurveyorParts,
+    private readonly store: HidingStore,
+    private readonly currentRules: () => HidingRules,
+    private readonly onFleeting: () => void,
+  ) {
+    this.prints = new Prints(parts.disk, parts.catalogue.tables, this.doubts);
+  }
+
+  doubt(file: DiskFile): void {
+    this.doubts.push(file);
+  }
+
+  /** Resolves once all that a call may have seen is judged. Before the first pass, no call has seen the index. */
+  settled(): Promise<void> | undefined {
+    if (this.doubts.length > 0 || (this.lastRules && this.due.size > 0)) return this.update();
+    return this.lastRules && this.running;
+  }
+
+  /** Judges all that the index has learnt by now. */
+  update(): Promise<void> {
+    return (this.waiting ??= this.turns.run(() => {
+      [this.running, this.waiting] = [this.waiting, undefined];
+      return this.run().finally(() => (this.running = undefined));
+    }));
+  }
+
+  private async run(): Promise<void> {
+    const { store, parts } = this;
+    const { catalogue } = parts;
+    const doubts = [...this.doubts];
+    for (const { path } of doubts) catalogue.stale(path);
+    // Two turns of the event loop let in what the watcher has to say of the files around them.
+    if (doubts.length > 0) await setImmediate().then(() => setImmediate());
+    await catalogue.current();
+    await store.load();
+    const rules = this.currentRules();
+    const earlier = store.lastRules;
+    const isWhole = !this.lastRules || earlier?.key !== rules.stored.key;
+    await this.lookAgain(isWhole ? store.records.values().map(({ path }) => path) : [...this.due], rules);
+    // An index that was closed in the middle of its work would make files seem gone.
+    if (parts.closing.aborted) return;
+
+    const due = [...this.due, ...doubts.map(({ path }) => path)];
+    this.due.clear();
+    const paths = isWhole ? [...catalogue.tables.sorted, ...store.records.values()].map(({ path }) => path) : due;
+    const pass = this.newPass(rules);
+    try {
+      const met = await this.survey(pass, new Map(paths.map((path) => [path, catalogue.tables.get(path)])), earlier);
+      if (!earlier) await holdAfterUpgrade(pass, parts);
+      pass.commit();
+      for (const path of met) store.expectations.set(path, undefined);
+    } catch (error) {
+      for (const path of due) this.due.add(path);
+      throw error;
+    }
+    if (isWhole) store.forgetOld(pass.time);
+    if (earlier?.key !== rules.stored.key) store.lastRules = rules.stored;
+    for (const file of doubts) if (!store.isJudged(file)) await this.judgeFleeting(file, rules);
+    this.doubts.splice(0, doubts.length);
+    if ((await store.save()) && !earlier) removeSightings(parts.stateDir);
+    this.lastRules = rules;
+    if (rules.hideAny) this.readLater(isWhole ? store.records.values() : pass.changed());
+  }
+
+  private newPass(rules: HidingRules): Pass {
+    return new Pass(this.store.records, rules, (this.lastTime = Math.max(this.lastTime + 1, this.parts.now())));
+  }
+
+  private survey(pass: Pass, files: Map<string, Entry | undefined>, earlier = this.store.lastRules): Promise<string[]> {
+    const printOf = (path: string) => this.prints.of(files.get(path) ?? this.parts.catalogue.tables.get(path));
+    return survey(pass, { files, earlier, expectations: this.store.expectations, printOf });
+  }
+
+  /** The index may lag behind another process, or behind a rename that the rules have already followed. */
+  private async lookAgain(paths: string[], rules: HidingRules): Promise<void> {
+    const { catalogue } = this.parts;
+    const pacer = new Pacer();
+    for (const path of paths) {
+      const [record, entry] = [this.store.at(path), catalogue.tables.get(path)];
+      if (!record || !entry) continue;
+      const stillHidden = record.hiddenFrom.length > 0 ? rules.hiddenFrom(entry) : [];
+      const isUncovered = record.hiddenFrom.some((agent) => !names(stillHidden, agent));
+      if (isUncovered || entry.changed < record.changed) catalogue.stale(path);
+      if (pacer.due()) await pacer.pause();
+    }
+    await catalogue.current();
+  }
+
+  /** Judges a version that was replaced before the index saw it. Nothing is recorded of it. */
+  private async judgeFleeting(file: DiskFile, rules: HidingRules): Promise<void> {
+    const { path } = file;
+    const pass = this.newPass(rules);
+    await this.survey(pass, new Map([[path, makeEntry(file, this.parts.catalogue.tables.get(path))]]));
+    if (String(pass.get(path)?.hold?.agents) !== String(this.store.at(path)?.hold?.agents)) this.onFleeting();
+  }
+
+  private readLater(records: FileRecord[]): void {
+    const { store } = this;
+    const unread = records.filter(({ print, gone, unread }) => !print && gone === undefined && !unread);
+    this.prints.readLater(unread, this.parts.closing, (prints) =>
+      this.turns.run(async () => {
+        await store.load();
+        for (const [record, print] of prints) {
+          const now = store.at(record.path);
+          if (now && !now.print && isVersionOf(now, record)) store.records.set(now.path, { ...now, print });
+        }
+        await store.save();
+      }),
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { writeFiles } from '../support/folders';
+import { deny, prose, vaultOf } from './support';
+
+const FILES = {
+  'Diary/mon.md': prose('mon'),
+  'Diary/.DS_Store': '',
+  'boss.md': prose('boss'),
+  'Work/plan.md': prose('plan'),
+};
+const SIGHTING = JSON.parse(fs.readFileSync(path.join(__dirname, '../fixtures/v1/sighting.json'), 'utf8'));
+
+/** A vault as the first release left it, having seen both hidden paths. */
+async function leftByFirstRelease() {
+  const vault = vaultOf(FILES, { acl: deny('Diary', 'boss.md') });
+  await setTimeout(30);
+  for (const [name, folder] of [
+    ['Diary', true],
+    ['boss.md', false],
+  ]) {
+    const sighting = { ...SIGHTING, path: name, folder, inode: fs.statSync(vault.at(name)).ino };
+    writeFiles(vault.stateDir, { [`guard/${name}.json`]: JSON.stringify(sighting) });
+  }
+  await setTimeout(30);
+  return vault;
+}
+
+test.each([
+  ['nothing has moved', () => {}, 0],
+  ['the folder was renamed', (vault) => vault.move('Diary', 'Journal'), 1],
+  ['the note was renamed', (vault) => vault.move('boss.md', 'Work/chief.md'), 1],
+  ['a new folder took its name', (vault) => (vault.move('Diary', 'Journal'), vault.write({ 'Diary/new.md': 'x' })), 1],
+  ['git wrote its files anew', (vault) => (vault.write({ 'Journal/mon.md': prose('mon') }), vault.remove('Diary')), 1],
+  ['git left its ignored file behind', (vault) => vault.move('Diary/mon.md', 'Journal/mon.md'), 1],
+])('an upgrade exposes nothing and loses nothing when %s', async (_name, change, notices) => {
+  const vault = await leftByFirstRelease();
+  change(vault);
+  await vault.start();
+  await vault.after(() => {}, true);
+  expect([await vault.files(), (await vault.notices()).length]).toEqual([['Work/plan.md'], notices]);
+  expect(fs.existsSync(path.join(vault.stateDir, 'guard'))).toBe(false);
+});

@@ -1,0 +1,47 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import * as z from 'zod';
+import { SharedMap } from '../../src/state/shared-map';
+import { tempFolder } from '../support/folders';
+
+const open = (file) => new SharedMap(file, z.number());
+const contents = (map) => Object.fromEntries(map.entries());
+
+test('processes that take turns agree with a plain map', async () => {
+  const write = fc.tuple(fc.nat(2), fc.constantFrom('a', 'b', 'c\n"'), fc.option(fc.nat(), { nil: undefined }));
+  const property = fc.asyncProperty(fc.array(write, { maxLength: 20 }), async (writes) => {
+    const file = path.join(tempFolder(), 'in', 'map.jsonl');
+    const [maps, model] = [[open(file), open(file), open(file)], {}];
+    for (const [who, key, value] of writes) {
+      await maps[who].load();
+      maps[who].set(key, (model[key] = value));
+      expect(await maps[who].save()).toBe(true);
+    }
+    for (const map of [...maps, open(file)]) {
+      await map.load();
+      expect(contents(map)).toEqual(model);
+    }
+  });
+  await fc.assert(property, { numRuns: 30 });
+});
+
+test('the file stays small, and a line that its rewriting dropped is written again', async () => {
+  const file = path.join(tempFolder(), 'map.jsonl');
+  const [busy, other] = [open(file), open(file)];
+  for (let count = 0; count < 2500; count++) {
+    busy.set('count', count);
+    await busy.save();
+  }
+  expect(fs.readFileSync(file, 'utf8').match(/count/g).length).toBeLessThan(1100);
+  const before = fs.readFileSync(file);
+  await other.load();
+  other.set('late', 1);
+  await other.save();
+  fs.rmSync(file);
+  fs.writeFileSync(file, before);
+  await other.load();
+  await other.save();
+  await busy.load();
+  expect(contents(busy)).toEqual({ count: 2499, late: 1 });
+});
