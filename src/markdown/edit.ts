@@ -242,7 +242,9 @@ function replaceLines(
   const endsLine = (offset: number) => offset === textStart(text) || text[offset - 1] === '\n';
   let lines = withLineBreaks(content, lineBreak);
   if (endsLine(end) && !lines.endsWith('\n')) lines += lineBreak;
-  if (apart && start > bodyStartOf(text) && text.slice(lineStart(text, start - 1), start).trim() !== '')
+  // Parsers disagree on whether a footnote can begin right below other text.
+  const standsApart = apart || (isMarkdown && /^\[\^[^\]\n]+\]:/m.test(content));
+  if (standsApart && start > bodyStartOf(text) && text.slice(lineStart(text, start - 1), start).trim() !== '')
     lines = lineBreak + lines;
   if (!endsLine(start)) lines = lineBreak + lines;
   if (!isMarkdown) return splice(text, [{ start, end, text: lines }]);

@@ -4,7 +4,7 @@ import { addCard } from '../markdown/canvas-edit';
 import { appendText } from '../markdown/edit';
 import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { changeArguments, defineChange, naming } from './change-tool';
-import { hasExtension, lacksExtension } from './extensions';
+import { createShown, lacksExtension } from './extensions';
 
 const input = z.object({
   path: pathArgument,
@@ -31,11 +31,11 @@ export const append = defineChange({
   async stage(edits, args) {
     const path = edits.path(args.path);
     const file = edits.openIfThere(path, args.if_revision);
-    if (!file && (!hasExtension(path) || (!isNote(path) && edits.revision(`${path}.md`)))) throw lacksExtension(path);
+    if (!file && !isNote(path) && edits.revision(`${path}.md`)) throw lacksExtension(path);
     const { text: before, ...start } = file ? { text: file.requireText() } : await edits.template(path);
     const { text, card } = naming(path, () => added(path, before, args));
     if (file) return { path, revision: edits.update(file, text), card };
-    return { path, revision: await edits.create(path, text), created: true, ...start, card };
+    return { path, revision: await createShown(edits, path, text), created: true, ...start, card };
   },
 });
 

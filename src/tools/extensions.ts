@@ -1,4 +1,5 @@
 import { contentTypeOf, extensionOf, invalidPath } from '../base/paths';
+import type { Edits } from '../changes/edits';
 import { isExecutableType } from '../markdown/code';
 
 /** Types that people keep in vaults, and that have no registered media type. */
@@ -11,7 +12,14 @@ export function hasExtension(path: string): boolean {
   );
 }
 
-/** Obsidian does not show a file of no known type, so text written there would be as good as lost. */
+/** Creates a file, unless it is of no known type: Obsidian would not show it, and its text would be as good as lost. */
+export async function createShown(edits: Edits, path: string, content: string | Buffer): Promise<string> {
+  // Staged first, so that a fault which an extension would not mend is the one reported.
+  const revision = await edits.create(path, content);
+  if (!hasExtension(path)) throw lacksExtension(path);
+  return revision;
+}
+
 export function lacksExtension(path: string): Error {
   const example = JSON.stringify(`${path}.md`);
   return invalidPath(

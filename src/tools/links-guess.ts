@@ -1,20 +1,33 @@
-import { extensionOf, linkKey, nameOf } from '../base/paths';
+import { extensionOf, isNote, linkKey, nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Anchors, headingKey, lacksAnchor } from '../markdown/anchors';
 import type { Link } from '../markdown/note';
 import { countTypos, nearPaths } from '../search/near';
+import { hasExtension } from './extensions';
 import { filesNamed } from './read-names';
 
 /** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
 export function likelyTarget(index: Reader, { link, to }: { link: Link; to?: Entry }): string | undefined {
   const { target, subpath = '' } = link;
-  const file = to ?? filesNamed(index, nameOf(target))[0] ?? index.get(nearPaths(target, index.files())[0] ?? '');
+  const file =
+    to ?? filesNamed(index, nameOf(target))[0] ?? index.get(nearPaths(target, filesLike(index, target))[0] ?? '');
   if (!file) return undefined;
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
   const anchor = lacksAnchor(file, subpath) ? nearestAnchor(Anchors.of(file), subpath) : subpath;
   return anchor ? `${name}#${anchor}` : name || nameOf(path);
+}
+
+/** Whether a link names a file of another type than a note. */
+export function namesAttachment(target: string): boolean {
+  return hasExtension(target) && !isNote(target);
+}
+
+/** A missing image was not meant to be a note, nor the reverse. */
+function filesLike(index: Reader, target: string): Entry[] {
+  const wantsNote = !namesAttachment(target);
+  return index.files().filter(({ path }) => isNote(path) === wantsNote);
 }
 
 function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {

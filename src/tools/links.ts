@@ -9,7 +9,7 @@ import { countBreaks, lineEnd, lineStart } from '../markdown/lines';
 import { mentionFinder } from '../markdown/mentions';
 import type { Span } from '../markdown/note';
 import type { View } from '../view/view';
-import { likelyTarget } from './links-guess';
+import { likelyTarget, namesAttachment } from './links-guess';
 import { clip, offsetOf, page, pagingArguments, type Paging } from './paging';
 import { openNamed } from './read-names';
 import { defineTool } from './tool';
@@ -48,7 +48,8 @@ export const links = defineTool({
       return { json: { links: rows, total: found.length, next_cursor } };
     }
     const edgesOf = kind === 'incoming' ? incoming : follows ? outgoing : unresolved;
-    const edges = await walk(index, files, edgesOf, depth);
+    const walked = await walk(index, files, edgesOf, depth);
+    const edges = follows ? walked : attachmentsLast(walked);
     const { rows, next_cursor } = page(edges, args, rowOf);
     const pacer = new Pacer();
     for (const [at, row] of rows.entries()) {
@@ -70,6 +71,13 @@ async function filesAt(view: View, name: string): Promise<Entry[]> {
     if (!(error instanceof GateError) || error.code !== 'not_found') throw error;
     return [(await openNamed(view, name)).file.entry];
   }
+}
+
+/** A vault that was copied without its images has more of those links than of any that can be mended. */
+function attachmentsLast(edges: Edge[]): Edge[] {
+  const parts: [Edge[], Edge[]] = [[], []];
+  for (const edge of edges) parts[namesAttachment(edge.link.target) ? 1 : 0].push(edge);
+  return parts.flat();
 }
 
 function rowOf(edge: Edge) {

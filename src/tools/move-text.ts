@@ -8,6 +8,8 @@ import { parseNote } from '../markdown/parse';
 import { naming, openMarkdown } from './change-tool';
 import { summaryOfLinks } from './many-notes';
 
+const DRAWN_BY_PLUGIN = ['kanban-plugin', 'excalidraw-plugin'];
+
 interface Transfer {
   from: string;
   to: string;
@@ -18,7 +20,9 @@ interface Transfer {
 export async function mergeNotes(edits: Edits, { from, to, if_revision: revision }: Transfer): Promise<Staged> {
   const source = openMarkdown(edits, from, revision, 'delete');
   const target = openMarkdown(edits, to);
-  const { bodyStart, propertiesError } = parseNote(source.text);
+  const { bodyStart, properties, propertiesError } = parseNote(source.text);
+  if (DRAWN_BY_PLUGIN.some((name) => Object.hasOwn(properties, name)))
+    throw invalidArgument(`${JSON.stringify(from)} is a board or drawing, and would turn the other note into one.`);
   if (propertiesError !== undefined)
     throw invalidArgument(`Mend the properties of ${JSON.stringify(from)} first. ${propertiesError}.`);
   const body = source.text.slice(bodyStart);

@@ -12,9 +12,9 @@ export const setProperties = defineChange({
   description:
     'Change the properties (frontmatter) of a note, or of all that query matches. Write links as "[[Note]]".',
   scopes: ['write:notes'],
-  tier: ({ query }) => (query === undefined || query === null ? undefined : 'bulk'),
+  tier: (sent) => (isForMany(sent) ? 'bulk' : undefined),
   input: z.object({
-    path: pathArgument.optional(),
+    path: pathArgument.optional().describe('Or a folder ending in /'),
     query: shortText.optional().describe('As in search'),
     set: jsonObject('An object, or its JSON: {"rating": 7}').optional(),
     add: jsonObject('List items: {"tags": ["a"]}').optional(),
@@ -27,16 +27,22 @@ export const setProperties = defineChange({
     if (!set && !add && !remove && !removeItems)
       throw invalidArgument('Give at least one of set, add, remove_items and remove.');
     const changes = inKnownShapes({ set, add, remove, removeItems }, edits.propertyTypes());
-    if (args.query !== undefined) {
-      refuseArguments(args, ['if_revision'], 'goes with one note, not with query.');
+    if (isForMany(args)) {
+      refuseArguments(args, ['if_revision'], 'goes with one note, not with a query or folder.');
       const notes = (await matchingNotes(edits, args)).filter((note) => extensionOf(note.path) === 'md');
       const edit = (text: string): string => editProperties(text, { ...changes, mayLack: true });
       return { notes_matched: notes.length, ...summaryOf(await edits.bulk.rewrite(notes, edit, { mayHide: true })) };
     }
     if (path === undefined) throw invalidArgument('The argument path is required, or query.');
+    if (extensionOf(path) !== 'md' && (await edits.isFolder(edits.path(path))))
+      throw invalidArgument(`${JSON.stringify(path)} is a folder. To change all its notes, end path in /.`);
     return editText(edits, { ...args, path }, (text, note) => {
       if (extensionOf(note) !== 'md') throw invalidArgument('Only Markdown notes have properties.');
       return editProperties(text, changes);
     });
   },
 });
+
+function isForMany({ query, path }: { query?: unknown; path?: unknown }): boolean {
+  return typeof query === 'string' || (typeof path === 'string' && path.endsWith('/'));
+}

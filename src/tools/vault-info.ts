@@ -1,5 +1,6 @@
 import moment from 'moment';
 import * as z from 'zod';
+import { toGateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { comparePaths, foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
@@ -28,6 +29,8 @@ export const vaultInfo = defineTool({
       ...topFolders(files),
       tags: commonest(await countNotes(files, tagsOf)),
       properties: commonest(await countNotes(files, keysOf)),
+      // A damaged settings file must not keep an agent from learning the rest.
+      places: await view.places().catch((error: unknown) => ({ error: toGateError(error).message })),
     };
     const meaning = await view.meaningState();
     return { json: { name: view.vaultName, today, ...contents, ...guideOf(view, index), ...rightsOf(view), meaning } };

@@ -5,7 +5,7 @@ import { keepingProperties } from '../markdown/frontmatter';
 import { startWith } from '../markdown/template';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
-import { hasExtension, lacksExtension } from './extensions';
+import { createShown } from './extensions';
 
 const input = z.object({
   path: pathArgument.describe('With its extension, such as .md; or @daily'),
@@ -34,7 +34,6 @@ export const write = defineChange({
     }
     if (!file && /[\\/]$/.test(args.path))
       throw invalidPath('Name a file, not a folder. Writing a file makes the folders above it.');
-    if (!file && !encoding && !hasExtension(path)) throw lacksExtension(path);
     const isBase64 = encoding === 'base64';
     const { text, ...start } = await edits.template(path, template ?? (file || isBase64 ? '' : undefined));
     let bytes = isBase64 ? fromBase64(content ?? '') : startWith(text, content ?? '');
@@ -43,7 +42,8 @@ export const write = defineChange({
       bytes = inStyleOf(old, bytes);
       if (extensionOf(path) === 'md') keepingProperties(old, bytes);
     }
-    return { path, revision: file ? edits.update(file, bytes) : await edits.create(path, bytes), ...start };
+    if (file) return { path, revision: edits.update(file, bytes), ...start };
+    return { path, revision: await (encoding ? edits.create(path, bytes) : createShown(edits, path, bytes)), ...start };
   },
 });
 

@@ -19,6 +19,7 @@ import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
 import { bookmarkedPaths, dataviewSettings, type DataviewSettings } from '../query/dataview/settings';
 import { Past, type PastParts } from './past';
+import { placesOf, type Places } from './places';
 
 /** What Obsidian opens besides notes and bases. Any other ending may be part of a folder's name, as in `Node.js`. */
 const ATTACHMENT_TYPE = /^(?:image|audio|video)\/|\/pdf$/;
@@ -77,6 +78,10 @@ export class View {
 
   propertyTypes(): Record<string, string> {
     return propertyTypes(this.#parts.config);
+  }
+
+  async places(): Promise<Places> {
+    return placesOf(this.#parts.config, this.#call.access, await this.#visible(), this.now());
   }
 
   dataviewSettings(): DataviewSettings {

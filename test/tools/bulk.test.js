@@ -64,6 +64,12 @@ describe('set_properties', () => {
     expect(reply).toMatchObject({ notes_matched: 3, notes_changed: 2 });
   });
 
+  test('applies to a folder only when its path ends in a slash', async () => {
+    const [files, set] = [{ 'Inbox/a.md': '', 'b.md': '' }, { n: 1 }];
+    expect((await made(files, 'set_properties', { path: 'Inbox/', set })).reply.changed).toEqual(['Inbox/a.md']);
+    expect((await made(files, 'set_properties', { path: 'Inbox', set })).reply.message).toContain('is a folder');
+  });
+
   test.each([
     [{ tags: '#a, b' }, 'tags:\n  - a\n  - b'],
     [{ aliases: 'One, two' }, 'aliases:\n  - One, two'],

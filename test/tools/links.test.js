@@ -3,7 +3,7 @@ import { openGate } from '../support/gate';
 const files = {
   'Kitchen.md': '---\naliases: [Galley]\n---\n## Timeline\nTiles ^tiles\n\n[[#Timeline]] [[#Budget]]\n',
   'Log.md':
-    'See [[Kitchen#Timelne|when]] now\r\n[[Kitchen#^nope]] [[kitchen#timeline]] [[Kitchen#^tiles]]\r\n[[Kitchn]] [[Galley]] [[Zebra]]',
+    'See [[Kitchen#Timelne|when]] now\r\n[[Kitchen#^nope]] [[kitchen#timeline]] [[Kitchen#^tiles]]\r\n![[Kitchen.png]] [[Kitchn]] [[Galley]] [[Zebra]]',
   'Talk.md': 'The kitchen is small.\n`Kitchen` [[Kitchen]] https://a.test/Kitchen #kitchen kitchens\nOur Galley\n',
   'Private/Zebras.md': 'Kitchen [[Kitchen#Gone]]',
 };
@@ -24,6 +24,7 @@ test('links to missing notes, headings and blocks are unresolved, each with a li
     ['[[Kitchn]]', 'Kitchen'],
     ['[[Galley]]', 'Kitchen'],
     ['[[Zebra]]', undefined],
+    ['![[Kitchen.png]]', undefined],
   ]);
 });
 

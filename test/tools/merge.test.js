@@ -43,11 +43,18 @@ describe('merge', () => {
     [{ to: 'Old/Pool.md' }, undefined, 'invalid_argument'],
     [{ from: 'a.png' }, undefined, 'invalid_argument'],
     [{ from: 'Broken.md' }, undefined, 'invalid_argument'],
+    [{ from: 'Board.md' }, undefined, 'invalid_argument'],
     [{ if_revision: '0' }, undefined, 'conflict'],
     [{}, { deletePaths: [] }, 'acl_denied'],
     [{}, { writePaths: ['Old'] }, 'acl_denied'],
   ])('%j under %j is %s', async (more, acl, code) => {
-    const files = { 'Pond.md': 'a', 'Old/Pool.md': 'b', 'a.png': 'x', 'Broken.md': '---\na: [\n---\n' };
+    const files = {
+      'Pond.md': 'a',
+      'Old/Pool.md': 'b',
+      'a.png': 'x',
+      'Board.md': '---\nkanban-plugin: board\n---\n',
+      'Broken.md': '---\na: [\n---\n',
+    };
     expect((await move(files, { ...args, ...more }, { acl })).reply.code).toBe(code);
   });
 });

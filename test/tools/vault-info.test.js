@@ -24,3 +24,17 @@ test('describes the visible part of the vault', async () => {
 test('gives no AGENTS.md that the agent may not read', async () => {
   expect(await infoOf({ readPaths: ['Garden'] })).not.toHaveProperty('agents_md');
 });
+
+test.each([
+  [{}, { daily: { folder: 'Days', format: 'YYYY/MM-DD' }, templates: ['Forms'], attachments: 'Files' }],
+  [{ readPaths: ['**', '!Days', '!Forms', '!Files'] }, {}],
+  [{ readPaths: ['Garden'] }, {}],
+])('under %j the places are %j', async (acl, places) => {
+  const settings = {
+    '.obsidian/daily-notes.json': '{"folder": "Days", "format": "YYYY/MM-DD"}',
+    '.obsidian/templates.json': '{"folder": "Forms"}',
+    '.obsidian/app.json': '{"attachmentFolderPath": "Files"}',
+    'Forms/Day.md': '',
+  };
+  expect((await infoOf(acl, settings)).places).toEqual(places);
+});
