@@ -48,14 +48,15 @@ function stored({ note }: Entry, name: PropertyName): unknown {
   return note.propertiesError === undefined ? null : INVALID;
 }
 
-function columnOf(name: PropertyName): Column<unknown> {
-  return Column.of(`property ${name.written}`, (entry) => stored(entry, name));
+/** Apart from any query, which the column must not keep alive. */
+function reading(name: PropertyName): (entry: Entry) => unknown {
+  return (entry) => stored(entry, name);
 }
 
 /** Turns the properties of notes into typed values, for one query. */
 export class Properties {
   private readonly textNames: Set<string>;
-  private readonly asked: PropertyName[] = [];
+  private readonly asked: string[] = [];
 
   constructor(
     types: Readonly<Record<string, string>>,
@@ -72,21 +73,23 @@ export class Properties {
 
   /** Like `get`, for a name that the query spells out, and that every row may be asked for. */
   getter(name: PropertyName): (entry: Entry) => Value {
-    if (this.asked.push(name) > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
-    const column = columnOf(name);
+    if (this.asked.push(name.written) > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
+    const column = Column.of(`property ${name.written}`, reading(name));
     return (entry) => this.typed(column.get(entry), entry, name);
   }
 
   /** Warns of the names given to `getter` that look misspelled. */
-  async checkNames(files: readonly Entry[], isEmpty: boolean): Promise<void> {
-    const absent = new Set<string>();
-    for (const name of this.asked.slice(0, LIMITS.queryColumns)) {
-      if (!absent.has(name.written) && !files.some(({ note }) => keyIn(note, name) !== undefined))
-        absent.add(name.written);
-      if (this.budget.due(true)) await this.budget.pause();
-    }
-    const namesIn = ({ note }: Entry) => Object.keys(note.properties);
-    await this.warnings.checkNames([...absent], files, namesIn, { key: foldCase, isEmpty });
+  checkNames(files: readonly Entry[], isEmpty: boolean): Promise<void> {
+    const has = (written: string) => {
+      const name = propertyName(written);
+      return ({ note }: Entry) => keyIn(note, name) !== undefined;
+    };
+    return this.warnings.checkNames(
+      this.asked,
+      files,
+      { has, of: ({ note }) => Object.keys(note.properties) },
+      isEmpty,
+    );
   }
 
   all(entry: Entry): ObjectValue {

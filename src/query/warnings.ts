@@ -1,3 +1,4 @@
+import { LIMITS } from '../base/limits';
 import { foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { allowedTypos, countTypos } from '../search/near';
@@ -5,6 +6,14 @@ import { COST, type Budget } from './budget';
 import { quote } from './errors';
 
 const LISTED = 5;
+
+/** The names of properties, as one language knows them. */
+interface Names {
+  has(name: string): (entry: Entry) => boolean;
+  of(entry: Entry): Iterable<string>;
+  /** Those that every row has. */
+  implicit?: readonly string[];
+}
 
 /** Gathers what a caller should know about an answer that may look complete and is not. */
 export class Warnings {
@@ -24,26 +33,20 @@ export class Warnings {
     this.failures.set(source, noted);
   }
 
-  /**
-   * Looks for misspellings among the `asked` names. One that no file has is reported when a name is near it, or when
-   * the answer is empty. `namesIn` gives a file's names, `implicit` those that every row has, and `key` the form in
-   * which names are compared.
-   */
-  async checkNames(
-    asked: readonly string[],
-    files: readonly Entry[],
-    namesIn: (entry: Entry) => Iterable<string>,
-    { key, isEmpty, implicit = [] }: { key: (name: string) => string; isEmpty: boolean; implicit?: string[] },
-  ): Promise<void> {
-    if (asked.length === 0) return;
-    const written = new Set(implicit);
+  /** Reports the `asked` names that no file has: each that is near a known name, and any when the answer is empty. */
+  async checkNames(asked: readonly string[], files: readonly Entry[], names: Names, isEmpty: boolean): Promise<void> {
+    const absent: string[] = [];
+    for (const name of [...new Set(asked)].slice(0, LIMITS.queryColumns)) {
+      if (!files.some(names.has(name)) && absent.push(name) === LISTED) break;
+      if (this.budget.due(true)) await this.budget.pause();
+    }
+    if (absent.length === 0) return;
+    const known = new Set(names.implicit);
     await this.budget.each(files, (entry) => {
-      for (const name of namesIn(entry)) written.add(name);
+      for (const name of names.of(entry)) known.add(name);
     });
-    const known = new Set(Array.from(written, key));
-    const candidates = [...written].sort();
-    for (const name of asked.filter((each) => !known.has(key(each))).slice(0, LISTED)) {
-      const near = nearName(name, candidates);
+    for (const name of absent) {
+      const near = nearName(name, known);
       const hint = near === undefined ? '' : ` Did you mean ${quote(near)}?`;
       if (hint || isEmpty) this.strayNames.push(`No note has the property ${quote(name)}.${hint}`);
     }

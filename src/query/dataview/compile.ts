@@ -6,7 +6,7 @@ import { FunctionValue, ObjectValue, type Value } from '../values';
 import type { DataviewContext } from './context';
 import { FUNCTIONS } from './functions';
 import { member, OPERATORS, type Operator } from './operators';
-import { Page } from './page';
+import { FILE_FIELDS, Page } from './page';
 import type { Expression } from './syntax';
 import { Extended, isTruthy, objectOf, typeOf } from './values';
 
@@ -94,7 +94,11 @@ export class Compiler {
     const ofRow = owner.type === 'name' && owner.name === 'row';
     if (ofRow && key.type === 'literal' && typeof key.value === 'string') return this.name(key.value);
     const [whole, name] = [ofRow ? leaf((row: ObjectValue) => row, ROW) : this.compile(owner), this.compile(key)];
+    const ofFile = owner.type === 'name' && owner.name === 'file' && key.type === 'literal';
+    const fileField = ofFile && typeof key.value === 'string' ? FILE_FIELDS.get(key.value) : undefined;
     return combine([whole, name], (row) => {
+      // Most queries ask every row for such a field, so it is read without making the `file` object.
+      if (fileField && row instanceof Page) return fileField(row.entry, this.query) ?? null;
       const found = name.run(row);
       return found === null ? null : member(whole.run(row), found, this.query);
     });

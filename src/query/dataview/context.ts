@@ -1,3 +1,5 @@
+import { extensionOf } from '../../base/paths';
+import { prepareDetails } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { Column, COLUMNS_PER_QUERY } from '../column';
 import { QueryContext, type Environment } from '../context';
@@ -21,6 +23,7 @@ export class DataviewContext extends QueryContext {
   showing = true;
   private readonly columns = new Map<string, Column<Written | undefined>>();
   private readonly patterns = new Map<string, RegexValue>();
+  private parsed?: Promise<readonly Entry[]>;
   private bookmarks?: (entry: Entry) => boolean;
 
   constructor(
@@ -37,6 +40,11 @@ export class DataviewContext extends QueryContext {
     return column ? column.get(entry) : writtenField(entry, name);
   }
 
+  /** The visible Markdown notes, in path order, with their inline fields parsed. Dataview knows no other files. */
+  pages(): Promise<readonly Entry[]> {
+    return (this.parsed ??= this.environment.reader.remembered('pages', () => parsedPages(this.files)));
+  }
+
   pattern(source: string): RegexValue {
     let pattern = this.patterns.get(source);
     if (!pattern) this.patterns.set(source, (pattern = compilePattern(source, 'g', this.budget)));
@@ -46,6 +54,16 @@ export class DataviewContext extends QueryContext {
   isBookmarked(entry: Entry): boolean {
     return (this.bookmarks ??= this.environment.bookmarks())(entry);
   }
+}
+
+export function isPage({ path }: Entry): boolean {
+  return path.endsWith('.md') || extensionOf(path) === 'md';
+}
+
+async function parsedPages(files: readonly Entry[]): Promise<readonly Entry[]> {
+  const pages = files.filter(isPage);
+  await prepareDetails(pages, false);
+  return pages;
 }
 
 function fieldColumn(name: string): Column<Written | undefined> {

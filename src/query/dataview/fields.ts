@@ -10,10 +10,11 @@ import type { Value } from '../values';
 import { inlineValue, propertyValue } from './literals';
 import { simpleName } from './values';
 
-/** All that a note or list item says under one name, before it is typed. */
-export type Written = readonly (InlineField | { property: unknown })[];
+type Part = InlineField | { property: unknown };
+type Table = ReadonlyMap<string, readonly Part[]>;
 
-type Table = ReadonlyMap<string, Written>;
+/** All that a note or list item says under one name, before it is typed. A lone, simple property stands for itself. */
+export type Written = readonly Part[] | string | number | boolean;
 
 /** `null` for a note whose properties alone say everything, as most do. */
 const tables = new WeakMap<Note, Table | null>();
@@ -23,7 +24,9 @@ export function writtenField(entry: Entry, name: string): Written | undefined {
   const table = tableOf(entry);
   if (table) return table.get(name);
   const { properties } = entry.note;
-  return Object.hasOwn(properties, name) ? [{ property: properties[name] }] : undefined;
+  if (!Object.hasOwn(properties, name)) return undefined;
+  const property = properties[name];
+  return typeof property === 'object' ? [{ property }] : (property as Written);
 }
 
 export function fieldNames(entry: Entry): Iterable<string> {
@@ -32,7 +35,8 @@ export function fieldNames(entry: Entry): Iterable<string> {
 
 /** A name that is given several times has a list of values. */
 export function fieldValue(written: Written, from: string, budget: Budget): Value {
-  const typed = (each: Written[number]) =>
+  if (typeof written !== 'object') return propertyValue(written, from, budget);
+  const typed = (each: Part) =>
     'property' in each ? propertyValue(each.property, from, budget) : inlineValue(each.value, from, budget);
   const [first] = written;
   budget.spend(written.length);
@@ -49,10 +53,10 @@ function makeTable(entry: Entry): Table | null {
   const inline = inlineFieldsOf(entry);
   const properties = Object.entries(entry.note.properties);
   if (inline.length === 0 && properties.every(([key]) => simpleName(key) === key)) return null;
-  const table = new Map<string, Written[number][]>();
+  const table = new Map<string, Part[]>();
   for (const [key, property] of properties) append(table, toNfc(key), { property });
   for (const field of inline) append(table, field.key, field);
-  const twins = new Map<string, Written[number][]>();
+  const twins = new Map<string, Part[]>();
   for (const [key, written] of table) {
     const twin = simpleName(key);
     if (twin !== '' && !table.has(twin)) for (const each of written) append(twins, twin, each);

@@ -1,4 +1,4 @@
-import { extensionOf, parentOf } from '../../base/paths';
+import { parentOf } from '../../base/paths';
 import { listItemsOf } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { listedUnder } from '../../markdown/frontmatter';
@@ -6,17 +6,12 @@ import { COST } from '../budget';
 import { parseDate, startOfDay } from '../dates';
 import { shownName } from '../link-text';
 import { DateValue, isList, LazyObject, type List, type Value } from '../values';
-import type { DataviewContext } from './context';
+import { isPage, type DataviewContext } from './context';
 import { explicitTags, fieldNames, fieldValue } from './fields';
 import { Item } from './list-item';
 import { propertyValue } from './literals';
 import { pathOf } from './spelling';
 import { fileLink, Link, noteLink } from './values';
-
-/** Dataview knows Markdown notes only. */
-export function isPage({ path }: Entry): boolean {
-  return path.endsWith('.md') || extensionOf(path) === 'md';
-}
 
 /** A note: its properties and inline fields, and `file`. */
 export class Page extends LazyObject {

@@ -123,6 +123,7 @@ export async function runInline(source: string, environment: DataviewEnvironment
   const query = new DataviewContext(environment, self);
   const compiler = new Compiler(query);
   const code = compiler.compile(parseExpression(source, query).expression);
+  await query.pages();
   await prepare([self], compiler, query, false);
   query.budget.startRow();
   try {
@@ -133,9 +134,13 @@ export async function runInline(source: string, environment: DataviewEnvironment
 }
 
 /** Does, with pauses, the parsing that a single row could otherwise need for many notes at once. */
-async function prepare(notes: Entry[], { members }: Compiler, query: DataviewContext, tasks: boolean): Promise<void> {
+async function prepare(
+  notes: readonly Entry[],
+  { members }: Compiler,
+  query: DataviewContext,
+  tasks: boolean,
+): Promise<void> {
   const followsLinks = members.has('inlinks') || members.has('outlinks');
-  await prepareDetails(query.files, false);
   const reached = followsLinks ? query.files : notes;
   if (members.has('lists')) await prepareDetails(reached, true);
   else if (tasks || members.has('tasks'))
@@ -178,7 +183,7 @@ function headersOf({ clauses, columns, showsId }: Query, { settings }: DataviewC
   return [...(showsId ? idNames.slice(-1) : []), ...columns.map(({ name }) => name)];
 }
 
-function checkNames(
+async function checkNames(
   { type, clauses }: Query,
   compiler: Compiler,
   query: DataviewContext,
@@ -190,5 +195,6 @@ function checkNames(
   const made = given.filter(({ expression, name }) => expression.type !== 'name' || expression.name !== name);
   const implicit = ['file', 'key', 'rows', ...made.map(({ name }) => name), ...(type === 'TASK' ? ITEM_NAMES : [])];
   const asked = [...compiler.asked].flatMap(([name, { found }]) => (found || implicit.includes(name) ? [] : name));
-  return query.warnings.checkNames(asked, query.files, fieldNames, { key: (name) => name, isEmpty, implicit });
+  const has = (name: string) => (entry: Entry) => query.written(entry, name) !== undefined;
+  await query.warnings.checkNames(asked, await query.pages(), { has, of: fieldNames, implicit }, isEmpty);
 }

@@ -3,18 +3,18 @@ import type { Entry } from '../../index/entry';
 import { Column } from '../column';
 import type { DataviewContext } from './context';
 import { listedTags } from './fields';
-import { isPage } from './page';
 import type { Source } from './syntax';
 import type { Link } from './values';
 
 type Test = (entry: Entry) => boolean;
 
 /** The visible notes that FROM names, in path order. */
-export async function notesFrom(source: Source | undefined, query: DataviewContext): Promise<Entry[]> {
-  if (!source) return query.files.filter(isPage);
+export async function notesFrom(source: Source | undefined, query: DataviewContext): Promise<readonly Entry[]> {
+  const pages = await query.pages();
+  if (!source) return pages;
   const test = compileSource(source, query);
   const notes: Entry[] = [];
-  await query.budget.each(query.files, (entry) => test(entry) && isPage(entry) && notes.push(entry));
+  await query.budget.each(pages, (entry) => test(entry) && notes.push(entry));
   return notes;
 }
 
