@@ -23,7 +23,7 @@ import {
 import { matchEnd } from './link-syntax';
 import type { Note, Span } from './note';
 import { parseNote, TASK_BOX } from './parse';
-import { BOARD_SETTINGS, closingStart, findSection, hasHeading } from './sections';
+import { BOARD_SETTINGS, closingStart, findSection, hasHeading, missingHeading } from './sections';
 import { keepsBlocks, sideEffect } from './structure';
 
 const LIST_MARKER = /(?:[-*+]|\d{1,9}[.)])[ \t]+/y;
@@ -48,7 +48,10 @@ export function appendText(text: string, content: string, options: AppendOptions
   if (heading === undefined) at = position === 'start' ? bodyStartOf(text) : endOfBody(text);
   else {
     const note = parseNote(text);
-    if (createHeading && !hasHeading(note, heading)) return addSection(text, note, heading, content);
+    if (!hasHeading(note, heading)) {
+      if (createHeading) return addSection(text, note, heading, content);
+      throw missingHeading(note, heading, ' To add it, set create_heading.');
+    }
     const section = findSection(text, note, heading, occurrence);
     at = position === 'start' ? section.start : filledLines(text, section).end;
   }

@@ -64,8 +64,9 @@ function applyChanges(text: string, changes: PropertyChanges): string {
   for (const [given, items] of Object.entries(removeItems)) {
     const name = claim(given);
     const present = asList(name, expected.get(name));
-    const unwanted = new Set([items].flat().map((item) => identityOf(name, item)));
-    const kept = present.filter((item) => !unwanted.has(identityOf(name, item)));
+    const identity = (item: unknown): string => identityOf(name, typeof item === 'number' ? String(item) : item);
+    const unwanted = new Set([items].flat().map(identity));
+    const kept = present.filter((item) => !unwanted.has(identity(item)));
     if (kept.length < present.length) assign(name, kept);
   }
   for (const name of [...new Set(remove)].map(claim)) {

@@ -41,7 +41,7 @@ export function findSection(text: string, note: Note, name: string, occurrence?:
   const outline = outlineOf(note.headings);
   const matches = matchHeadings(outline, name.trim());
   const what = `The heading ${quote(name)}`;
-  if (matches.length === 0) throw missing(what, 'headings', outline, describe);
+  if (matches.length === 0) throw missingHeading(note, name);
   const { heading } = choose(matches, occurrence, what, ', or a path such as "Parent > Heading"', describe);
   const next = note.headings.find((other) => other.start > heading.start && other.level <= heading.level);
   const start = nextLineStart(text, heading.end);
@@ -75,6 +75,12 @@ function cardsOf(text: string, { start, end }: Span): Span {
   const last = lineStart(text, trimmedEnd(text, start, end));
   const endsInRule = last >= start && text.slice(last, end).trim() === '***';
   return { start: start + (marker?.[0].length ?? 0), end: endsInRule ? last : end };
+}
+
+export function missingHeading(note: Note, name: string, remedy = ''): Error {
+  const error = missing(`The heading ${quote(name)}`, 'headings', outlineOf(note.headings), describe);
+  error.message += remedy;
+  return error;
 }
 
 /** Whether `findSection` would find any heading of this name. */

@@ -44,10 +44,9 @@ export function keepsBlocks(before: string, after: string, target: Span, reach =
   // Obsidian draws no table that follows a paragraph without a blank line.
   const touchesParagraph = (block: Block, at: number): boolean => {
     const above = edited[at - 1];
-    if (block.type !== 'row' || above?.type !== 'paragraph' || above.end > target.start) return false;
-    return (
-      block.start >= target.start && block.start < moved(target.end) && nextLineStart(after, above.end) === block.start
-    );
+    if (block.type !== 'row' || above?.type !== 'paragraph') return false;
+    const meetsAtEdge = above.end <= target.start ? block.start < moved(target.end) : block.start === moved(target.end);
+    return meetsAtEdge && block.start >= target.start && nextLineStart(after, above.end) === block.start;
   };
   return old.every(isKept) && !edited.some(touchesParagraph);
 }

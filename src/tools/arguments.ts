@@ -34,7 +34,15 @@ export function schemaOf(input: z.ZodObject): JsonSchema {
       io: 'input',
       unrepresentable: 'any',
       override: ({ jsonSchema }) => {
-        for (const keyword of ['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'additionalProperties'])
+        for (const keyword of [
+          'minimum',
+          'maximum',
+          'minLength',
+          'maxLength',
+          'minItems',
+          'maxItems',
+          'additionalProperties',
+        ])
           delete jsonSchema[keyword];
       },
     }) as JsonSchema;

@@ -19,7 +19,10 @@ export const setProperties = defineChange({
     set: jsonObject('An object, or its JSON: {"rating": 7}').optional(),
     add: jsonObject('List items: {"tags": ["a"]}').optional(),
     remove_items: jsonObject('Like add').optional(),
-    remove: z.array(z.string()).optional().describe('Property names'),
+    remove: z
+      .array(z.string(), 'expected a list of names. For list items, use remove_items')
+      .optional()
+      .describe('Property names'),
     ...changeArguments,
   }),
   async stage(edits, args) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { extensionOf, invalidPath } from '../base/paths';
-import { keepingProperties } from '../markdown/frontmatter';
+import { findFrontmatter, keepingProperties, readProperties } from '../markdown/frontmatter';
 import { startWith } from '../markdown/template';
 import { pathArgument } from './arguments';
 import { changeArguments, defineChange } from './change-tool';
@@ -42,10 +42,18 @@ export const write = defineChange({
       bytes = inStyleOf(old, bytes);
       if (extensionOf(path) === 'md') keepingProperties(old, bytes);
     }
-    if (file) return { path, revision: edits.update(file, bytes), ...start };
-    return { path, revision: await (encoding ? edits.create(path, bytes) : createShown(edits, path, bytes)), ...start };
+    // Templates and notes in the making may have such properties, so this is no refusal.
+    const fault = typeof bytes === 'string' && extensionOf(path) === 'md' ? propertiesFault(bytes) : undefined;
+    const facts = { ...start, properties_error: fault };
+    if (file) return { path, revision: edits.update(file, bytes), ...facts };
+    return { path, revision: await (encoding ? edits.create(path, bytes) : createShown(edits, path, bytes)), ...facts };
   },
 });
+
+function propertiesFault(text: string): string | undefined {
+  const frontmatter = findFrontmatter(text);
+  return frontmatter && readProperties(text, frontmatter).error;
+}
 
 function fromBase64(text: string): Buffer {
   const bytes = Buffer.from(text, 'base64');

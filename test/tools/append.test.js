@@ -14,6 +14,7 @@ test.each([
   ['Total is 12. ^total\n', { content: 'More.' }, 'Total is 12. ^total\n\nMore.\n'],
   ['A[^1]\n\n[^1]: Note\n', { content: 'More.' }, 'A[^1]\n\n[^1]: Note\n\nMore.\n'],
   ['> [!tip]\n> Hi\r\n', { content: 'More.' }, '> [!tip]\n> Hi\r\n\r\nMore.\r\n'],
+  ['| a |\n|---|\n', { content: 'Top', position: 'start' }, 'Top\n\n| a |\n|---|\n'],
   ['Text\n', { content: '---' }, 'Text\n\n---\n'],
   ['## A\nx[^1]\n\n[^1]: Note\n', { content: 'y', heading: 'A' }, '## A\nx[^1]\ny\n\n[^1]: Note\n'],
   [board('- [ ] a'), { content: '- [ ] b', heading: 'Done' }, board('- [ ] a\n- [ ] b')],
@@ -42,6 +43,11 @@ test.each(['Plan v1.2', 'Visit to Dr. Moss', 'Socket.io', 'Plan'])('%s is refuse
   }
   expect(readFiles(root)).toEqual({});
   expect(await call('write', { path, content: 'x', encoding: 'utf8' })).toMatchObject({ path });
+});
+
+test('a new note with invalid properties is written, and the reply says so', async () => {
+  const reply = await openGate({ files: {} }).call('write', { path: 'a.md', content: '---\na: [\n---\n' });
+  expect(reply).toMatchObject({ change: 'c1', properties_error: expect.stringContaining('YAML') });
 });
 
 describe('a canvas', () => {
