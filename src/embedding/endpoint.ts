@@ -27,6 +27,8 @@ export function endpointModel(address: string, model: string): Embed {
       }
       const rows = replySchema.safeParse(JSON.parse(body)).data?.data;
       if (rows?.length !== input.length) throw new Error('its answer is not one embedding for each text');
+      if (new Set(rows.map(({ embedding }) => embedding.length)).size > 1)
+        throw new Error('its embeddings differ in length');
       return rows.sort((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
     } catch (error) {
       const cause = systemCode(error) === 'ECONNREFUSED' ? 'nothing is listening there' : messageOf(error);

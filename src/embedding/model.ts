@@ -9,8 +9,17 @@ import { openFolderModel } from './folder-model';
 import { VectorStore } from './vector-store';
 import type { Vector } from './vectors';
 
-/** A model is known by its answer to this, as an endpoint may serve another under the same name. */
-const SAMPLE = 'Which notes answer this question?';
+/**
+ * A model is known by its answer to the first, as an endpoint may serve another under the same name. The others are its
+ * translation and an unrelated sentence, in Russian and in Chinese.
+ */
+const SAMPLES = [
+  'The dog is sleeping in the garden.',
+  'Собака спит в саду.',
+  'Налоги нужно платить весной.',
+  '狗在花园里睡觉。',
+  '春天必须缴纳税款。',
+];
 
 /** Where one host keeps one vault's models and vectors. */
 export interface Places {
@@ -65,12 +74,20 @@ export class Model {
     private readonly file: string,
     /** Replaced by an empty one when the model turns out to be another. */
     public store: VectorStore,
-    private width: number,
+    /** The vectors of `SAMPLES`. */
+    private samples: Vector[],
   ) {}
 
   static async open(run: BoundEmbed, settings: MeaningSettings, file: string): Promise<Model> {
-    const [sample = []] = await run([SAMPLE]);
-    return new Model(run, settings, file, await VectorStore.open(file, sample), sample.length);
+    const samples = await run(SAMPLES);
+    return new Model(run, settings, file, await VectorStore.open(file, samples[0] ?? []), samples);
+  }
+
+  /** To a model that knows only English, any two sentences in another script are more alike than a translation. */
+  get isMultilingual(): boolean {
+    const similarity = (a: number, b: number) =>
+      this.store.vectors.compare(this.samples[a] ?? [], this.samples[b] ?? []);
+    return [1, 3].some((translation) => similarity(translation, 0) > similarity(translation, translation + 1));
   }
 
   /** The text that is embedded for a passage. */
@@ -87,7 +104,7 @@ export class Model {
     if (this.doubted) await this.confirm();
     try {
       const vectors = await this.run(texts);
-      if (vectors.every(({ length }) => length === this.width)) return vectors;
+      if (vectors.every(({ length }) => length === this.samples[0]?.length)) return vectors;
       throw new Error('The model gave vectors of another length than before.');
     } catch (error) {
       this.doubted = true;
@@ -101,9 +118,10 @@ export class Model {
   }
 
   private async checkSample(): Promise<void> {
-    const [sample = []] = await this.run([SAMPLE]);
-    if (sample.length !== this.width || !this.store.isFrom(sample)) {
-      [this.store, this.width] = [await VectorStore.open(this.file, sample), sample.length];
+    const samples = await this.run(SAMPLES);
+    const [sample = []] = samples;
+    if (sample.length !== this.samples[0]?.length || !this.store.isFrom(sample)) {
+      [this.store, this.samples] = [await VectorStore.open(this.file, sample), samples];
     }
     this.doubted = false;
   }

@@ -51,6 +51,13 @@ export class Vectors {
     return this.dot(a, b) / ((this.lengths[a] ?? 1) * (this.lengths[b] ?? 1));
   }
 
+  /** The similarity of two vectors that are not kept. */
+  compare(a: Vector, b: Vector): number {
+    const slots = [this.put(a), this.put(b)] as const;
+    this.freed.push(...slots);
+    return this.similarity(...slots);
+  }
+
   mean(slots: readonly Slot[]): Vector {
     const total = new Float32Array(this.width);
     for (const slot of slots) {

@@ -4,18 +4,18 @@ import { allSought } from './sought';
 
 /**
  * Several rankings as one. In each, a file scores its share of the best score, and its shares are added: so every
- * ranking has the same say, and a clear winner of one is not lost among files that are middling in all.
+ * ranking has the same say, or its weight, and a clear winner of one is not lost among files that are middling in all.
  * A file is shown by the passage of the ranking that thinks most of it.
  */
-export function fuse(rankings: readonly Ranked[]): Ranked {
+export function fuse(rankings: readonly Ranked[], weights: readonly number[] = []): Ranked {
   const [first] = rankings;
   if (first && rankings.length === 1) return first;
   const sought = allSought(rankings.map(({ found }) => found[0]?.sought));
   const fused = new Map<Entry, Found & { share: number }>();
-  for (const { found } of rankings) {
+  for (const [at, { found }] of rankings.entries()) {
     const best = found.reduce((most, { score }) => Math.max(most, score), 0);
     for (const { entry, score, focus, near } of found) {
-      const share = best > 0 ? score / best : 1;
+      const share = (weights[at] ?? 1) * (best > 0 ? score / best : 1);
       const known = fused.get(entry);
       const total = share + (known?.score ?? 0);
       if (known && known.share >= share) known.score = total;
@@ -30,10 +30,10 @@ export function fuse(rankings: readonly Ranked[]): Ranked {
  * One phrasing's rankings by words and by meaning, as one. A file that has no vectors is taken to be half as near in
  * meaning as it is in words, since its nearness is unknown and not nil.
  */
-export function blend(words: Ranked, meaning: Ranked, isCompared: (entry: Entry) => boolean): Ranked {
+export function blend(words: Ranked, meaning: Ranked, weight: number, isCompared: (entry: Entry) => boolean): Ranked {
   if (meaning.found.length === 0) return words;
-  const { found } = fuse([words, meaning]);
-  for (const one of found) if (!isCompared(one.entry)) one.score *= 1.5;
+  const { found } = fuse([words, meaning], [1, weight]);
+  for (const one of found) if (!isCompared(one.entry)) one.score *= 1 + weight / 2;
   const notice = words.found.length === 0 ? 'No file has these words. These are the nearest in meaning.' : words.notice;
   return { found, notice };
 }

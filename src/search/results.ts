@@ -30,6 +30,10 @@ export function nearNotice(words: number, respellings: readonly string[]): strin
   return `No file has ${missed}. These are the best partial and near matches.${tried}`;
 }
 
+export function precedes(a: Found, b: Found): boolean {
+  return a.score > b.score || (a.score === b.score && a.entry.path < b.entry.path);
+}
+
 /** The files that matched, best first and then in path order. Only the ranks asked for are sorted and read. */
 export class Results {
   private readonly ranking: Ranking;
@@ -43,11 +47,7 @@ export class Results {
     this.found = found;
     this.areNear = notice !== undefined;
     this.notice = [notice, ...moreNotices].filter(Boolean).join(' ') || undefined;
-    this.ranking = new Ranking(found.length, (a, b) => {
-      const first = found[a] as Found;
-      const second = found[b] as Found;
-      return first.score > second.score || (first.score === second.score && first.entry.path < second.entry.path);
-    });
+    this.ranking = new Ranking(found.length, (a, b) => precedes(found[a] as Found, found[b] as Found));
   }
 
   get total(): number {

@@ -7,6 +7,7 @@ import type { FileTexts } from './file-texts';
 import { blend, fuse } from './fusion';
 import { openingWords } from './meaning/chunks';
 import type { Meaning } from './meaning/meaning';
+import { weightOfMeaning } from './meaning/weight';
 import { parseQuery } from './parse';
 import { namedPaths, plainWords, type Query } from './query';
 import { isQuestion } from './question';
@@ -67,8 +68,11 @@ export class Search {
     notices.add(byMeaning?.notice);
     return fuse(
       byWords.map((words, at) => {
-        const meaning = byMeaning?.rankings[open.indexOf(phrasings[at] as Phrasing)];
-        return byMeaning && meaning ? blend(words, meaning, byMeaning.compared) : words;
+        const phrasing = phrasings[at] as Phrasing;
+        const meaning = byMeaning?.rankings[open.indexOf(phrasing)];
+        if (!byMeaning || !meaning) return words;
+        const weight = weightOfMeaning(phrasing, words.found, byMeaning.isMultilingual);
+        return blend(words, meaning, weight, byMeaning.compared);
       }),
     );
   }

@@ -4,6 +4,7 @@ import { LIMITS } from '../base/limits';
 import type { Results } from '../search/results';
 import { shortText } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
+import { openNamed } from './read-names';
 import { defineTool } from './tool';
 
 const DEFAULT_MATCHES = 10;
@@ -13,11 +14,14 @@ const LINES_OF_ONE = 20;
 const LINES_OF_EACH = 3;
 
 const input = z.object({
-  query: shortText.describe(
-    'A question, words, or Obsidian syntax: "phrase", OR, -not, (a b), /regex/, file:, path:, tag:, line:, ' +
-      'section:, task-todo:, [property:value], [n:>5]',
-  ),
+  query: shortText
+    .optional()
+    .describe(
+      'A question, words, or Obsidian syntax: "phrase", OR, -not, (a b), /regex/, file:, path:, tag:, line:, ' +
+        'section:, task-todo:, [property:value], [n:>5]',
+    ),
   also: z.array(shortText).max(LIMITS.phrasings).optional().describe('Other phrasings, ranked together'),
+  like: z.string().optional().describe('A note to find related ones for; query narrows them'),
   mode: z.enum(['auto', 'exact']).optional().describe('exact: every word must match'),
   path: z.string().optional().describe('Folder or file'),
   lines: z.int().min(0).optional().describe('Matching lines per file'),
@@ -35,9 +39,11 @@ export const search = defineTool({
   input,
   async run(view, args) {
     if (args.lines === 0 && args.context) throw invalidArgument('context goes around matching lines, and lines is 0.');
+    if (args.query === undefined && args.like === undefined) throw invalidArgument('Give a query, or a note as like.');
     const path = view.path(args.path ?? '');
-    const options = { also: args.also, exact: args.mode === 'exact', includeExcluded: args.include_excluded };
-    const results = await view.search(args.query, path, options);
+    const like = args.like === undefined ? undefined : (await openNamed(view, args.like)).file.entry;
+    const options = { also: args.also, exact: args.mode === 'exact', includeExcluded: args.include_excluded, like };
+    const results = await view.search(args.query ?? '', path, options);
     const isOneFile = path !== '' && args.lines !== 0 && (await view.index()).get(path) !== undefined;
     const { matches, next_cursor } = await (isOneFile ? pageOfLines : pageOfFiles)(results, args);
     const { total, notice } = results;

@@ -4,6 +4,7 @@ import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
 import { walkBlocksInSteps, type Block } from '../../markdown/blocks';
 import type { Span } from '../../markdown/note';
+import { isProse, withoutMarkup, withoutUrls } from '../prose';
 
 /** A piece of a file that gets one vector. It spans the lines that `text` was made from. */
 export interface Chunk extends Span {
@@ -13,16 +14,17 @@ export interface Chunk extends Span {
 /** In bytes of UTF-8, which follow a model's tokens in any script better than characters do. */
 const CHUNK_BYTES = 500;
 const NAME_BYTES = 100;
-/** A line with a link and fewer letters of its own, in bytes, is a label such as "Source:", and not prose. */
-const OWN_BYTES = 20;
 /** Only this much of a file is embedded. */
 const READ_LENGTH = 200_000;
 
 const SOUGHT_LENGTH = 4000;
 
 const COMMENT = /%%[^]*?%%|<!--[^]*?(?:-->|$)/g;
-const UNREAD = /!\[\[[^[\]]*\]\]|!\[[^[\]]*\]\([^()]*\)|<\/?[a-z][^<>]*>|\[![\w-]+\][+-]?|^\[.\] |\s\^[\w-]+$/gim;
-const LINKED = /\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]|\[([^[\]]*)\]\([^()]*\)|`([^`]*)`|\bhttps?:\/\/\S+/g;
+/** Embeds, the kinds of callouts, the boxes of tasks, and block ids. */
+const UNREAD = /!\[\[[^[\]]*\]\]|\[![\w-]+\][+-]?|^\[.\] |\s\^[\w-]+$/gm;
+const WIKILINK = /\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g;
+/** How a line starts that may only name or label its links, such as "Source: [[Book]]". */
+const LABEL = /^[^:[`]*:|^[^\p{L}[]*[[<]/u;
 const MARKS = /(?:[\s*_=~#>|\\`]|-{2,})+/g;
 
 /** Whether files of this kind are written in sentences, as data and code are not. */
@@ -93,12 +95,8 @@ export function* openingWords(entry: Entry): Steps<string> {
 }
 
 function proseOf(source: string): string {
-  const lines = source.replace(COMMENT, ' ').split('\n');
-  const isLabel = (line: string) => {
-    const own = line.replace(LINKED, '');
-    return own !== line && Buffer.byteLength(lettersOf(own.replace(UNREAD, ''))) < OWN_BYTES;
-  };
-  return plain(lines.filter((line) => !isLabel(line)).join('\n'));
+  const lines = source.replace(COMMENT, ' ').replace(UNREAD, ' ').split('\n');
+  return plain(lines.filter((line) => !LABEL.test(line) || isProse(line)).join('\n'));
 }
 
 /** About where `prose` starts in its `source`. Markup was taken out of it, so that is at `least` or later. */
@@ -112,7 +110,8 @@ function offsetOf(prose: string, source: string, least: number): number {
 }
 
 function plain(markdown: string): string {
-  return toNfc(markdown.replace(UNREAD, ' ').replace(LINKED, '$1$2$3').replace(MARKS, ' ').trim());
+  const shown = withoutUrls(withoutMarkup(markdown.replace(UNREAD, ' ').replace(WIKILINK, '$1')));
+  return toNfc(shown.replace(MARKS, ' ').trim());
 }
 
 function lettersOf(text: string): string {

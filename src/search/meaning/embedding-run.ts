@@ -76,11 +76,6 @@ export class EmbeddingRun {
       .map((entry) => texts.withText(entry));
   }
 
-  /** Whether the file has vectors for all that it will be searched by. */
-  isEmbedded(entry: Entry): boolean {
-    return this.index?.has(entry) === true && (entry.text !== '' || !this.parts.texts.isWaiting(entry));
-  }
-
   /** Resolves once nothing more is written. */
   async stop(): Promise<void> {
     this.stopping.abort();
@@ -157,7 +152,8 @@ export class EmbeddingRun {
     this.stopping.signal.throwIfAborted();
     for await (const corpus of audience()) {
       const visible = corpus.get(entry.path);
-      if (visible) return texts.withText(visible).text === entry.text;
+      // Before its text is read, a PDF would lose the vectors that are stored for that text.
+      if (visible) return !texts.isWaiting(visible) && texts.withText(visible).text === entry.text;
     }
     return false;
   }

@@ -12,6 +12,8 @@ import { chunksOf } from './chunks';
 const BATCH = 8;
 /** A call waits this long for a file's vectors, counted from when a call first needed them. */
 const WAIT_MS = 2000;
+/** A file's opening says what it is about, so its similarity counts this much beside that of the nearest passage. */
+const OPENING_SHARE = 0.25;
 
 interface Embedded {
   text: string;
@@ -37,6 +39,10 @@ export class MeaningIndex {
     /** Asked before any of a file's text goes to the model. False for an entry that is outdated. */
     private readonly mayEmbed: (entry: Entry) => Promise<boolean>,
   ) {}
+
+  get isMultilingual(): boolean {
+    return this.model.isMultilingual;
+  }
 
   has(entry: Entry): boolean {
     return this.embedded(entry) !== undefined;
@@ -73,7 +79,7 @@ export class MeaningIndex {
     return embedded ? [embedded.store.vectors.mean(embedded.slots)] : [];
   }
 
-  /** Each embedded file among `entries`, with its passage that is nearest to `vector`, and their similarity. */
+  /** Each embedded file among `entries`, with its passage that is nearest to `vector`, and its similarity. */
   async compare(vector: Vector, entries: readonly Entry[]): Promise<Found[]> {
     const { store } = this.model;
     const sought = store.vectors.put(vector);
@@ -96,11 +102,13 @@ export class MeaningIndex {
       // Slots are freed and reused during pauses, so they are looked up and used in one step.
       const embedded = this.embedded(entry);
       if (embedded?.store !== store) continue;
-      let [score, best] = [-1, 0];
+      let [score, best, opening] = [-1, 0, -1];
       for (let at = 0; at < embedded.slots.length; at++) {
         const similarity = store.vectors.similarity(sought, embedded.slots[at] ?? 0);
+        if (at === 0) opening = similarity;
         if (similarity > score) [score, best] = [similarity, at];
       }
+      score += OPENING_SHARE * (opening - score);
       if (found.push({ entry, score, focus: embedded.spans[best] }) % 256 === 0) yield;
     }
     return found;

@@ -28,6 +28,7 @@ export interface ByMeaning {
   rankings: Ranked[];
   /** Whether the file took part. */
   compared: (entry: Entry) => boolean;
+  isMultilingual: boolean;
   notice?: string;
 }
 
@@ -104,7 +105,8 @@ export class Meaning {
       for (const vector of Array.isArray(sought) ? asked : index.fileVectors(sought)) {
         rankings.push(nearest(await index.compare(vector, entries)));
       }
-      return { rankings, compared: (entry) => index.has(entry), notice: whole ? undefined : INDEXING };
+      const { isMultilingual } = index;
+      return { rankings, compared: (entry) => index.has(entry), isMultilingual, notice: whole ? undefined : INDEXING };
     } catch {
       return without(FAILED);
     }
@@ -112,14 +114,14 @@ export class Meaning {
 }
 
 function without(notice: string): ByMeaning {
-  return { rankings: [], compared: () => false, notice };
+  return { rankings: [], compared: () => false, isMultilingual: false, notice };
 }
 
 /** Whether all of these files have their vectors, after a short wait for those that have just changed. */
 async function isWhole(run: EmbeddingRun, index: MeaningIndex, entries: readonly Entry[]): Promise<boolean> {
-  const missing = entries.filter((entry) => !run.isEmbedded(entry));
+  const missing = entries.filter((entry) => !index.has(entry));
   if (missing.length === 0) return true;
   run.wake();
   await index.catchUp(missing);
-  return missing.every((entry) => run.isEmbedded(entry));
+  return missing.every((entry) => index.has(entry));
 }
