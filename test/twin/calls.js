@@ -188,6 +188,8 @@ export function toolArguments({ visible, hidden }) {
             lines: fc.constant(2),
             include_excluded: fc.boolean(),
           }),
+          readPath.map((like) => ({ like, query: undefined })),
+          fc.record({ like: existing }),
         ),
       ),
       links: some(

@@ -2,8 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
+import { setTimeout } from 'node:timers/promises';
+import { Model } from '../../src/embedding/model';
 import { startServer } from '../../src/server/http/server';
 import { serveStdio } from '../../src/server/mcp/stdio';
+import { toyVector } from '../meaning/support';
 import { request, tokenFor } from '../server/support';
 import { tempFolder, writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
@@ -12,6 +15,12 @@ import { standInApp, standInPdfText } from '../support/host';
 const NOW = Date.UTC(2031, 2, 4, 12);
 const DAILY = { '.obsidian/daily-notes.json': JSON.stringify({ folder: 'Daily', template: 'Work/Private/Log' }) };
 const EXCLUDED = { '.obsidian/app.json': JSON.stringify({ userIgnoreFilters: ['Notes/Deep/', 'Work/Private/'] }) };
+
+/** As with real servers, a text's vector varies a little with the other texts of its request. */
+async function embed(texts) {
+  const noise = toyVector(texts.join('').replace(/\P{L}/gu, ''), { width: 32 });
+  return texts.map((text) => toyVector(text, { width: 32 }).map((value, at) => value + noise[at] / 20));
+}
 
 /** One of the two vaults, served through every door. */
 export async function openTwin(world, withHidden) {
@@ -28,6 +37,7 @@ export async function openTwin(world, withHidden) {
   const settings = {
     commands: ['app:fold'],
     promptsFolder: 'Prompts',
+    ...(world.meaning && { meaning: { model: 'toy' } }),
     agents: [
       { id: 'helper', scopes: ['*'], acl: world.acl, ask: world.ask },
       { id: 'diarist', scopes: ['*'] },
@@ -39,9 +49,13 @@ export async function openTwin(world, withHidden) {
     stateDir: path.join(folder, 'state'),
     settings,
     host,
+    openModel: (meaning) => Model.open(embed, meaning, path.join(folder, 'vectors.txt')),
     now: () => NOW,
     approvalWaitMs: 0,
   });
+  // How far the first embedding has come is a matter of time, which is not equalised.
+  gate.meaning.follow();
+  while (['loading', 'indexing'].includes(gate.meaning.status.state)) await setTimeout(5);
   const server = await startServer({ gates: [gate], port: 0 });
   const token = await tokenFor(gate);
   const [input, output] = [new PassThrough(), new PassThrough()];

@@ -127,8 +127,9 @@ export const world = fc
     files: fc.array(file, { minLength: 25, maxLength: 45 }),
     secrets: fc.array(fc.tuple(name, body, secretly), { minLength: 1, maxLength: 3 }),
     ask: fc.constantFrom([], [], [], ['delete', 'execute']),
+    meaning: fc.boolean(),
   })
-  .map(({ policy, files, secrets, ask }) => {
+  .map(({ policy, files, secrets, ask, meaning }) => {
     const [visible, hidden] = [
       {},
       { 'Private/Diary.md': '---\nfee: 3\n---\nplum gardening plim [[Pond]] [[Map]] #idea #diary\n' },
@@ -140,5 +141,13 @@ export const world = fc
     }
     hidden['Private/Twin.md'] = 'pear tide\n';
     const symlinks = { 'Archive/Sym.md': 'Private/Diary.md', 'Archive/Door': 'Private' };
-    return { acl: policy.acl, ask, visible, hidden, symlinks, hardLinks: { 'Archive/Hard.md': 'Private/Twin.md' } };
+    return {
+      acl: policy.acl,
+      ask,
+      meaning,
+      visible,
+      hidden,
+      symlinks,
+      hardLinks: { 'Archive/Hard.md': 'Private/Twin.md' },
+    };
   });
