@@ -36,4 +36,5 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: npm ci
+      - run: node dist/cli.js model
       - run: npm test
