@@ -165,13 +165,23 @@ export class Hiding implements Holds, EntryObserver {
     return this.rules?.hiddenFolder(folder) ?? [];
   }
 
-  /** The owner's answer for these files, gone or not: they are held no longer, and raise no further question. */
-  accept(test: (record: FileRecord) => boolean): Promise<void> {
+  /** The owner's answer: these files are held no longer. */
+  show(paths: readonly string[]): Promise<void> {
+    const shown = new Set(paths);
+    return this.amend(({ path }) => shown.has(path), { hold: undefined, accepted: true });
+  }
+
+  /** The owner's answer: the files that have left this folder raise no further question about its grant. */
+  settleGrant(folder: string): Promise<void> {
+    return this.amend(({ path, gone }) => gone !== undefined && isWithin(path, folder), { answered: true });
+  }
+
+  private amend(test: (record: FileRecord) => boolean, fields: Partial<FileRecord>): Promise<void> {
     const { store } = this;
     return this.surveyor.turns.run(async () => {
       await store.load();
       for (const [key, record] of store.records.entries()) {
-        if (test(record)) store.records.set(key, { ...record, hold: undefined, accepted: true });
+        if (test(record)) store.records.set(key, { ...record, ...fields });
       }
       await store.save();
     });
@@ -215,7 +225,7 @@ export class Hiding implements Holds, EntryObserver {
       tables.republish(path);
     }
     const standing = (of?: FileRecord): string =>
-      String([of?.gone, of?.accepted, of?.hiddenFrom, heldFrom(of), of?.hold?.folder?.to]);
+      String([of?.gone, of?.answered, of?.hiddenFrom, heldFrom(of), of?.hold?.folder?.to]);
     if (!old || standing(record) !== standing(old)) this.announce();
   }
 

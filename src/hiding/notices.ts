@@ -53,7 +53,7 @@ export function heldNotices(held: Iterable<FileRecord>, callers: readonly Access
 
 /** The granted folders whose files have all gone, most of them to one other folder. That is a guess, for the owner. */
 export function movedGrants(records: readonly FileRecord[], callers: readonly Access[]): MovedGrant[] {
-  const gone = records.filter(({ gone, accepted }) => gone !== undefined && !accepted);
+  const gone = records.filter(({ gone, answered, former }) => gone !== undefined && !answered && !former);
   const folders = new Set(gone.length > 0 ? callers.flatMap(({ namedFolders }) => namedFolders) : []);
   return [...folders].flatMap((from) => {
     const left = gone.filter(({ path }) => path !== from && isWithin(path, from));

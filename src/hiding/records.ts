@@ -34,8 +34,10 @@ export const recordSchema = z.object({
   former: z.literal(true).optional(),
   /** It could not be read when it arrived, so it is judged again once it has been. */
   unread: z.literal(true).optional(),
-  /** The owner has answered for it, or an agent gave it its name. The name raises no further question. */
+  /** The owner has shown it, or an agent gave it its name. The name raises no further question. */
   accepted: z.literal(true).optional(),
+  /** It is gone, and the owner has answered whether its folder's grant should follow. */
+  answered: z.literal(true).optional(),
 });
 
 /** What a change or a rename in Obsidian is about to put at a path. */

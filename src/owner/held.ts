@@ -33,8 +33,7 @@ export async function answerHeld({ hiding, file, id }: Vault, noticeOrPath: stri
     held.flatMap((notice) => notice.paths).filter((path) => folder !== '' && isWithin(path, folder));
   if (paths.length === 0) throw new GateError('not_found', `Nothing is held under ${JSON.stringify(noticeOrPath)}.`);
   if (show) {
-    const shown = new Set(paths);
-    await hiding.accept(({ path }) => shown.has(path));
+    await hiding.show(paths);
     return paths.length;
   }
   const denies = new Map<string, Set<string>>();
@@ -63,7 +62,7 @@ export async function answerMovedGrant({ hiding, file, id }: Vault, folder: stri
     if (move.to === '') throw invalidArgument("Give the folder's new place from the vault's root.");
     file.edit((stored) => retargetRules(stored, move, { vaultId: id, deniesOnly: false, isFile: false }));
   }
-  await hiding.accept(({ path, gone }) => gone !== undefined && isWithin(path, from));
+  await hiding.settleGrant(from);
   await hiding.update();
 }
 

@@ -76,20 +76,19 @@ test("given a vault folder, shares the plugin's port, rules and tokens", async (
   expect(await call.files()).toBe(401);
 });
 
-test('says how to go on when a hidden folder vanishes, and resume does it', async () => {
+test('says what is held when a hidden folder is renamed, and takes the answer', async () => {
   const { start, folder, command } = configured({ ...files, ...notes('books/Private/Loan.md') }, { acl, vaults: both });
   const { server, call } = await start();
   fs.renameSync(path.join(folder, 'work/Private'), path.join(folder, 'work/Journal'));
-  expect(await call.files()).toBe('forbidden');
-  await until(() =>
-    /Paused: .*helper[^]*vault-gate resume .*--vault work Private --moved-to Journal/.test(server.stderr),
+  await until(() => /from "Private" (is|are) now in "Journal"[^]*vault-gate held .*--vault work h/.test(server.stderr));
+  expect(await call.files()).toEqual(['Plan.md']);
+  const [notice] = /h[\da-f]{6}(?= --keep-hidden)/.exec((await command('held')).stdout);
+  expect((await command('explain', `Journal/${fs.readdirSync(path.join(folder, 'work/Journal'))[0]}`)).stdout).toMatch(
+    /^read: +denied +it is held/,
   );
-  expect((await command('resume')).stdout).toContain('"Private"');
 
-  expect(await command('resume', 'Private', '--moved-to', 'Journal')).toMatchObject({
-    code: 0,
-    stdout: 'No agent is paused.\n',
-  });
+  expect(await command('held', notice, '--keep-hidden')).toMatchObject({ code: 0 });
+  expect((await command('held')).stdout).toBe('Nothing is held.\n');
   expect(await call.files()).toEqual(['Plan.md']);
   expect((await command('explain', '--vault', 'books', 'Private/Loan.md')).stdout).toMatch(/^read: +denied/);
 });

@@ -148,33 +148,18 @@ test('anonymous callers are refused by default, and see nothing until their own 
   await expect(gate.authenticate('nonsense')).rejects.toMatchObject({ code: 'unauthorized' });
 });
 
-test('an agent is paused while its hidden folder is gone, also for a call that was already under way', async () => {
-  const { gate, call, root } = openGate({ files, settings: { acl } });
-  await call('list');
-  const current = gate.catalogue.current.bind(gate.catalogue);
-  jest.spyOn(gate.catalogue, 'current').mockImplementationOnce(() => {
-    fs.renameSync(path.join(root, 'Private'), path.join(root, 'Renamed'));
-    gate.catalogue.stale('');
-    return current();
-  });
-  expect(await call('list')).toMatchObject({ code: 'forbidden', message: expect.stringContaining('paused') });
-  expect(await call('read', { path: 'Renamed/b.md' })).toMatchObject({ code: 'forbidden' });
-  fs.renameSync(path.join(root, 'Renamed'), path.join(root, 'Private'));
-  expect(await call('read', { path: 'Open/a.md' })).toMatchObject({ text: 'a\n' });
-});
-
 test.each([
   ['Home/Diary', 'Home', 'House', 'House/Diary/a.md'],
   ['home/diary', 'Home', 'House', 'House/Diary/a.md'],
   ['Home/Diary', 'Home/Diary', 'Days', 'Days/a.md'],
   ['Home/Diary/a.md', 'Home/Diary/a.md', 'b.md', 'b.md'],
-])('!%s pauses although a link was left in place of %s', async (deny, from, to, exposed) => {
+])('!%s still hides when a link is left in place of %s', async (deny, from, to, exposed) => {
   const settings = { acl: { readPaths: ['**', `!${deny}`] } };
   const { call, root } = openGate({ files: { 'Home/Diary/a.md': 'secret\n' }, settings });
   await call('list');
   fs.renameSync(path.join(root, from), path.join(root, to));
   fs.symlinkSync(path.join(root, to), path.join(root, from));
-  expect(await call('read', { path: exposed })).toMatchObject({ code: 'forbidden' });
+  expect(await call('read', { path: exposed })).toMatchObject({ code: 'not_found' });
 });
 
 test('a call that the rules change under is answered by the new rules', async () => {

@@ -258,7 +258,7 @@ describe('with two agents', () => {
       expect([name, await second.reads(name, 'other'), await second.reads(name, 'mover')]).toEqual([name, false, true]);
     }
     expect(await vault.files('other')).toEqual([]);
-    await second.gate.hiding.accept(({ path }) => path === 'copy.md');
+    await second.gate.hiding.show(['copy.md']);
     expect(await vault.files('other')).toEqual(['copy.md']);
   });
 

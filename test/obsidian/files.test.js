@@ -105,7 +105,7 @@ describe('a no-break space, which Obsidian spells as a space', () => {
     expect(files()).toEqual({ 'a b.md': 'hidden', '.trash/a\u00a0b.md': 'visible' });
   });
 
-  test('stays hidden, with no pause, when the owner renames its file', async () => {
+  test('stays hidden when the owner renames its file', async () => {
     const { app, call } = await launch({
       files: { 'Shot 9\u202fAM.md': 'secret', 'Open.md': '' },
       settings: { acl: { readPaths: ['**', '!Shot 9\u202fAM.md'] } },

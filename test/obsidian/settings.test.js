@@ -78,17 +78,13 @@ describe('a hidden folder that is renamed', () => {
     await eventually(async () => expect(paths((await call('search', { query: 'plum' })).matches)).toEqual(['Plan.md']));
   });
 
-  test('outside Obsidian is never visible, and pauses the agent until the owner answers', async () => {
+  test('outside Obsidian is never visible, and is held until the owner answers', async () => {
     const { host, root, call } = await launch({ files: FILES, settings: HIDE_PRIVATE, lag: 0 });
     const seen = pry(call);
     await call('list');
     fs.renameSync(path.join(root, 'Private'), path.join(root, 'B'));
-    await eventually(() =>
-      expect(host.owner.snapshot().pauses).toMatchObject([
-        { path: 'Private', agents: expect.arrayContaining(['helper']) },
-      ]),
-    );
-    await host.owner.answerPause('Private', { movedTo: 'B' });
+    await eventually(() => expect(host.owner.snapshot().held).toMatchObject([{ from: 'Private', to: 'B' }]));
+    await host.owner.answerHeld('B', { show: false });
     expect(paths((await call('search', { query: 'plum' })).matches)).toEqual(['Plan.md']);
     expect(await seen()).toEqual([]);
   });

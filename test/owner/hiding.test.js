@@ -38,115 +38,115 @@ test('a tag hides its notes however it is typed', async () => {
   expect(await call.files()).toEqual(['a.md', 'b.md']);
 });
 
-test('attachments that only hidden notes embed are found, and can be hidden', async () => {
-  const files = {
-    ...notes('Media/scan.png', 'Media/cover.png', 'Media/both.png', 'Media/unused.png', 'Private/own.png'),
-    'Private/Diary.md': '---\ncover: "[[cover.png]]"\n---\n![[scan.png]] ![](Media/both.png) ![[own.png]] ![[Open]]',
-    'Open.md': '![[both.png]]',
+describe('the attachment finder', () => {
+  const hidden = { readPaths: ['**', '!Private'] };
+  const canvas = (file) => JSON.stringify({ nodes: [{ id: 'a', type: 'file', file }] });
+  const found = async (files, acl = hidden, subject) => {
+    const { owner } = await withHelper({ files: { ...notes('Media/a b.png', 'Media/a.pdf'), ...files }, acl });
+    return (await owner.exposedAttachments(subject)).map(({ path }) => path);
   };
-  const { owner } = await withHelper({ files, acl: { readPaths: ['**', '!Private'] } });
-  const exposed = await owner.exposedAttachments();
-  expect(exposed).toEqual(
-    ['cover', 'scan'].map((name) => ({ path: `Media/${name}.png`, embeddedBy: ['Private/Diary.md'] })),
+
+  test('knows every way that a note uses a file', async () => {
+    const uses = [
+      '![[0.png]] ![](Media/1.png) [[2.png]] [the scan](../Media/3.png)',
+      '<img src="Media/4.png" srcset="5.png 1x, 6.png 2x"> <video src=7.png poster=\'8.png\'></video>',
+      '![r][1] <a href="Media/a%20b.png#top">x</a> <p style="background: url(9.png)">',
+      '![[Sketch.excalidraw]] ![[Board.canvas]] ![[Open]] ![[Table.base]] [[Linked.canvas]]',
+      '[1]: Media/10.png "A title"',
+    ];
+    const pictures = Array.from({ length: 15 }, (_, index) => `Media/${index}.png`);
+    const files = {
+      ...notes(...pictures, 'Open.md', 'Table.base', 'Private/own.png'),
+      'Private/Diary.md': `---\nimage: 11.png\ncover: "[[12.png]]"\nmore: [{ at: Media/13.png }]\n---\n${uses.join('\n\n')}\n![[own.png]]`,
+      'Sketch.excalidraw.md': '---\nexcalidraw-plugin: parsed\n---\n',
+      'Board.canvas': canvas('Media/14.png'),
+      'Linked.canvas': '{}',
+    };
+    expect(await found(files)).toEqual([...pictures, 'Board.canvas', 'Media/a b.png', 'Sketch.excalidraw.md'].sort());
+  });
+
+  test.each([['![[a.pdf]]'], ['[[a.pdf]]'], ['<embed src="Media/a.pdf">']])(
+    'offers no file that a visible %s uses',
+    async (use) => {
+      expect(await found({ 'Private/Diary.md': '![[a.pdf]] ![[a b.png]]', 'Open.md': use })).toEqual(['Media/a b.png']);
+    },
   );
-  expect(
-    await owner.exposedAttachments({ agent: 'helper', edit: { levels: { '': 'hidden', Media: 'read' } } }),
-  ).toHaveLength(3);
-  await owner.hide(exposed.map(({ path }) => path));
-  expect(await owner.exposedAttachments()).toEqual([]);
+
+  test("offers no file whose note is only outside one agent's folders", async () => {
+    const files = { 'Home/List.md': '![[a.pdf]]', 'Private/Diary.md': '![[a b.png]]' };
+    const subject = { agent: 'helper', edit: { levels: { '': 'hidden', Media: 'read' } } };
+    expect(await found(files, hidden, subject)).toEqual(['Media/a b.png']);
+  });
+
+  test('names the notes, and offers nothing once all is hidden', async () => {
+    const { owner } = await withHelper({ files: { ...notes('a.pdf'), 'Private/Diary.md': '![[a.pdf]]' }, acl: hidden });
+    expect(await owner.exposedAttachments()).toEqual([{ path: 'a.pdf', embeddedBy: ['Private/Diary.md'] }]);
+    await owner.hide(['a.pdf']);
+    expect(await owner.exposedAttachments()).toEqual([]);
+  });
 });
 
-describe('a hidden folder that vanishes outside Obsidian', () => {
-  const files = notes('Private/Diary.md', 'Open.md');
+describe('a hidden folder that is renamed while Obsidian is closed', () => {
+  const files = notes('Private/Diary.md', 'Private/Dream.md', 'Open.md');
+  const agents = [
+    { id: 'kept-out', acl: { readPaths: ['**', '!Private'] } },
+    { id: 'diarist', acl: { readPaths: ['Private'] } },
+  ];
+  const MOVED = ['Journal/Diary.md', 'Journal/Dream.md'];
 
-  test('pauses only the agents concerned, across a restart, until the owner says where it went', async () => {
-    const agents = [
-      { id: 'kept-out', scopes: ['read:notes'], acl: { readPaths: ['**', '!Private'] } },
-      { id: 'trusted', scopes: ['read:notes'] },
-    ];
+  async function renamed() {
     const first = await openService({ files, settings: { agents } });
-    const [keptOut, trusted] = [await first.connect('kept-out'), await first.connect('trusted')];
+    const [keptOut, diarist] = [await first.connect('kept-out'), await first.connect('diarist')];
+    await keptOut.files();
     await first.owner.stop();
     first.renameOnDisk('Private', 'Journal');
+    const service = await openService({ root: first.root });
+    expect([await keptOut.files(), await diarist.files()]).toEqual([['Open.md'], []]);
+    return { ...service, keptOut, diarist };
+  }
 
-    const { owner } = await openService({ root: first.root });
-    expect(owner.snapshot()).toMatchObject({
-      pauses: [{ path: 'Private', agents: ['kept-out'], foundAt: 'Journal' }],
-      agents: [{ paused: true }, { paused: false }],
-    });
-    expect([await keptOut.files(), await trusted.files()]).toEqual(['forbidden', ['Journal/Diary.md', 'Open.md']]);
-    await expect(owner.answerPause('Private', { movedTo: 'Jornal' })).rejects.toThrow(/Jornal/);
-    expect(await keptOut.files()).toBe('forbidden');
-    await owner.answerPause('Private', { movedTo: 'Journal' });
-    expect([await keptOut.files(), owner.snapshot().pauses]).toEqual([['Open.md'], []]);
+  test('gives one notice, and the explorer, the preview and the explanation agree with the calls', async () => {
+    const { owner } = await renamed();
+    expect(owner.snapshot().held).toMatchObject([
+      { from: 'Private', to: 'Journal', paths: MOVED, agents: ['kept-out'] },
+    ]);
+    const states = ['Journal', MOVED[0], 'Open.md'].map((name) => owner.hiddenState(name));
+    expect(states).toMatchObject([{ held: true }, { held: true, agents: ['kept-out'] }, undefined]);
+    const reason = { kind: 'held', from: 'Private/Diary.md' };
+    expect([states[1].reason(), (await owner.explain({ agent: 'kept-out' }, MOVED[0])).read.reason]).toEqual([
+      reason,
+      reason,
+    ]);
+    expect((await owner.preview({ agent: 'kept-out' })).counts).toMatchObject({ hidden: 2, read: 1 });
+  });
+
+  test('is hidden by a rule once the owner keeps it so', async () => {
+    const { owner, keptOut, stored } = await renamed();
+    await owner.answerHeld(owner.snapshot().held[0].id, { show: false });
+    expect(stored().agents[0].acl.readPaths).toEqual(['**', '!Private', '!Journal']);
+    expect([await keptOut.files(), owner.snapshot().held]).toEqual([['Open.md'], []]);
+  });
+
+  test('can be shown file by file, and what is shown stays so when it is edited', async () => {
+    const { owner, keptOut, root } = await renamed();
+    await owner.answerHeld(MOVED[0], { show: true });
+    fs.appendFileSync(path.join(root, MOVED[0]), 'More.\n');
+    expect(await keptOut('stat', { path: MOVED[0] })).not.toHaveProperty('code');
+    expect([await keptOut.files(), owner.snapshot().held[0].paths]).toEqual([[MOVED[0], 'Open.md'], [MOVED[1]]]);
+    await expect(owner.answerHeld('Open.md', { show: true })).rejects.toThrow(/Nothing is held/);
   });
 
   test.each([
-    ['a deny', { readPaths: ['**', '!Work/Pay', '!Work/Notes'] }],
-    ['a rule', { rules: ['Work/Pay', 'Work/Notes'].map((glob) => ({ glob, scopes: ['write:notes'] })) }],
-  ])('stays paused when the owner renames the folder above it, hidden by %s', async (_name, acl) => {
-    const files = notes('Work/Pay/2031.md', 'Work/Notes/a.md', 'Work/Plan.md');
-    const { owner, call, rename, renameOnDisk } = await withHelper({ files, acl });
-    renameOnDisk('Work/Pay', 'Work/Wages');
-    rename('Work', 'Job');
-    expect(await call.files()).toBe('forbidden');
-    expect(owner.snapshot().pauses).toMatchObject([{ path: 'Work/Pay', foundAt: 'Job/Wages' }]);
-    await owner.answerPause('Work/Pay', { movedTo: 'Job/Wages' });
-    expect(await call.files()).toEqual(['Job/Plan.md']);
-  });
-
-  test.each([
-    ['goes with it when it was renamed', 'Journal', ['Private', 'Journal'], ['Journal/Diary.md']],
-    ['does not spread to a folder that took in its notes', 'Archive', ['Private/Diary.md', 'Archive/Diary.md'], []],
-  ])("another agent's access %s", async (_name, movedTo, move, visible) => {
-    const agents = [
-      { id: 'kept-out', acl: { readPaths: ['**', '!Private'] } },
-      { id: 'diarist', acl: { readPaths: ['Private'] } },
-    ];
-    const { owner, root, connect, renameOnDisk } = await openService({
-      files: { ...files, ...notes('Archive/Tax.md') },
-      settings: { agents },
-    });
-    renameOnDisk(...move);
-    fs.rmSync(path.join(root, 'Private'), { recursive: true, force: true });
-    await owner.answerPause('Private', { movedTo });
-    expect(await (await connect('diarist')).files()).toEqual(visible);
-    expect(await (await connect('kept-out')).files()).not.toContain(`${movedTo}/Diary.md`);
-  });
-
-  test.each([
-    ['moved', 'Job/Wages', { movedTo: 'Job' }],
-    ['was deleted', 'Wages', {}],
-  ])('stays paused when the owner says that the folder above it %s', async (_name, foundAt, answer) => {
-    const agents = [
-      { id: 'outer', acl: { readPaths: ['**', '!Work'] } },
-      { id: 'inner', acl: { readPaths: ['**', '!Work/Pay', '!Work/Plan.md'] } },
-    ];
-    const files = notes('Work/Pay/2031.md', 'Work/Plan.md');
-    const { owner, root, connect, renameOnDisk } = await openService({ files, settings: { agents } });
-    renameOnDisk('Work', 'Job');
-    renameOnDisk('Job/Pay', foundAt);
-    if (!answer.movedTo) fs.rmSync(path.join(root, 'Job'), { recursive: true });
-    await owner.answerPause('Work', answer);
-    expect(await (await connect('inner')).files()).toBe('forbidden');
-    expect(owner.snapshot().pauses).toEqual([{ path: 'Work/Pay', agents: ['inner'], foundAt }]);
-  });
-
-  test('keeps its rule when the owner says that it is gone', async () => {
-    const { owner, call, root } = await withHelper({ files });
-    await owner.hide(['Private']);
-    fs.rmSync(path.join(root, 'Private'), { recursive: true });
-    expect(await call.files()).toBe('forbidden');
-    await owner.answerPause('Private', {});
-    expect([await call.files(), owner.snapshot().hidden]).toEqual([['Open.md'], ['Private']]);
-  });
-
-  test('stays hidden in both places when a new folder has taken its name', async () => {
-    const { owner, call, root, renameOnDisk } = await withHelper({ files, acl: { readPaths: ['**', '!Private'] } });
-    renameOnDisk('Private', 'Journal');
-    fs.mkdirSync(path.join(root, 'Private'));
-    fs.writeFileSync(path.join(root, 'Private/New.md'), '');
-    await owner.answerPause('Private', { movedTo: 'Journal' });
-    expect(await call.files()).toEqual(['Open.md']);
+    [{ to: 'Journal' }, MOVED],
+    [{}, []],
+  ])("moves another agent's grant only as the owner says: %j", async (answer, visible) => {
+    const { owner, keptOut, diarist } = await renamed();
+    expect(owner.snapshot().movedGrants).toEqual([{ from: 'Private', to: 'Journal', agents: ['diarist'] }]);
+    await owner.answerMovedGrant('Private', answer);
+    expect([await diarist.files(), await keptOut.files(), owner.snapshot().movedGrants]).toEqual([
+      visible,
+      ['Open.md'],
+      [],
+    ]);
   });
 });

@@ -32,7 +32,7 @@ describe('rules follow a rename', () => {
     for (const event of order(renameOnDisk('Home', 'Old/House'))) owner.fileRenamed(...event);
     expect(await call.files()).toEqual(['Old/House/Shared/List.md', 'Work/Plan.md']);
     expect(stored()).toMatchObject(settingsFor('Old/House'));
-    expect(owner.snapshot()).toMatchObject({ pauses: [], keptHidden: [] });
+    expect(owner.snapshot()).toMatchObject({ held: [], movedGrants: [] });
   });
 
   test.each(['Home/', '/Home', 'Home\\', 'Home/**', 'hOME'])('when a deny is spelled %s', async (pattern) => {
@@ -61,12 +61,13 @@ describe('rules follow a rename', () => {
     expect(fs.readFileSync(settingsFile, 'utf8')).toBe(before);
   });
 
-  test('and until the event comes, the agent is paused', async () => {
+  test('and until the event comes, the folder is held', async () => {
     const { owner, call, renameOnDisk } = await withHelper({ files, acl: deny('Home') });
     const [event] = renameOnDisk('Home', 'House');
-    expect(await call.files()).toBe('forbidden');
+    expect(await call.files()).toEqual(['Homework/Essay.md', 'Work/Plan.md']);
     owner.fileRenamed(...event);
     expect(await call.files()).toEqual(['Homework/Essay.md', 'Work/Plan.md']);
+    expect(owner.snapshot()).toMatchObject({ hidden: ['House'], held: [] });
   });
 
   test('that came while the settings were damaged, once they are mended', async () => {
@@ -117,17 +118,17 @@ describe('a move that would show something hidden', () => {
       const count = (await call.files()).length;
       rename(from, to);
       expect([await shown(), (await call.files()).length]).toEqual([[], count]);
-      expect(owner.snapshot().keptHidden).toEqual([{ path: to, from }]);
-      await owner.answerKeptHidden(to, { show: true });
+      expect(owner.snapshot().held).toMatchObject([{ to, from }]);
+      await owner.answerHeld(to, { show: true });
       expect(await shown()).not.toEqual([]);
-      expect(owner.snapshot().keptHidden).toEqual([]);
+      expect(owner.snapshot().held).toEqual([]);
     }
   });
 
   test("shows a note that no rule denied, when it is filed in an agent's folder", async () => {
     const { owner, call, rename } = await withHelper({ files, agentAcl: { readPaths: ['Work'] } });
     rename('Homework/Essay.md', 'Work/Essay.md');
-    expect([await call.files(), owner.snapshot().keptHidden]).toEqual([['Work/Essay.md', 'Work/Plan.md'], []]);
+    expect([await call.files(), owner.snapshot().held]).toEqual([['Work/Essay.md', 'Work/Plan.md'], []]);
   });
 
   test('keeps it hidden from callers with no token, though they are shut out just now', async () => {
@@ -188,7 +189,7 @@ describe('a move that would show something hidden', () => {
   });
 });
 
-test("an agent's own move carries other agents' denies along, and no allow", async () => {
+test("an agent's own move keeps the file hidden from other agents, and moves no allow", async () => {
   const agents = [
     { id: 'mover', scopes: ['*'] },
     { id: 'other', scopes: ['*'], acl: { ...deny('Work/Plan.md'), writePaths: ['Work/Plan.md'] } },
@@ -224,23 +225,25 @@ describe("an agent's move of what is hidden from another agent", () => {
     expect(await mover('move', { from: 'Home/Bills.md', to: 'Work/Bills.md' })).toHaveProperty('change');
     expect(await other.files()).toEqual(before);
     expect(await mover.files()).toContain('Work/Bills.md');
-    expect(owner.snapshot().keptHidden).toMatchObject([{ path: 'Work/Bills.md' }]);
+    expect(owner.snapshot().held).toMatchObject([{ to: 'Work/Bills.md' }]);
   });
 
-  test('adds one deny for a whole folder, and hides nothing else', async () => {
+  test('gives one notice and then one deny for a whole folder, and hides nothing else', async () => {
     const inside = Array.from({ length: 30 }, (_, index) => `Home/Shared/${index % 3 ? '' : 'Old/'}${index}.md`);
     const { owner, mover, other, stored } = await withTwo(deny('Home'), notes(...inside));
     const operations = [{ tool: 'move', arguments: { from: 'Home/Shared', to: 'Work/Shared' } }];
     expect(await mover('batch', { operations })).not.toHaveProperty('code');
     expect(await other.files()).toEqual(['Homework/Essay.md', 'Work/Plan.md']);
-    expect(stored().agents[1].acl).toEqual(deny('Home', 'Work/Shared'));
-    expect(owner.snapshot().keptHidden).toMatchObject([{ path: 'Work/Shared' }]);
+    expect(owner.snapshot().held).toMatchObject([{ to: 'Work/Shared', agents: ['other'] }]);
+    await owner.answerHeld(owner.snapshot().held[0].id, { show: false });
+    expect([stored().agents[1].acl, owner.snapshot().held]).toEqual([deny('Home', 'Work/Shared'), []]);
   });
 
   test("leaves open an empty folder that is the other agent's own", async () => {
-    const { mover, other, stored } = await withTwo({ readPaths: ['Inbox', '!Home'] });
+    const { owner, mover, other, stored } = await withTwo({ readPaths: ['Inbox', '!Home'] });
     await mover('move', { from: 'Home/Bills.md', to: 'Inbox/Bills.md' });
     expect(await other.files()).toEqual([]);
+    await owner.answerHeld('Inbox', { show: false });
     expect(stored().agents[1].acl.readPaths).toEqual(['Inbox', '!Home', '!Inbox/Bills.md']);
   });
 });

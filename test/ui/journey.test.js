@@ -180,25 +180,6 @@ describeInChromium('the owner, against a running service', () => {
     expect(owner.snapshot().agents[0].acl.readPaths).not.toContain('Gone');
   });
 
-  test('says where a hidden folder went, and the paused agent goes on without it', async () => {
-    const settings = { ...WRITER, acl: { readPaths: ['**', '!Diary'] } };
-    const { page, dialog, root, callAs } = await launch({ files: FILES, settings });
-    const call = await callAs('writer');
-    await call('list');
-    fs.renameSync(path.join(root, 'Diary'), path.join(root, 'Journal'));
-    await shows(dialog, /Where is “Diary”\?[^]*Writer/);
-    await shows(page.locator('.status-bar'), 'Paused');
-    await shows(dialog, 'It seems to be “Journal” now.');
-    expect(await dialog.getByLabel('New place').inputValue()).toBe('Journal');
-    await dialog.getByLabel('New place').fill('Nowhere');
-    await press(dialog, 'It moved there');
-    await shows(dialog, 'Nothing is at "Nowhere"');
-    await dialog.getByLabel('New place').fill('Journal');
-    await press(dialog, 'It moved there');
-    await shows(page.locator('.status-bar'), 'Serving');
-    expect(await listed(call)).toEqual(['Projects/Plan.md', 'Projects/Salaries/2031.md', 'Projects/payslip.png']);
-  });
-
   test('undoes all that a removed agent did from one change on, and is told what was left', async () => {
     const { page, dialog, pane, host, root, callAs } = await launch({ files: FILES, settings: WRITER });
     const call = await callAs('writer');

@@ -30,7 +30,7 @@ test.each([
   expect(plainReason((await owner.explain({ agent: 'helper' }, NOTE))[operation].reason)).toBe(words);
 });
 
-test('a scope, a link, unreadable tags and a pause read plainly too', async () => {
+test('a scope, a link, unreadable tags and a hold read plainly too', async () => {
   const acl = { readPaths: ['**', `!${ODD}`], hideTags: ['x'] };
   const { owner, call, root, renameOnDisk } = await withHelper({ files, acl });
   fs.symlinkSync(path.join(root, ODD), path.join(root, 'Link'), 'junction');
@@ -38,13 +38,13 @@ test('a scope, a link, unreadable tags and a pause read plainly too', async () =
   const { read, write } = await owner.explain({ agent: 'helper', edit: { scopes: ['read:notes'] } }, linked);
   for (const note of [linked, 'Broken.canvas']) await call('read', { path: note });
   renameOnDisk(ODD, 'Gone');
-  await call('list');
+  await call('read', { path: 'Gone/a.md' });
   const logged = (await owner.activity()).items.reverse();
   expect([write, read, ...logged].map(({ denial, reason }) => plainReason(denial ?? reason))).toEqual([
     'This agent’s access does not include “Create and edit notes”.',
     ...Array(2).fill(`It is a link to another file. “${ODD}” is hidden from all agents.`),
     'It cannot be checked for hidden tags, so it is hidden.',
-    `Paused until you say where “${ODD}” went.`,
+    `It seems to come from the hidden “${ODD}/a.md”, so it is held until you answer.`,
   ]);
 });
 

@@ -120,14 +120,18 @@ describeInChromium('the settings', () => {
   test('a recovery notice and a move that stayed hidden wait in the pane for their answers', async () => {
     const { owner } = await startService({ files: FILES });
     const notices = [{ id: '7', time: 0, path: 'Work/Plan.md', message: 'It is kept as “Work/Plan (earlier).md”.' }];
-    const waiting = { ...owner.snapshot(), notices, keptHidden: [{ path: 'Work/Mood.md', from: 'Diary/Mood.md' }] };
-    Object.assign(owner, { snapshot: () => waiting, dismissNotice: jest.fn(), answerKeptHidden: jest.fn() });
+    const waiting = {
+      ...owner.snapshot(),
+      notices,
+      held: [{ id: 'h1', from: 'Diary/Mood.md', to: 'Work/Mood.md', paths: ['Work/Mood.md'], agents: [] }],
+    };
+    Object.assign(owner, { snapshot: () => waiting, dismissNotice: jest.fn(), answerHeld: jest.fn() });
     const { pane, host } = await showUi(owner);
     await host('command', 'open-activity');
-    await shows(pane, /“Work\/Mood.md” stays hidden[^]*kept as “Work\/Plan \(earlier\).md”/);
+    await shows(pane, /“Work\/Mood.md”, and stays hidden[^]*kept as “Work\/Plan \(earlier\).md”/);
     for (const answer of ['Keep hidden', 'Show to agents', 'Dismiss']) await press(pane, answer);
     await eventually(() => expect(owner.dismissNotice).toHaveBeenCalledWith('7'));
-    expect(owner.answerKeptHidden.mock.calls).toEqual([false, true].map((show) => ['Work/Mood.md', { show }]));
+    expect(owner.answerHeld.mock.calls).toEqual([false, true].map((show) => ['h1', { show }]));
   });
 
   test('markup in a file name, an agent’s name, a client’s name or a diff shows as text', async () => {

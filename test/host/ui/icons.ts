@@ -18,7 +18,6 @@ const DRAWINGS: Record<string, string> = {
   folder: 'M2 5H9L11 8H22V20H2Z',
   key: 'M7 12a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9M10.5 13L21 3M17 7L20 10',
   lock: 'M5 11H19V21H5ZM8 11V7a4 4 0 0 1 8 0V11',
-  pause: 'M8 5V19M16 5V19',
   pencil: 'M3 21L4 16L17 3L21 7L8 20Z',
   shield: SHIELD,
   'shield-check': `${SHIELD}M9 12L11 14L15 10`,
