@@ -57,6 +57,8 @@ export const LEAKS = [
   fault('hideTags applied to the index only', 'index/open-file', 'denial ? { denial }', 'false ? { denial }'),
 ];
 
+const MEANING = 'test/meaning/search';
+const UNSENT = 'test/meaning/hidden';
 const [DISK, GATE, TOOLS, UNDO, ASK] = [
   'test/disk',
   'test/gate',
