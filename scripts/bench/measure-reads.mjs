@@ -8,8 +8,10 @@ import { interleaved, nth, percentile, summary, timed, warmUp } from './timing.m
 const STARTS = 3;
 const SMALL_CALLS = 500;
 
+export const pathsOf = (reply) => JSON.parse(reply).matches.map((match) => match.path);
+
 /** Times `search` on every query, and scores the known-item ones. `pathsOf` reads a reply, off the clock. */
-async function measureSearch({ searches, warmUp: spare, titles, rare, typos }, search, pathsOf) {
+export async function measureSearch({ searches, warmUp: spare, titles, rare, typos }, search, pathsOf) {
   await warmUp(spare.length, (round) => search(spare[round].query));
   const times = [];
   const ranks = new Map();
@@ -23,7 +25,7 @@ async function measureSearch({ searches, warmUp: spare, titles, rare, typos }, s
 }
 
 /** The median of several starts. */
-async function measureStart(start) {
+export async function measureStart(start) {
   const runs = [];
   for (let run = 0; run < STARTS; run++) runs.push(await start());
   const times = runs.map((run) => run.ms);
@@ -52,7 +54,6 @@ export async function measureGate({ scratch, vault, workload }, door, copy) {
     const expected = vault.visible.length * copy.times;
     if (total !== expected) throw new Error(`The ACL should leave ${expected} notes visible, not ${total}.`);
     const indexing = await server.probe();
-    const pathsOf = (reply) => JSON.parse(reply).matches.map((match) => match.path);
     const searches = await measureSearch(workload, (query) => search(server, query), pathsOf);
     const small = await interleaved(SMALL_CALLS, {
       ping: () => server.ping(),

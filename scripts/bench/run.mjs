@@ -1,10 +1,11 @@
-// Usage: npm run bench -- VAULT [--only SECTIONS] [--doors DOORS] [--queries N] [--seed TEXT]
+// Usage: npm run bench -- VAULT [--only SECTIONS] [--doors DOORS] [--queries N] [--questions FILE] [--seed TEXT]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { InvalidArgumentError, program } from 'commander';
 import { agents } from './agents.mjs';
+import { meaning } from './meaning.mjs';
 import { installPeers, isolation, PEERS } from './peers.mjs';
 import { large, reads } from './reads.mjs';
 import { figure } from './report.mjs';
@@ -14,7 +15,7 @@ import { Vault } from './vault.mjs';
 import { workloadOf } from './workload.mjs';
 import { writes } from './writes.mjs';
 
-const SECTIONS = { reads, writes, agents, tools, large, 'large-tools': (bench) => tools(bench, 10) };
+const SECTIONS = { reads, writes, agents, tools, meaning, large, 'large-tools': (bench) => tools(bench, 10) };
 
 const someOf = (choices) => (text) => {
   const asked = text.toLowerCase().split(',');
@@ -28,7 +29,11 @@ function positive(text) {
   return Number(text);
 }
 
-async function measure(source, { only, doors, queries, seed }) {
+function readJson(file) {
+  return JSON.parse(fs.readFileSync(path.resolve(process.env.INIT_CWD ?? '', file), 'utf8'));
+}
+
+async function measure(source, { only, doors, queries, questions, seed }) {
   const vault = new Vault(source);
   const workload = workloadOf(vault, seed, queries);
   const peers = Object.values(PEERS).map(({ name, version }) => `${name} ${version}`);
@@ -43,7 +48,7 @@ async function measure(source, { only, doors, queries, seed }) {
   process.once('SIGINT', () => process.exit(130));
   const copies = {};
   const copy = (times) => (copies[times] ??= vault.copy(path.join(scratch, `vault-${times}`), times));
-  const bench = { scratch, vault, workload, doors, copy };
+  const bench = { scratch, vault, workload, questions, doors, copy };
   for (const section of only) await SECTIONS[section](bench);
 }
 
@@ -59,6 +64,7 @@ program
   ])
   .option('--doors <doors>', DOORS.join(', '), someOf(DOORS), DOORS)
   .option('--queries <count>', 'queries of each of the four kinds', positive, 50)
+  .option('--questions <file>', 'a JSON list of {"q", "paths"}: questions, and the notes that answer them', readJson)
   .option('--seed <text>', 'picks the queries', '1')
   .parse();
 

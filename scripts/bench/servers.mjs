@@ -102,6 +102,11 @@ async function using(server, work) {
   }
 }
 
+/** Throws unless the model has been fetched, where the network is isolated. */
+export function defaultModelFolder() {
+  return execFileSync(process.execPath, [CLI, 'model'], { encoding: 'utf8', stdio: 'pipe' }).trim();
+}
+
 export function withPeer(scratch, peer, copy, work) {
   return using(new Server(scratch), async (server) => {
     await server.overStdio([scriptOf(peer), copy.root]);
@@ -113,7 +118,7 @@ export function withPeer(scratch, peer, copy, work) {
 export function withGate(scratch, door, copy, work, acls = [{}]) {
   const agents = acls.map((acl, number) => ({ id: `agent-${number}`, scopes: ['*'], acl }));
   const rateLimits = Object.fromEntries(TIERS.map((tier) => [tier, { perMinute: 1e9, burst: 1e9 }]));
-  const settings = { port: 0, acl: { readPaths: copy.readPaths }, rateLimits, agents };
+  const settings = { port: 0, acl: { readPaths: copy.readPaths }, rateLimits, agents, meaning: copy.meaning };
   return using(new Server(scratch), async (server) => {
     const config = path.join(server.home, 'config.json');
     const vaults = [{ id: 'bench', path: copy.root }];
