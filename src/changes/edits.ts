@@ -4,11 +4,12 @@ import { Pacer } from '../base/pace';
 import { foldCase, invalidPath, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
 import type { Found, OpenFile } from '../index/open-file';
 import { requireShapesKept } from '../markdown/drawing';
+import type { TaskSettings } from '../markdown/tasks/settings';
 import type { Call } from '../policy/call';
 import { aclDenied } from '../policy/rights';
 import { brokenLinks, type BrokenLink } from './broken-links';
 import { Bulk } from './bulk';
-import { propertyTypes } from './conventions';
+import { boardSettings, propertyTypes, taskSettings } from './conventions';
 import type { NamedPaths } from './named-paths';
 import { Redirection, type Redirect } from './redirection';
 import { Relinker, type Relinked } from './relinker';
@@ -59,6 +60,18 @@ export class Edits {
 
   propertyTypes(): Record<string, string> {
     return propertyTypes(this.#parts.config);
+  }
+
+  now(): number {
+    return this.#parts.now();
+  }
+
+  taskSettings(): TaskSettings {
+    return taskSettings(this.#parts.config);
+  }
+
+  boardSettings(): object {
+    return boardSettings(this.#parts.config);
   }
 
   needScopes(scopes: readonly string[]): void {

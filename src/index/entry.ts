@@ -13,7 +13,7 @@ export interface Entry {
   readonly ctime: number;
   /** When its content, name or attributes last changed. Unlike `mtime`, no program can set it. Never shown. */
   readonly changed: number;
-  /** A note's text as saved, or a canvas rendered as cards and edges. Empty for other and over-large files. */
+  /** A note's text as saved, a drawing's without its shapes, or a canvas as cards and edges. Empty for other and over-large files. */
   readonly text: string;
   /** The structure of `text`. Empty where `text` is. */
   readonly note: Note;

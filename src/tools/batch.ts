@@ -12,9 +12,10 @@ import { move } from './move';
 import { rename } from './rename';
 import { replace } from './replace';
 import { setProperties } from './set-properties';
+import { setTask } from './set-task';
 import { write } from './write';
 
-const STEPS: readonly ChangeTool[] = [write, append, edit, replace, setProperties, rename, move, deleteTool];
+const STEPS: readonly ChangeTool[] = [write, append, edit, replace, setProperties, setTask, rename, move, deleteTool];
 const operation = z.strictObject({
   tool: z.enum(STEPS.map(({ name }) => name)),
   // Parsed when its turn comes, so that one step's values are held at a time.

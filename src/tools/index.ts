@@ -16,6 +16,7 @@ import { replace } from './replace';
 import { runCommand } from './run-command';
 import { search } from './search';
 import { setProperties } from './set-properties';
+import { setTask } from './set-task';
 import { stat } from './stat';
 import { tasks } from './tasks';
 import type { Tool } from './tool';
@@ -40,6 +41,7 @@ export const TOOLS: readonly Tool[] = [
   edit,
   replace,
   setProperties,
+  setTask,
   rename,
   move,
   deleteTool,

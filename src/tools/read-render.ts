@@ -14,6 +14,7 @@ import { renderAnswer } from '../query/dataview/markdown';
 import { runDataview, runInline } from '../query/dataview/run';
 import { shownName, spellLink } from '../query/link-text';
 import { oneLine, tableCell, withRemarks, type Rendering } from '../query/markdown';
+import { renderTasks } from '../query/tasks/block';
 import type { View } from '../view/view';
 import { basesEnvironment, dataviewEnvironment } from './query-environment';
 
@@ -97,6 +98,11 @@ export class Renderer {
         return async (budget) => renderAnswer(await runDataview(source, { ...this.dataview, budget }, note));
       case 'base':
         return (budget) => this.baseView(parseBase(source, note.path), undefined, note, budget);
+      case 'tasks':
+        return (budget) => {
+          const [files, settings] = [this.dataview.reader.files(), this.view.taskSettings().withPlugin()];
+          return renderTasks(source, note, { files, settings, now: this.view.now(), budget });
+        };
       case 'query':
         return () => renderSearch(this.view, source);
       case this.dataview.settings.dataviewJsKeyword.toLowerCase() || 'dataviewjs':

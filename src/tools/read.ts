@@ -3,6 +3,7 @@ import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { extensionOf, contentTypeOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
+import { withoutShapes } from '../markdown/drawing';
 import type { View } from '../view/view';
 import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { naming } from './change-tool';
@@ -89,7 +90,8 @@ async function readText(
   args: ReadArguments,
 ): Promise<ToolResult> {
   const asCards = extensionOf(file.path) === 'canvas' && !args.encoding && file.entry.text !== '';
-  const whole = asCards ? file.entry.text : raw;
+  const isMarkdown = extensionOf(file.path) === 'md' && !args.encoding;
+  const whole = asCards ? file.entry.text : isMarkdown ? withoutShapes(raw) : raw;
   const { span, line } = naming(file.path, () => partOf(file, whole, args));
   if (args.render) refuseArguments(args, ['encoding'], 'gives the raw file, and so does not go with render.');
   const show: Show = args.render ? async (...part) => (await Renderer.for(view)).render(...part) : asWritten;
@@ -98,7 +100,8 @@ async function readText(
   if (start > part.length)
     throw invalidArgument('cursor is past the end. The file may have changed; read it from the start.');
   const end = pageEnd(part, start);
-  const notice = asCards ? 'The cards and edges of the canvas. Ask for encoding "utf8" to get its JSON.' : undefined;
+  const what = asCards ? 'The cards and edges of the canvas' : 'The text of the drawing';
+  const notice = whole === raw ? undefined : `${what}. Ask for encoding "utf8" to get its JSON.`;
   const more = end < part.length ? { total_characters: part.length, next_cursor: String(end) } : undefined;
   return { json: { ...json, line, notice, ...more }, text: part.slice(start, end).toWellFormed() };
 }

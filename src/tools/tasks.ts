@@ -1,74 +1,166 @@
-import moment from 'moment';
 import * as z from 'zod';
-import { Pacer } from '../base/pace';
-import { toNfc } from '../base/unicode';
-import type { Entry } from '../index/entry';
+import { invalidArgument, messageOf } from '../base/errors';
+import { LIMITS } from '../base/limits';
+import { itemText } from '../markdown/inline-fields';
 import { BARE_CR, endsLinesInCr } from '../markdown/lines';
-import type { Task } from '../markdown/note';
-import { folderArgument, timeArgument, shortText } from './arguments';
-import { clip, page, pagingArguments } from './paging';
+import { localDay } from '../markdown/tasks/days';
+import { DATE_FIELDS, PRIORITIES } from '../markdown/tasks/fields';
+import { isOpen, type State, STATES, type TaskSettings } from '../markdown/tasks/settings';
+import { Budget } from '../query/budget';
+import { dateReader } from '../query/tasks/dates';
+import type { Filter } from '../query/tasks/filters';
+import { type Order, orderOf, parseTaskQuery, type TaskQuery } from '../query/tasks/parse';
+import { prepareItems, type TaskRow, tasksIn } from '../query/tasks/rows';
+import { filterTasks, sortTasks } from '../query/tasks/select';
+import { statementsOf } from '../query/tasks/statements';
+import { ANY_CASE } from '../search/fold';
+import type { View } from '../view/view';
+import { folderArgument, shortText, timeArgument } from './arguments';
+import { clip, offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
-/** A due date as the Tasks and Dataview plugins write it. */
-const DUE = /(?:📅|📆|🗓|\bdue::?)\uFE0F? *(?:\[\[)?(\d{4}-\d\d-\d\d)/u;
-const STATUS_WORDS = new Map<string, (status: string) => boolean>([
-  ['todo', (status) => status === ' '],
-  ['open', (status) => status === ' '],
-  ['done', (status) => status !== ' '],
-  ['all', () => true],
-]);
+/** No page holds more, as each row has at least 40 characters. */
+const PAGE_ROWS = LIMITS.pageCharacters / 40;
+/** So many tasks add as much to a query's budget as one file does. */
+const TASKS_PER_FILE = 5;
+
+/** One of `words`, a state, or the character in a box. */
+export function statusArgument(...words: string[]): z.ZodType<string, string> {
+  const known = [...STATES, ...words];
+  const isKnown = (status: string): boolean => known.includes(status) || /^[^\r\n\0]$/u.test(status);
+  return shortText.refine(isKnown, `expected one character, or ${known.join(', ')}`);
+}
+
+const input = z.object({
+  path: folderArgument.describe('A folder or note'),
+  status: statusArgument('open', 'all')
+    .optional()
+    .describe('todo (all unfinished), in_progress, done, cancelled, or a character'),
+  query: shortText.optional().describe('Words in it'),
+  due_before: timeArgument('YYYY-MM-DD').optional(),
+  due_after: timeArgument('YYYY-MM-DD').optional(),
+  priority: z.enum(PRIORITIES).optional(),
+  heading: shortText.optional(),
+  parent: z.coerce.string().max(LIMITS.queryLength).optional().describe('Its line, 0 for none, or words in it'),
+  filter: shortText.optional().describe('Tasks plugin lines: "scheduled this week"'),
+  sort: shortText.optional().describe('"priority, due reverse"'),
+  ...pagingArguments,
+});
+
+type TasksArguments = z.output<typeof input>;
 
 export const tasks = defineTool({
   name: 'tasks',
-  description: 'List checkbox tasks. To tick one, use edit on its line.',
+  description: 'List tasks, with their dates and priority.',
   scopes: ['read:notes'],
-  input: z.object({
-    path: folderArgument.describe('A folder or note'),
-    status: shortText
-      .refine((status) => STATUS_WORDS.has(status) || [...status].length === 1, 'expected todo, done or one character')
-      .optional()
-      .describe('todo, done, or the character in the box'),
-    query: shortText.optional().describe('Words that the task holds'),
-    due_before: timeArgument('YYYY-MM-DD; reads 📅 and due:: dates').optional(),
-    ...pagingArguments,
-  }),
+  input,
   async run(view, args) {
-    const { status = 'all', query = '' } = args;
-    const hasStatus = STATUS_WORDS.get(status) ?? ((other: string) => other.toLowerCase() === status.toLowerCase());
-    const words = [...new Set(fold(query).split(/\s+/).filter(Boolean))];
-    const before =
-      args.due_before === undefined ? undefined : moment(args.due_before).locale('en').format('YYYY-MM-DD');
-    const pacer = new Pacer();
-    let all = 0;
-    let unread: Entry | undefined;
-    const found: { file: Entry; task: Task }[] = [];
-    for (const file of await view.filesIn(view.path(args.path ?? ''))) {
-      all += file.note.tasks.length;
-      if (file.note.propertiesError && endsLinesInCr(file.text)) unread ??= file;
-      for (const task of file.note.tasks) {
-        if (pacer.due()) await pacer.pause();
-        if (!hasStatus(task.status)) continue;
-        const text = words.length > 0 || before ? fold(textOf(file, task)) : '';
-        const isDue = before === undefined || (DUE.exec(text)?.[1] ?? before) < before;
-        if (isDue && words.every((word) => text.includes(word))) found.push({ file, task });
-      }
-    }
-    const { rows, next_cursor } = page(found, args, ({ file, task }) => ({
-      path: file.path,
-      line: task.line,
-      status: task.status,
-      text: clip(textOf(file, task)),
-    }));
-    const noMatch = found.length === 0 && all > 0 ? `None of the ${all} tasks here matches.` : undefined;
-    const notice = unread ? `${JSON.stringify(unread.path)} is left out. ${BARE_CR}.` : noMatch;
-    return { json: { tasks: rows, total: found.length, notice, next_cursor } };
+    const files = await view.filesIn(view.path(args.path ?? ''));
+    const settings = view.taskSettings();
+    const { rows: all, filteredOut } = await tasksIn(files, settings, () => view.boardSettings());
+    const budget = new Budget(files.length + all.length / TASKS_PER_FILE);
+    const query = args.filter === undefined ? undefined : await queryOf(args.filter, view, settings, budget);
+    const orders = [...(args.sort?.split(',').map(orderNamed) ?? []), ...(query?.sorts ?? [])];
+    const byParent = args.parent !== undefined || orders.some(({ key }) => key === parentText);
+    if (byParent) await prepareItems(all.filter((row) => row.isIndented));
+
+    const found = await filterTasks(all, [...filtersOf(args, settings, budget), ...(query?.filters ?? [])], budget);
+    const total = Math.min(found.length, query?.limit ?? Infinity);
+    const first = offsetOf(args.cursor);
+    const end = first + Math.min(args.limit ?? PAGE_ROWS, PAGE_ROWS + 1);
+    const sorted = await sortTasks(found, orders, end, { today: localDay(view.now()), budget, emptyLast: true });
+    await prepareItems(sorted.slice(first, end).filter((row) => row.isIndented));
+    const listed = { length: total, at: (index: number) => sorted[index] };
+    const { rows, next_cursor } = page(listed, { ...args, limit: end - first }, (row) => describe(row, settings));
+
+    const unread = files.find(({ note, text }) => note.propertiesError && endsLinesInCr(text));
+    const globalFilter = JSON.stringify(settings.options.globalFilter);
+    const notices = [
+      unread && `${JSON.stringify(unread.path)} is left out. ${BARE_CR}.`,
+      !unread && total === 0 && all.length > 0 && `None of the ${all.length} tasks here matches.`,
+      filteredOut > 0 &&
+        `Checkboxes without the Tasks plugin's global filter ${globalFilter} are left out: ${filteredOut}.`,
+    ];
+    return { json: { tasks: rows, total, notice: notices.filter(Boolean).join(' ') || undefined, next_cursor } };
   },
 });
 
-function textOf(file: Entry, task: Task): string {
-  return file.text.slice(task.start, task.end).trim();
+function describe(row: TaskRow, { hasPlugin }: TaskSettings): object {
+  const { values, parent, task } = row;
+  const described: Record<string, unknown> = { path: row.entry.path, line: task.line, status: task.status };
+  if (hasPlugin) described.state = row.status.state;
+  described.text = clip(row.text);
+  for (const name of DATE_FIELDS) if (row.date(name)) described[name] = row.date(name);
+  if (values.priority) described.priority = values.priority;
+  if (values.recurrence) described.recurrence = clip(values.recurrence);
+  if (row.heading) described.heading = clip(row.heading);
+  if (parent) described.parent = parent.line;
+  return described;
 }
 
-function fold(text: string): string {
-  return toNfc(text).toLowerCase();
+function parentText({ parent, entry }: TaskRow): string | null {
+  return parent ? itemText(entry.text, parent) : null;
+}
+
+function orderNamed(written: string): Order {
+  const name = written
+    .trim()
+    .toLowerCase()
+    .replace(/^-(.*)|^(.*) desc$/, '$1$2 reverse')
+    .replace(/ asc$/, '');
+  if (/^parent(?: reverse)?$/.test(name)) return { key: parentText, reverse: name !== 'parent' };
+  try {
+    return orderOf(name, 'key');
+  } catch (error) {
+    throw invalidArgument(`Bad argument. sort: ${messageOf(error).replace(/\.$/, ', parent.')}`);
+  }
+}
+
+async function queryOf(filter: string, view: View, settings: TaskSettings, budget: Budget): Promise<TaskQuery> {
+  // A task may be blocked by one outside the path that was asked for.
+  const { rows: allTasks } = await tasksIn(
+    /is (?:not )?block|preset/i.test(filter) ? await view.filesIn('') : [],
+    settings,
+  );
+  const readDate = await dateReader(view.now());
+  const query = parseTaskQuery(statementsOf(filter, settings), { budget, readDate, allTasks });
+  if (query.groups.length === 0 && query.layout.size === 0 && query.groupLimit === Infinity) return query;
+  throw invalidArgument(
+    'filter takes filters, "sort by" and "limit". Groups and layout go with a tasks block in a note.',
+  );
+}
+
+function filtersOf(args: TasksArguments, settings: TaskSettings, budget: Budget): Filter[] {
+  const holding = (wanted: string, textOf: (row: TaskRow) => string | null | undefined): Filter => {
+    const words = [...new Set(ANY_CASE.text(wanted).split(/\s+/).filter(Boolean))];
+    return (row) => {
+      const text = ANY_CASE.text(textOf(row) ?? '');
+      budget.spendText(text.length / 4);
+      return words.every((word) => text.includes(word));
+    };
+  };
+  const due = (time: number, side: number): Filter => {
+    const day = localDay(time);
+    return (row) => (side < 0 ? (row.date('due') ?? day) < day : (row.date('due') ?? day) > day);
+  };
+  const { status = 'all', query, heading, parent, priority, due_before: before, due_after: after } = args;
+  const filters: Filter[] = [];
+  if (status !== 'all') filters.push(hasStatus(status, settings));
+  if (priority) filters.push((row) => row.priority === priority);
+  if (before !== undefined) filters.push(due(before, -1));
+  if (after !== undefined) filters.push(due(after, 1));
+  if (heading) filters.push(holding(heading, (row) => row.heading));
+  if (query) filters.push(holding(query, (row) => row.text));
+  if (parent)
+    filters.push(
+      /^\d+$/.test(parent) ? (row) => (row.parent?.line ?? 0) === Number(parent) : holding(parent, parentText),
+    );
+  return filters;
+}
+
+function hasStatus(status: string, settings: TaskSettings): Filter {
+  if (status === 'todo' || status === 'open') return (row) => isOpen(row.status);
+  if (!STATES.includes(status as State)) return (row) => row.task.status.toLowerCase() === status.toLowerCase();
+  const symbol = settings.symbolOf(status as State);
+  return (row) => row.status.state === status || row.task.status === symbol;
 }

@@ -3,7 +3,7 @@ import { requireApp, type Host, type PdfText } from '../base/host';
 import { contentTypeOf, extensionOf, invalidPath, isNote } from '../base/paths';
 import type { Pending } from '../changes/asking';
 import type { Changes, Receipt, Staged } from '../changes/changes';
-import { propertyTypes } from '../changes/conventions';
+import { boardSettings, propertyTypes, taskSettings } from '../changes/conventions';
 import type { Edits } from '../changes/edits';
 import type { NamedPaths } from '../changes/named-paths';
 import type { VaultConfig } from '../disk/config';
@@ -11,6 +11,7 @@ import type { Entry } from '../index/entry';
 import type { OpenFile, Opening } from '../index/open-file';
 import type { Reader, Child, VisibleIndex } from '../index/visible-index';
 import type { Action } from '../journal/change';
+import type { TaskSettings } from '../markdown/tasks/settings';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
@@ -82,6 +83,14 @@ export class View {
 
   async places(): Promise<Places> {
     return placesOf(this.#parts.config, this.#call.access, await this.#visible(), this.now());
+  }
+
+  taskSettings(): TaskSettings {
+    return taskSettings(this.#parts.config);
+  }
+
+  boardSettings(): object {
+    return boardSettings(this.#parts.config);
   }
 
   dataviewSettings(): DataviewSettings {

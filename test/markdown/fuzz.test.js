@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { GateError } from '../../src/base/errors';
-import { CODE_PLUGINS, runnableCode } from '../../src/markdown/code';
+import { codeFinder } from '../../src/markdown/code';
+import { RULES } from '../../src/markdown/code-plugins';
 import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
@@ -72,7 +73,7 @@ const notes = fc.oneof(
     .tuple(fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 5 }), soup)
     .map(([yaml, body]) => `\uFEFF---\nk: ${yaml}\n---\n${body}`),
 );
-const plugins = new Map(CODE_PLUGINS.map((id) => [id, undefined]));
+const runnableCode = codeFinder([...RULES.keys()].map((id) => ({ id, settings: () => undefined })));
 const numRuns = Number(process.env.RUNS ?? 1000);
 const forAnyNote = (check) => fc.assert(fc.property(notes, check), { numRuns });
 
@@ -190,7 +191,7 @@ test.each([
     whole.replace('Old', 'New'),
   );
   expect(replaceText(whole, 'Old', 'New')).toBe(whole.replace('Old', 'New'));
-  expect(runnableCode('a.md', `<% 1 %>${whole}`, plugins)).toContain('<% 1 %>');
+  expect(runnableCode('a.md', `<% 1 %>${whole}`)).toContain('<% 1 %>');
 });
 
 test('text after nesting past the limit is still read', () => {

@@ -23,7 +23,7 @@ export function toolArguments({ visible, hidden }) {
     { weight: 6, arbitrary: existing },
     { weight: 2, arbitrary: fc.constantFrom(...Object.keys(hidden)) },
     { weight: 2, arbitrary: notePath },
-    { weight: 1, arbitrary: fc.constantFrom(...ODD, '@daily', '@daily/2031-03-01', '@active') },
+    { weight: 1, arbitrary: fc.constantFrom(...ODD, '@daily', '@daily/2031-03-01', '@weekly', '@active') },
   );
   // Where an agent may write, a rejected link still occupies its name, so links are only read.
   const readPath = fc.oneof(
@@ -99,6 +99,15 @@ export function toolArguments({ visible, hidden }) {
       fc.record({ old_text: fc.oneof(word, name, fc.constant('## Log')), new_text: word }),
       options({ query, path: folder }),
       rehearsed,
+    ),
+    set_task: some(
+      fc.record({
+        path: fc.oneof(fc.constant('Notes/Todo.md'), fc.constantFrom('Notes/Todo.md', 'Private/Todo.md'), path),
+        line: fc.constantFrom(1, 1, 2),
+        status: fc.constantFrom('done', 'todo'),
+      }),
+      fc.constantFrom({}, {}, { if_text: 'tide' }, { due: '2031-03-09' }),
+      dry,
     ),
     set_properties: some(
       fc.oneof(fc.record({ path }), fc.record({ path }), fc.record({ query })),
@@ -200,7 +209,13 @@ export function toolArguments({ visible, hidden }) {
         fc.constantFrom({}, {}, { depth: 2 }),
       ),
       facets: some(fc.constantFrom({ kind: 'tags' }, { kind: 'properties' }, { property: 'up' }), scope),
-      tasks: some(scope, options({ status: fc.constant('todo'), query: word, due_before: fc.constant('2031-03-06') })),
+      tasks: some(
+        scope,
+        fc.oneof(
+          options({ status: fc.constant('todo'), query: word, due_before: fc.constant('2031-03-06') }),
+          fc.constantFrom({ filter: 'is blocked' }, { filter: 'is blocking' }, { sort: 'priority, parent', limit: 2 }),
+        ),
+      ),
       query: fc.oneof(
         some(fc.record({ dataview: fc.constantFrom(...DATAVIEW), this: existing }), fc.oneof(fc.constant({}), paging)),
         fc.constantFrom({ filter: 'rnak > 0' }, { filter: 'fee > 0' }, { columns: ['fe'] }),

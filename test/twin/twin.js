@@ -7,6 +7,7 @@ import { Model } from '../../src/embedding/model';
 import { startServer } from '../../src/server/http/server';
 import { serveStdio } from '../../src/server/mcp/stdio';
 import { toyVector } from '../meaning/support';
+import { plugins } from '../plugins/support';
 import { request, tokenFor } from '../server/support';
 import { tempFolder, writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
@@ -14,6 +15,17 @@ import { standInApp, standInPdfText } from '../support/host';
 
 const NOW = Date.UTC(2031, 2, 4, 12);
 const DAILY = { '.obsidian/daily-notes.json': JSON.stringify({ folder: 'Daily', template: 'Work/Private/Log' }) };
+const PLUGINS = plugins({
+  'obsidian-tasks-plugin': {},
+  'periodic-notes': { weekly: { enabled: true, folder: 'Work', format: 'gggg-[W]ww MMMM', template: 'Map' } },
+  'templater-obsidian': {
+    trigger_on_file_creation: true,
+    folder_templates: [
+      { folder: 'Notes/Deep', template: 'Archive/Pond.md' },
+      { folder: 'Inbox', template: 'Private/Diary.md' },
+    ],
+  },
+});
 const EXCLUDED = { '.obsidian/app.json': JSON.stringify({ userIgnoreFilters: ['Notes/Deep/', 'Work/Private/'] }) };
 
 /** As with real servers, a text's vector varies a little with the other texts of its request. */
@@ -27,7 +39,7 @@ export async function openTwin(world, withHidden) {
   const folder = tempFolder();
   const root = path.join(folder, 'vault');
   const at = (name) => path.join(root, name);
-  writeFiles(root, { ...DAILY, ...EXCLUDED, ...world.visible, ...(withHidden && world.hidden) });
+  writeFiles(root, { ...DAILY, ...PLUGINS, ...EXCLUDED, ...world.visible, ...(withHidden && world.hidden) });
   if (withHidden) {
     fs.mkdirSync(at('Archive'), { recursive: true });
     for (const [name, target] of Object.entries(world.symlinks)) fs.symlinkSync(at(target), at(name));

@@ -81,6 +81,7 @@ const line = fc.oneof(
   fc.constantFrom(
     ...DATAVIEW.map((query) => `\`\`\`dataview\n${query}\n\`\`\``),
     '```query\nplum\n```',
+    '```tasks\n(is blocked) OR (due before 2031-03-06)\ngroup by root\n```',
     '```base\nviews:\n  - order: [file.backlinks, fe]\n```',
     '![[Plan.base]] `= [[Diary]].fee` `= this.file.inlinks`',
   ),
@@ -106,6 +107,14 @@ const canvas = notePath.map((file) =>
 );
 const BASE =
   'formulas:\n  fans: file.backlinks\n  near: file.hasLink("Pond")\nviews:\n  - type: table\n    name: All\n    order: [file.name, formula.fans, up]\n    summaries:\n      rank: Sum\n';
+/** In every vault, each in the part where the policy puts it. */
+const PLUGIN_FILES = [
+  ['Notes/Todo.md', '- [ ] plum ⛔ far 🔁 every day 📅 2031-03-01\n  - [/] pear 🆔 near\n'],
+  ['Private/Todo.md', '- [ ] tide 🆔 far ⛔ near ⏫\n'],
+  ['Private/Board.md', '---\nkanban-plugin: board\n---\n## Log\n- [ ] plum @{2031-03-02}\n'],
+  ['Work/Private/2031-W10 März.md', 'plum\n'],
+  ['Private/Sketch.md', '---\nexcalidraw-plugin: parsed\n---\nplum\n## Drawing\n```compressed-json\nN4Ig\n```\n'],
+];
 const inFolder = (file) => folder.map((where) => join(where, file));
 const file = fc.oneof(
   { weight: 12, arbitrary: fc.tuple(notePath, noteText) },
@@ -134,7 +143,7 @@ export const world = fc
       {},
       { 'Private/Diary.md': '---\nfee: 3\n---\nplum gardening plim [[Pond]] [[Map]] #idea #diary\n' },
     ];
-    for (const [path, content] of files) (policy.hides(path) ? hidden : visible)[path] = content;
+    for (const [path, content] of [...files, ...PLUGIN_FILES]) (policy.hides(path) ? hidden : visible)[path] = content;
     for (const [stem, text, tag] of policy.tagged ? secrets : []) {
       delete visible[`Archive/${stem}.md`];
       hidden[`Archive/${stem}.md`] = tag(text);

@@ -1,0 +1,97 @@
+import { GateError } from '../../base/errors';
+import { quote } from '../../markdown/choose';
+import type { FieldName } from '../../markdown/tasks/fields';
+import { combinedFilter } from './boolean';
+import { type Filter, type FilterContext, plainFilter } from './filters';
+import { PROPERTIES, type Property } from './properties';
+
+export interface Order extends Property {
+  reverse: boolean;
+}
+
+export interface TaskQuery {
+  filters: Filter[];
+  sorts: Order[];
+  groups: Order[];
+  limit: number;
+  groupLimit: number;
+  /** What `show` and `hide` name, and whether it is shown. */
+  layout: Map<string, boolean>;
+}
+
+export const IGNORE_GLOBAL = /^ignore global query$/i;
+
+/** The fields by the names that `hide` has for them. */
+export const FIELD_LABELS = new Map<string, FieldName>([
+  ...(['due', 'scheduled', 'start', 'created', 'done', 'cancelled'] as const).map((name): [string, FieldName] => [
+    `${name} date`,
+    name,
+  ]),
+  ['id', 'id'],
+  ['depends on', 'dependsOn'],
+  ['priority', 'priority'],
+  ['recurrence rule', 'recurrence'],
+  ['on completion', 'onCompletion'],
+]);
+const OTHER_PARTS =
+  /^(?:tags|backlink|nested backlink|tree|urgency|(?:task|group) count|toolbar|(?:edit|postpone) button)$/;
+/** These change only how Obsidian draws the answer. */
+const DRAWING = /^(?:(?:short|full)(?: mode)?|explain|view list)$/i;
+
+/** An error names the statement that cannot be run. */
+export function parseTaskQuery(statements: readonly string[], context: FilterContext): TaskQuery {
+  const query: TaskQuery = {
+    filters: [],
+    sorts: [],
+    groups: [],
+    limit: Infinity,
+    groupLimit: Infinity,
+    layout: new Map(),
+  };
+  for (const statement of statements) {
+    try {
+      context.budget.startRow();
+      add(query, statement, context);
+    } catch (error) {
+      if (!(error instanceof GateError)) throw error;
+      throw new GateError(error.code, `The instruction ${quote(statement)} cannot be run. ${error.message}`);
+    }
+  }
+  return query;
+}
+
+function add(query: TaskQuery, line: string, context: FilterContext): void {
+  if (DRAWING.test(line) || IGNORE_GLOBAL.test(line)) return;
+  const [, ofGroups, count] = /^limit (groups )?(?:to )?(\d+)(?: tasks?)?$/i.exec(line) ?? [];
+  const [, verb, by] = /^(sort|group|view columns) by (.*)/is.exec(line.toLowerCase()) ?? [];
+  const [, switched, part] = /^(show|hide) +(.*?)(?:(?<=backlink)s)?$/.exec(line.toLowerCase()) ?? [];
+  if (count !== undefined) query[ofGroups ? 'groupLimit' : 'limit'] = Number(count);
+  else if (verb === 'sort') query.sorts.push(orderOf(by ?? '', 'key'));
+  else if (by !== undefined) query.groups[verb === 'group' ? 'push' : 'unshift'](orderOf(by, 'groups'));
+  else if (part && (FIELD_LABELS.has(part) || OTHER_PARTS.test(part))) query.layout.set(part, switched === 'show');
+  else query.filters.push(combinedFilter(line, (text) => filterOf(text, context)) ?? filterOf(line, context));
+}
+
+function filterOf(text: string, context: FilterContext): Filter {
+  const filter = plainFilter(text, context);
+  if (filter) return filter;
+  if (/^filter by function/i.test(text)) throw neverRun();
+  throw new GateError('unsupported', `${quote(text)} is not known.`);
+}
+
+/** Reads `due`, `priority reverse` or `tag 2`. */
+export function orderOf(text: string, use: 'key' | 'groups'): Order {
+  if (text.startsWith('function')) throw neverRun();
+  const [, name = '', reverse, nth] = /^([a-z.]+)( +reverse)?(?:(?<=^tag.*) +(\d+))?$/.exec(text) ?? [];
+  const property = PROPERTIES.get(name === 'tag' ? 'tags' : name);
+  if (!property?.[use]) {
+    const known = [...PROPERTIES].flatMap(([other, { [use]: usable }]) => (usable ? other : []));
+    throw new GateError('unsupported', `Tasks are ${use === 'key' ? 'sorted' : 'grouped'} by ${known.join(', ')}.`);
+  }
+  const key: Property['key'] = nth === undefined ? property.key : (row) => row.tags[Number(nth) - 1] ?? null;
+  return { ...property, key, reverse: reverse !== undefined };
+}
+
+function neverRun(): GateError {
+  return new GateError('unsupported', 'JavaScript is never run.');
+}
