@@ -14,6 +14,10 @@ export interface BrokenLink {
   link: string;
 }
 
+/** What makes a link, heading or block id, or can turn one into code. */
+const STRUCTURE = /[#^`<[\]]|~~~|%%|\$\$|-->|^[ \t>]*(?:=+|-+)[ \t]*\r?$/m;
+const TASK_BOXES = /\[.\] /g;
+
 type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
 
 /**
@@ -22,7 +26,8 @@ type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
  */
 export async function brokenLinks(transaction: Transaction): Promise<BrokenLink[]> {
   const replaced = replacedBytes(transaction.plan.steps);
-  if (replaced.size === 0) return [];
+  // Most edits end here, and so wait for neither the index nor a parse.
+  if (![...replaced].some(([path, bytes]) => mayBreakLinks(bytes, transaction.stage.read(path)?.bytes))) return [];
   const links = await StagedLinks.of(transaction);
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
@@ -54,6 +59,22 @@ export async function brokenLinks(transaction: Transaction): Promise<BrokenLink[
     if (pacer.due()) await pacer.pause();
   }
   return broken.sort((a, b) => comparePaths(a.source, b.source));
+}
+
+/** False when the lines that differ, and the line on each side of them, hold nothing that a link depends on. */
+function mayBreakLinks(before: Buffer, after: Buffer | undefined): boolean {
+  if (!after) return true;
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  return [before, after].some((bytes) => {
+    const back = (from: number): number => (from > 0 ? bytes.lastIndexOf('\n', from - 1) : -1);
+    const on = (from: number): number => bytes.indexOf('\n', from) + 1 || bytes.length;
+    return STRUCTURE.test(
+      bytes.toString('utf8', back(back(head)) + 1, on(on(bytes.length - tail))).replace(TASK_BOXES, ''),
+    );
+  });
 }
 
 /** What each file that the steps update or delete held at first, by the path that it has at last. */

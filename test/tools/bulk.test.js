@@ -113,8 +113,8 @@ describe.each([
 
 describe('a change that breaks links says so', () => {
   const files = {
-    'Pond.md': '## Plants\nIris ^iris\n',
-    'a.md': '[[Pond#Plants]] [[Pond#^iris]] [[Pond#Gone]]',
+    'Pond.md': 'Old name\n===\n\n## Plants\nIris ^iris\n',
+    'a.md': '[[Pond#Plants]] [[Pond#^iris]] [[Pond#Gone]] [[Pond#Old name]]',
     'Deep/Pond.md': '',
     'Private/p.md': '[[Pond#Plants]]',
   };
@@ -124,8 +124,9 @@ describe('a change that breaks links says so', () => {
     ['edit', { path: 'Pond.md', old_text: 'Plants', new_text: 'Flora' }, ['Pond#Plants']],
     ['edit', { path: 'Pond.md', heading: 'Plants', new_text: 'None' }, ['Pond#^iris']],
     ['edit', { path: 'Pond.md', old_text: 'Iris', new_text: 'Lily [[New]]' }, undefined],
-    ['delete', { path: 'Pond.md' }, ['Pond#Plants', 'Pond#^iris']],
-    ['replace', { old_text: 'Pond', new_text: 'Lake' }, ['Lake#Plants', 'Lake#^iris']],
+    ['edit', { path: 'Pond.md', old_text: 'Old name', new_text: 'New name' }, ['Pond#Old name']],
+    ['delete', { path: 'Pond.md' }, ['Pond#Plants', 'Pond#^iris', 'Pond#Old name']],
+    ['replace', { old_text: 'Pond', new_text: 'Lake' }, ['Lake#Plants', 'Lake#^iris', 'Lake#Old name']],
     ['replace', { old_text: 'Plants', new_text: 'Flora' }, undefined],
   ])('%s %j', async (tool, args, links) => {
     const { reply } = await made(files, tool, args, settings);
