@@ -18,8 +18,16 @@ export interface Redirect {
   /** The note that takes in some of its text, or with `merges` all of it. */
   target?: string;
   merges?: boolean;
-  /** For a link to `source` with this subpath: the new subpath, and whether that is in `target`. */
-  follow(subpath: string): { subpath: string; leaves?: boolean };
+  /** Where a link to `source` with this subpath must lead. */
+  follow(subpath: string): Followed;
+}
+
+export interface Followed {
+  subpath: string;
+  /** Whether that is in the target. */
+  leaves?: boolean;
+  /** Whether an earlier heading of the same name captures the link there. */
+  isCaptured?: boolean;
 }
 
 type Resolvers = [before: LinkResolver, after: LinkResolver];
@@ -29,6 +37,8 @@ type Resolvers = [before: LinkResolver, after: LinkResolver];
  * only on its view, and whatever that leaves wrong in truth becomes a debt for the owner.
  */
 export class Redirection {
+  /** The subpaths of the visible links that now lead to a namesake of their heading. */
+  readonly captured = new Set<string>();
   readonly #transaction: Transaction;
   readonly #links: StagedLinks;
   readonly #redirect: Redirect;
@@ -92,18 +102,19 @@ export class Redirection {
     const [before, after] = this.#seen;
     const old = before.resolve(link.target, from);
     if (old === undefined || (old !== this.#redirect.source && from === home)) return link;
-    const { path, subpath } = this.#followed({ path: old, subpath: link.subpath });
+    const { path, subpath, isCaptured } = this.#followed({ path: old, subpath: link.subpath });
+    if (isCaptured) this.captured.add(subpath);
     if (link.style === 'file-card') return { target: path === old ? link.target : path, subpath };
     if (after.resolve(link.target, home) === path) return { target: link.target, subpath };
     const model = link.target || (link.style === 'markdown' ? 'note.md' : 'note');
     return { target: spellTarget(after, path, home, model, isImplicitlyRelative(link.target, from, old)), subpath };
   }
 
-  #followed(place: Place): Place {
+  #followed(place: Place): Place & Followed {
     const { source, target = source } = this.#redirect;
     if (place.path !== source) return place;
-    const { subpath, leaves } = this.#redirect.follow(place.subpath);
-    return { path: leaves ? target : source, subpath };
+    const followed = this.#redirect.follow(place.subpath);
+    return { path: followed.leaves ? target : source, ...followed };
   }
 
   #noteDebts(note: string, addresses: readonly [Address, Address][]): void {

@@ -1,12 +1,13 @@
 import { invalidArgument } from '../base/errors';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
+import type { Followed, Redirection } from '../changes/redirection';
 import { Anchors } from '../markdown/anchors';
-import { shorten } from '../markdown/choose';
+import { quote, shorten } from '../markdown/choose';
 import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
 import { parseNote } from '../markdown/parse';
 import { naming, openMarkdown } from './change-tool';
-import { summaryOfLinks } from './many-notes';
+import { firstFew, summaryOfLinks } from './many-notes';
 
 const DRAWN_BY_PLUGIN = ['kanban-plugin', 'excalidraw-plugin'];
 
@@ -29,7 +30,7 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const before = anchorsOf(source.text);
   const after = anchorsOf(naming(to, () => addPiece(target.text, body)));
   const shift = after.headings.length - before.headings.length;
-  const follow = (old: string) => ({ leaves: true, subpath: respelled(old, before, after, shift) });
+  const follow = (old: string) => ({ leaves: true, ...respelled(old, before, after, shift) });
   const links = await edits.redirect({ source: from, target: to, merges: true, follow });
 
   const arriving = links.rewrite(source.text, 'source', 'target');
@@ -43,7 +44,7 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   return {
     ...merged,
     values_dropped: values.length > 0 ? values : undefined,
-    ...summaryOfLinks(await links.repairOthers()),
+    ...(await repairOthers(links)),
   };
 }
 
@@ -58,12 +59,12 @@ export async function moveSection(
   const { rest, piece, headings } = naming(from, () => cutSection(source.text, args.heading, args.occurrence));
   const [before, staying] = [anchorsOf(source.text), anchorsOf(rest)];
   const arrived = anchorsOf(naming(to, () => addPiece(start, piece)));
-  const follow = (old: string): { subpath: string; leaves?: boolean } => {
+  const follow = (old: string): Followed => {
     const at = before.trail(old)?.at(-1);
     if (at === undefined) return { subpath: old, leaves: before.has(old) && !staying.has(old) };
     if (at < headings.start) return { subpath: old };
-    if (at >= headings.end) return { subpath: respelled(old, before, staying, headings.start - headings.end) };
-    return { leaves: true, subpath: respelled(old, before, arrived, arrived.headings.length - headings.end) };
+    if (at >= headings.end) return respelled(old, before, staying, headings.start - headings.end);
+    return { leaves: true, ...respelled(old, before, arrived, arrived.headings.length - headings.end) };
   };
   const links = await edits.redirect({ source: from, target: to, follow });
 
@@ -74,19 +75,26 @@ export async function moveSection(
   const moved = target
     ? { revision: edits.update(target.file, text) }
     : { revision: await edits.create(to, text), created: true, ...templated };
-  return { path: to, ...moved, ...summaryOfLinks(await links.repairOthers()) };
+  return { path: to, ...moved, ...(await repairOthers(links)) };
 }
 
 function anchorsOf(text: string): Anchors {
   return Anchors.of({ text, note: parseNote(text) });
 }
 
-/**
- * The subpath for a heading that stands `shift` places further on in `after`. When an earlier heading there captures
- * every spelling, the link leads to that namesake.
- */
-function respelled(old: string, before: Anchors, after: Anchors, shift: number): string {
+async function repairOthers(links: Redirection): Promise<Staged> {
+  const summary = summaryOfLinks(await links.repairOthers());
+  const names = firstFew([...links.captured])
+    ?.map(quote)
+    .join(', ');
+  const remedy = 'To keep them apart, undo and rename one of the two first.';
+  const warning = names && `Links to ${names} now lead to an earlier heading of that name. ${remedy}`;
+  return { ...summary, warning };
+}
+
+/** The subpath for a heading that stands `shift` places further on in `after`. */
+function respelled(old: string, before: Anchors, after: Anchors, shift: number): Followed {
   const at = before.trail(old)?.at(-1);
-  if (at === undefined) return old;
-  return after.spell(at + shift, old) ?? old.split('#').findLast(Boolean) ?? old;
+  const subpath = at === undefined ? old : after.spell(at + shift, old);
+  return subpath === undefined ? { subpath: old.split('#').findLast(Boolean) ?? old, isCaptured: true } : { subpath };
 }

@@ -30,6 +30,15 @@ describe('merge', () => {
     expect(reply).toMatchObject({ path: 'Pond.md', values_dropped: [{ property: 'size', value: '2' }] });
   });
 
+  test.each([
+    ['a.md', expect.stringContaining('"Notes"')],
+    ['Private/a.md', undefined],
+  ])('warns when a namesake captures a link to a heading, if %s is visible', async (path, warning) => {
+    const files = { 'Pond.md': '## Notes\n', 'Old/Pool.md': '## Notes\n', [path]: '[[Pool#Notes]]' };
+    const { reply } = await move(files, args, { acl: { readPaths: ['**', '!Private'] } });
+    expect([reply.path, reply.warning]).toEqual(['Pond.md', warning]);
+  });
+
   test('links in hidden notes wait for the owner', async () => {
     const files = { 'Pond.md': 'a\n', 'Old/Pool.md': 'b\n', 'Private/p.md': '[[Pool]]' };
     const { gate, call, root } = openGate({ files, settings: { acl: { readPaths: ['**', '!Private'] } } });

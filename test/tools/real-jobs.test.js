@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describeRealVaults, realVault } from '../support/folders';
 import { openGate } from '../support/gate';
 import { madeAndUndone, notesIn } from '../support/undone';
@@ -84,4 +85,41 @@ describeRealVaults('whole jobs on kepano, each undone byte for byte', () => {
       'Map.canvas': expect.stringContaining('[[Heard#Lectures]]'),
     });
   });
+});
+
+describeRealVaults('on help', () => {
+  test('no link breaks when a linked heading is renamed, moved or merged', async () => {
+    const { call, gate, root } = openGate({ root: realVault('help') });
+    const files = notesIn(root);
+    const index = await gate.reader();
+    const linked = index
+      .files()
+      .flatMap(({ path, note }) =>
+        note.links.map(({ target, subpath }) => [index.resolve(target, path)?.path, subpath]),
+      )
+      .filter(([path, subpath]) => path?.endsWith('.md') && /^[^^]/.test(subpath ?? ''));
+    const broken = async () => (await call('links', { kind: 'unresolved', limit: 1 })).total;
+    const before = await broken();
+    let made = 0;
+    const jobs = fc
+      .tuple(fc.constantFrom(...linked), fc.constantFrom(...linked))
+      .chain(([[from, heading], [to]]) =>
+        fc.constantFrom(
+          ['rename', { kind: 'heading', path: from, from: heading, to: 'What [now]: 50% | more?', occurrence: 1 }],
+          ['move', { from, to, heading, occurrence: 1 }],
+          ['move', { from, to, merge: true }],
+        ),
+      );
+    const property = fc.asyncProperty(jobs, async ([tool, args]) => {
+      const { change, code } = await call(tool, args);
+      if (code === 'invalid_argument') return;
+      made++;
+      expect(await broken()).toBeLessThanOrEqual(before);
+      expect(await call('undo', { change })).toHaveProperty('undone');
+    });
+    const numRuns = Number(process.env.STRUCTURE_RUNS ?? 1500) / 75;
+    await fc.assert(property, { numRuns, endOnFailure: true });
+    expect(made).toBeGreaterThan(numRuns / 2);
+    expect(notesIn(root)).toEqual(files);
+  }, 600_000);
 });
