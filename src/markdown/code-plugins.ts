@@ -4,7 +4,7 @@ import { parser } from './blocks';
 import { isPlainLanguage } from './code-claims';
 import { between, fenced, type Finder, from, inProperties, prefixed } from './code-finders';
 
-/** The plugins whose source was checked. One that has no rule below runs nothing from the vault. */
+/** The plugins whose source was checked, and this one. One that has no rule below runs nothing from the vault. */
 export const CHECKED_PLUGINS: ReadonlySet<string> = new Set(
   `advanced-canvas agent-client better-export-pdf better-word-count breadcrumbs buttons calendar cmdr cmenu-plugin
   code-styler colored-text copilot darlal-switcher-plus datacore dataview easy-typing-obsidian editing-toolbar
@@ -64,17 +64,18 @@ function within(places: string[], path: string, ...finders: Finder[]): Finder[] 
 /** For plugins that put a Run button on code in many languages. */
 const anyLanguage = [fenced((info) => !isPlainLanguage(info)), from(/<code\s[^<>]*class/i)];
 
+/** The paragraphs that match once their escapes are decoded, in a text that has HTML at all. No tag spans two. */
+function htmlWith(pattern: RegExp): Finder {
+  const paragraphs = (text: string): string[] => parser.utils.unescapeAll(text).split(/\n{2,}/);
+  return (text) => (/<[a-z]/i.test(text) ? paragraphs(text).filter((part) => pattern.test(part)) : []);
+}
+
+const ACTIVE_HTML = /[\s"'/](?:on[a-z]{3,30}|srcdoc)\s*=|javascript:|<(?:webview|object|embed)\b/i;
+
 /** For plugins that put a note's HTML on the page without Obsidian's cleaning. */
-const activeHtml: Finder[] = [
-  between('<script', '</script>'),
-  (text) =>
-    /<[a-z]/i.test(text)
-      ? parser.utils
-          .unescapeAll(text)
-          .split(/\n{2,}/)
-          .filter((part) => /[\s"'/](?:on[a-z]{3,30}|srcdoc)\s*=|javascript:|<(?:webview|object|embed)\b/i.test(part))
-      : [],
-];
+const activeHtml = [between('<script', '</script>'), htmlWith(ACTIVE_HTML)];
+/** For plugins that do so with a property, such as an icon. */
+const activeProperties = only(inProperties(/<[a-z]/i), ACTIVE_HTML);
 
 /** Rendering decodes `&lt;` and `\<`, and Templater runs the `<%+` commands that it finds in the rendered text. */
 const templater: Finder = (text) => {
@@ -148,7 +149,10 @@ const BY_PLUGIN: Record<string, (facts: PluginFacts) => Finder[]> = {
     );
   },
   'obsidian-book-search-plugin': ({ setting, path }) => within(setting('templateFile'), path, from(/<%/)),
-  'note-toolbar': ({ setting, path }) => within(setting('sourceFile'), path, everything),
+  'note-toolbar': ({ setting, path }) => [
+    htmlWith(/\bdata-(?:javascript|dataview|js-engine|templater-obsidian)\b/i),
+    ...within(setting('sourceFile'), path, everything),
+  ],
   'pdf-plus': ({ setting, path }) => within(setting('vimrcPath'), path, everything),
   'easy-typing-obsidian': ({ setting, path }) =>
     /-rules\.json$/i.test(path) ? within(setting('rulesStoragePath'), path, everything) : [],
@@ -169,6 +173,9 @@ const BY_PLUGIN: Record<string, (facts: PluginFacts) => Finder[]> = {
   'obsidian-advanced-slides': () => activeHtml,
   'obsidian-checklist-plugin': () => activeHtml,
   'obsidian-mind-map': () => activeHtml,
+  omnisearch: ({ setting }) => (setting('displayTitle').length > 0 ? activeHtml : []),
+  'obsidian-icon-folder': () => [activeProperties],
+  'obsidian-banners': () => [activeProperties],
   'oz-image-plugin': () => activeHtml,
   'obsidian-chartsview-plugin': () => [language('chartsview')],
   'obsidian-react-components': () => [language('jsx'), prefixed('jsx:'), prefixed('jsx-')],

@@ -88,7 +88,9 @@ export function orderOf(text: string, use: 'key' | 'groups'): Order {
     const known = [...PROPERTIES].flatMap(([other, { [use]: usable }]) => (usable ? other : []));
     throw new GateError('unsupported', `Tasks are ${use === 'key' ? 'sorted' : 'grouped'} by ${known.join(', ')}.`);
   }
-  const key: Property['key'] = nth === undefined ? property.key : (row) => row.tags[Number(nth) - 1] ?? null;
+  // A task with too few tags comes after those with enough, and before those with none.
+  const nthTag: Property['key'] = ({ tags }) => tags[Number(nth) - 1] ?? (tags.length > 0 ? '\uffff' : null);
+  const key = nth === undefined ? property.key : nthTag;
   return { ...property, key, reverse: reverse !== undefined };
 }
 

@@ -11,6 +11,7 @@ const hiding = (...parts: string[]): string => parts.map((part) => `hide ${part}
 const USUAL_PRESETS = {
   this_file: 'path includes {{query.file.path}}',
   this_folder: 'folder includes {{query.file.folder}}',
+  this_folder_only: 'filter by function',
   this_root: 'root includes {{query.file.root}}',
   hide_date_fields: hiding(
     ...['due', 'scheduled', 'start', 'created', 'done', 'cancelled'].map((name) => `${name} date`),
