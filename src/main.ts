@@ -3,6 +3,7 @@ import { FileSystemAdapter, Notice, Plugin } from 'obsidian';
 import { forwardFileEvents } from './obsidian/files';
 import { obsidianHost } from './obsidian/host';
 import { afterLastStop, recordStop } from './obsidian/lifetime';
+import { obsidianProbe } from './obsidian/probe';
 import { registerUi } from './obsidian/ui/register';
 import { VaultService } from './owner/service';
 
@@ -23,6 +24,7 @@ export default class VaultGatePlugin extends Plugin {
       name: vault.getName(),
       settingsFile: join(root, this.manifest.dir ?? join(vault.configDir, 'plugins', this.manifest.id), 'data.json'),
       host: obsidianHost(this.app, vault.adapter, lifetime.signal),
+      probe: obsidianProbe(this.app, vault.adapter, lifetime.signal),
       onEvent: (event) => workspace.trigger(event.type, event),
     });
     this.register(() => {

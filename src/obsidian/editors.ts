@@ -1,7 +1,17 @@
-import { type App, type FileSystemAdapter, TextFileView, type TFile, type WorkspaceLeaf } from 'obsidian';
+import {
+  type App,
+  type FileSystemAdapter,
+  normalizePath,
+  TextFileView,
+  type TFile,
+  type WorkspaceLeaf,
+} from 'obsidian';
 import { type ListedFiles, NOTICE_MS } from './files';
-import { isSaving, isUnsaved, reconcile } from './internals';
+import { type EmbeddedEditor, isSaving, isUnsaved, reconcile, runAutosave } from './internals';
 import { until } from './lifetime';
+
+/** Obsidian saves 2 seconds after a keystroke. */
+const AUTOSAVE_MS = 2100;
 
 interface Editor {
   view: TextFileView;
@@ -14,15 +24,25 @@ interface Editor {
  * change on disk into its text only once Obsidian has noticed that change. So it must notice before it saves.
  */
 export class Editors {
+  /** No list holds embedded editors, so they are known by their typing: each with the time of its last keystroke. */
+  private readonly typing = new Map<EmbeddedEditor, number>();
+  private readonly embeddedFiles = new WeakSet<TFile>();
+
   constructor(
     private readonly app: App,
     private readonly adapter: FileSystemAdapter,
     private readonly files: ListedFiles,
     private readonly lifetime: AbortSignal,
-  ) {}
+  ) {
+    const { workspace } = app;
+    const listener = workspace.on('editor-change', (_, info) => info instanceof TextFileView || this.noteTyping(info));
+    lifetime.addEventListener('abort', () => workspace.offref(listener));
+  }
 
   /** An editor with no typing is left alone: saving it could change the file's line endings. */
   async saveAll(): Promise<void> {
+    // These go first, as a card's text reaches its canvas only when the card saves.
+    for (const [editor, time] of [...this.typing]) await this.saveEmbedded(editor, time).catch(() => undefined);
     const busy = (view: TextFileView): boolean => isUnsaved(view) !== false || isSaving(view);
     // Obsidian tells the owner of a save that fails, and that must not stop changes to other files.
     for (const editor of this.open(busy)) await this.save(editor).catch(() => undefined);
@@ -32,7 +52,9 @@ export class Editors {
   async takeIn(paths: readonly string[]): Promise<void> {
     const changed = new Set(paths);
     const editors = this.open().filter(({ path }) => changed.has(path));
-    await Promise.allSettled(editors.map(({ file }) => this.catchUp(file)));
+    const listed = paths.flatMap((path) => this.app.vault.getFileByPath(normalizePath(path)) ?? []);
+    const files = [...editors.map(({ file }) => file), ...listed.filter((file) => this.embeddedFiles.has(file))];
+    await Promise.allSettled(files.map((file) => this.catchUp(file)));
   }
 
   /** Shows the tab that has the file, or else a new tab: the note that the owner is in stays where it is. */
@@ -65,6 +87,25 @@ export class Editors {
     await view.save();
     // An autosave may have got in first, in which case `save` did not wait for it.
     await until(() => !isSaving(view), NOTICE_MS, this.lifetime);
+  }
+
+  private noteTyping(editor: EmbeddedEditor): void {
+    const now = performance.now();
+    for (const [other, time] of this.typing) if (now - time > AUTOSAVE_MS) this.typing.delete(other);
+    this.typing.set(editor, now);
+    if (editor.file) this.embeddedFiles.add(editor.file);
+  }
+
+  /** Such an editor may hold one section of its note, so only it can save its text. If it cannot now, it soon will. */
+  private async saveEmbedded(editor: EmbeddedEditor, typed: number): Promise<void> {
+    const { file } = editor;
+    this.typing.delete(editor);
+    if (file && !(await this.catchUp(file))) return;
+    const saved = await runAutosave(editor);
+    if (!file) return;
+    const isDone = (): boolean => !isSaving(editor) && (saved || performance.now() - typed > AUTOSAVE_MS);
+    await until(isDone, AUTOSAVE_MS + NOTICE_MS, this.lifetime);
+    await this.catchUp(file);
   }
 
   /** Whether the file's editors now hold what is on disk, merged with their typing. */

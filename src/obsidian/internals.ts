@@ -1,5 +1,5 @@
 // Every use of what Obsidian does not document. Each still gives a safe answer if Obsidian takes the member away.
-import type { App, Command, FileSystemAdapter, TextFileView } from 'obsidian';
+import type { App, Command, FileSystemAdapter, MarkdownFileInfo, TextFileView } from 'obsidian';
 
 interface Templater {
   settings?: { trigger_on_file_creation?: boolean };
@@ -32,8 +32,27 @@ export function isUnsaved(view: TextFileView & { dirty?: boolean }): boolean | u
   return view.dirty;
 }
 
-export function isSaving(view: TextFileView & { saving?: boolean }): boolean {
+export function isSaving(view: (TextFileView | EmbeddedEditor) & { saving?: boolean }): boolean {
   return view.saving === true;
+}
+
+/** An editor outside a tab of its own, such as on a canvas or in a hover preview. */
+export type EmbeddedEditor = MarkdownFileInfo & { saving?: boolean; requestSave?: { run?(): unknown } };
+
+/** Has the editor do now what its autosave would do. False when it offers no way to. */
+export async function runAutosave({ requestSave }: EmbeddedEditor): Promise<boolean> {
+  await requestSave?.run?.();
+  return requestSave?.run !== undefined;
+}
+
+/** For the installation check. */
+export function missingMembers(app: InternalApp, adapter: FileSystemAdapter): string[] {
+  const members = {
+    reconcileInternalFile: 'reconcileInternalFile' in adapter,
+    commands: app.commands?.commands && app.commands.executeCommandById !== undefined,
+    plugins: app.plugins?.plugins,
+  };
+  return Object.entries(members).flatMap(([name, member]) => (member ? [] : name));
 }
 
 /** Has Obsidian look at a path now. Without this, or when it fails, Obsidian's own watcher does so a little later. */

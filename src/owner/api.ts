@@ -38,6 +38,8 @@ export interface Owner {
   restoreSettings(): Promise<void>;
   /** Goes on with what the file holds instead: another computer's settings or, if it is lost, none. */
   startFromFile(): Promise<void>;
+  /** Tries the host in a scratch folder of the vault, and removes that again. */
+  checkInstallation(): Promise<CheckReport>;
 
   /** Gives the new agent's id. It can only read unless `edit` says otherwise, and has no token yet. */
   addAgent(edit: AgentEdit): Promise<string>;
@@ -184,6 +186,18 @@ export interface HiddenState {
   agents: string[];
   /** Why, for the first of them. Worked out when it is asked for. */
   reason(): Reason | undefined;
+}
+
+export interface CheckReport {
+  results: CheckResult[];
+  /** The results with versions, to copy. It names nothing in the vault. */
+  text: string;
+}
+
+export interface CheckResult {
+  name: string;
+  passed: boolean;
+  remark?: string;
 }
 
 export interface PageRequest {

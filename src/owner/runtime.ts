@@ -9,7 +9,9 @@ import { isPortTaken, ServerRunner } from '../server/runner';
 import { SettingsFault, SettingsLost } from '../settings/faults';
 import { PluginSettings } from '../settings/plugin-settings';
 import { sharedModelsDir } from '../state/location';
-import type { ServerStatus, Snapshot } from './api';
+import type { CheckReport, ServerStatus, Snapshot } from './api';
+import { checkInstallation } from './check/check';
+import type { Probe } from './check/probe';
 import { Pairings } from './pairings';
 import { Previews } from './preview/previews';
 import { Renames } from './renames';
@@ -26,6 +28,7 @@ export interface ServiceOptions {
   /** The plugin's `data.json`. */
   settingsFile: string;
   host: Host;
+  probe: Probe;
   onEvent?: (event: CloudEvent) => void;
   now?: () => number;
   approvalWaitMs?: number;
@@ -46,6 +49,7 @@ export class PluginRuntime {
   private previews?: Previews;
   private readonly versions = { preview: 0, hiding: 0, activity: 0, changes: 0 };
   private current?: Snapshot;
+  private checking?: Promise<CheckReport>;
   /** Set from `start` until `stop`. */
   private timer?: NodeJS.Timeout;
   /** The end of the log when it was last read. Absent until the owner looks, as the log may be long. */
@@ -73,6 +77,7 @@ export class PluginRuntime {
     clearInterval(this.timer);
     this.timer = undefined;
     this.pairings.declineAll();
+    if (this.checking) await this.checking;
     this.renames.catchUp();
     await this.queueUpdate();
     this.notifier.flush();
@@ -104,6 +109,16 @@ export class PluginRuntime {
     if (server.state === 'serving') return server.url;
     const cause = 'message' in server ? ` ${server.message}` : '';
     throw new GateError('conflict', `No app can be set up until Vault Gate is serving.${cause}`);
+  }
+
+  /** One check runs at a time. */
+  check(): Promise<CheckReport> {
+    const facts = [`Server: ${this.snapshot().server.state}`];
+    if (this.gate && !this.file.fault() && this.file.twinState() !== undefined) {
+      facts.push('The command line has other tokens and history for this vault, as a sandbox keeps the two apart.');
+    }
+    const options = { ...this.options, facts, serving: this.runner.serving.bind(this.runner) };
+    return (this.checking ??= checkInstallation(options).finally(() => (this.checking = undefined)));
   }
 
   async log(): Promise<readonly AuditEntry[]> {

@@ -59,6 +59,7 @@ export class VaultService implements Owner {
   dismissAddressChange: Owner['dismissAddressChange'] = () => this.changing(() => this.runtime.file.forgetPortChange());
   restoreSettings: Owner['restoreSettings'] = () => this.changing(() => this.runtime.file.restore());
   startFromFile: Owner['startFromFile'] = () => this.changing(() => this.runtime.file.startFromFile());
+  checkInstallation: Owner['checkInstallation'] = () => this.runtime.check();
 
   addAgent: Owner['addAgent'] = (edit) => this.changing(() => this.agents.add(edit));
   updateAgent: Owner['updateAgent'] = (id, edit) => this.changing(() => this.agents.update(id, edit));

@@ -57,6 +57,13 @@ export class ServerRunner {
     }
   }
 
+  /** Serves one more gate during `work`, which gets its MCP address if the server is running. */
+  async serving(gate: Gate, work: (url: string | undefined) => Promise<void>): Promise<void> {
+    const { server } = this;
+    const remove = server?.add(gate);
+    await work(server && `http://127.0.0.1:${server.port}/vaults/${encodeURIComponent(gate.id)}/mcp`).finally(remove);
+  }
+
   async stopListening(): Promise<void> {
     const { server } = this;
     this.server = undefined;

@@ -90,7 +90,36 @@ export class TextFileView extends Component implements Pick<api.TextFileView, Im
   }
 }
 
-export class MarkdownView extends TextFileView {}
+export class MarkdownView extends TextFileView {
+  readonly editor = { replaceRange: (text: string): void => this.type((rest) => text + rest) };
+}
+
+/** An editor on a canvas or in a hover preview. It is in no tab, and tells the workspace only of its typing. */
+export class EmbeddedEditor {
+  /** Not in Obsidian's public API. */
+  readonly requestSave?: { run(): void };
+
+  constructor(
+    private readonly workspace: api.Events,
+    private readonly text: TextFileView,
+    internals: boolean,
+  ) {
+    if (internals) this.requestSave = { run: () => void text.save() };
+  }
+
+  get file(): api.TFile | null {
+    return this.text.file;
+  }
+
+  getViewData(): string {
+    return this.text.getViewData();
+  }
+
+  type(edit: (text: string) => string): void {
+    this.text.type(edit);
+    this.workspace.trigger('editor-change', undefined, this);
+  }
+}
 
 /** Where both sides changed one place, both versions stay. */
 function merge(typed: string, base: string, onDisk: string): string {

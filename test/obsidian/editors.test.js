@@ -31,6 +31,15 @@ describe.each([
     expect(editor.getViewData()).toBe(onDisk());
   });
 
+  test('so is typing on a canvas or in a hover preview', async () => {
+    const path = `${count++}.md`;
+    const editor = await vault.host.openEmbeddedEditor(path);
+    editor.type(typeOnTop('typed'));
+    await vault.call('append', { path, content: 'agent' });
+    expect(vault.files()[path]).toMatch(/^typed\none\ntwo\nthree\n+agent\n$/);
+    expect(editor.getViewData()).toBe(vault.files()[path]);
+  });
+
   test('a revision that was read before the typing no longer replaces the note', async () => {
     const { path, editor, onDisk } = await edit();
     const { revision } = await vault.call('read', { path });

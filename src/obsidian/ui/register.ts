@@ -9,6 +9,7 @@ import { announceAlerts } from './announce';
 import { markHiddenFiles } from './held';
 import { addHideItem, hidePaths } from './hiding';
 import { pick } from './parts/dialog';
+import { openCheck } from './settings/check';
 import { SettingsTab } from './settings/tab';
 import { drawStatusBar } from './status-bar';
 import { Ui } from './ui';
@@ -39,6 +40,7 @@ function addCommands(plugin: Plugin, ui: Ui): void {
     new Notice(readOnly ? 'The vault is read-only for agents.' : 'Agents can make changes again.');
   });
   add('open-activity', 'Open agent activity', () => openActivity(ui));
+  add('check-installation', 'Check this installation', () => openCheck(ui));
   add('add-agent', 'Add an agent', () => openAddAgent(ui));
   add('undo-since', 'Undo an agent’s changes', () => openUndoSince(ui));
   add('see-as-agent', 'See as an agent', () =>

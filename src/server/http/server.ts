@@ -21,6 +21,8 @@ export interface ServerOptions {
 
 export interface RunningServer {
   port: number;
+  /** Serves one more gate, under its id, until the result is called. */
+  add(gate: Gate): () => void;
   /** Frees the port at once and ends every connection. The gates stay open. */
   close(): Promise<void>;
 }
@@ -29,7 +31,8 @@ export interface RunningServer {
 export async function startServer({ gates, port, pairing }: ServerOptions): Promise<RunningServer> {
   const connections = new Connections();
   const oauth = new OAuthDoor(pairing, () => gates[0]?.now() ?? Date.now());
-  const router = new Router(gates, connections, oauth, await McpEndpoint.open());
+  const served = [...gates];
+  const router = new Router(served, connections, oauth, await McpEndpoint.open());
   const server = createServer(
     {
       headersTimeout: LIMITS.headersMs,
@@ -55,6 +58,10 @@ export async function startServer({ gates, port, pairing }: ServerOptions): Prom
 
   return {
     port: (server.address() as AddressInfo).port,
+    add(gate) {
+      served.push(gate);
+      return () => void served.splice(served.indexOf(gate), 1);
+    },
     close: () =>
       new Promise((resolve) => {
         oauth.close();

@@ -3,7 +3,8 @@ import path from 'node:path';
 import type * as api from 'obsidian';
 import type { Owner } from '../../../src/owner/api';
 import { App } from '../app';
-import type { TextFileView } from '../editor';
+import { EmbeddedEditor, TextFileView } from '../editor';
+import { standsFor } from '../typed';
 import type { Plugin } from '../plugin';
 import { FolderAdapter } from './adapter';
 import { Renderer } from './renderer';
@@ -86,6 +87,14 @@ export class StandIn {
     const leaf = this.app.workspace.getLeaf('tab');
     await leaf.openFile(file);
     return leaf.view as unknown as TextFileView;
+  }
+
+  async openEmbeddedEditor(filePath: string): Promise<EmbeddedEditor> {
+    const { vault, workspace, internals } = this.app;
+    const text = new TextFileView(standsFor<api.Vault>(vault), internals);
+    await text.onLoadFile(vault.getFileByPath(filePath) as api.TFile);
+    this.plugin?.addChild(text);
+    return new EmbeddedEditor(workspace, text, internals);
   }
 
   /** Notices every change that the system has reported so far, without the lag. */

@@ -32,9 +32,9 @@ function earlierAgent(agents: AgentSummary[], { clientName }: Pairing): AgentSum
 export function openAddAgent(parent: Ui): void {
   openDialog(parent, 'Add an agent', (dialog) => {
     const { owner } = dialog.ui;
-    alertRows(dialog.ui, dialog.bodyEl, ({ server }) => serverAlerts(dialog.ui, server));
     const subject = agentForm(dialog.ui, dialog.bodyEl, undefined);
     const days = expiryChoice(dialog.bodyEl);
+    alertRows(dialog.ui, dialog.bodyEl, ({ server }) => serverAlerts(dialog.ui, server));
     // If the token is refused, the next press must not add the agent a second time.
     let id: string | undefined;
     const add = async (): Promise<void> => {

@@ -53,7 +53,7 @@ export function folderPicker(ui: Ui, parent: HTMLElement, options: PickerOptions
       const locked = isLocked(node.path);
       el.setAttr('aria-disabled', locked);
       el.createSpan({ cls: 'vault-gate-tree-name', text: node.name });
-      const note = locked ? 'Hidden from all agents' : reachInBrief(node.reach, node.files);
+      const note = locked ? 'Hidden from all agents' : reachInBrief(node);
       el.createSpan({ cls: 'vault-gate-tree-note', text: note });
       if (!locked) drawLevels(el, levels, node);
     },

@@ -1,4 +1,4 @@
-import type { FolderLevel, NamedLevel, Reach, Rights } from '../../../owner/api';
+import type { FolderLevel, FolderNode, NamedLevel, Rights } from '../../../owner/api';
 import { count, someOf } from '../words';
 
 export const LEVEL_NAMES: Record<FolderLevel, string> = { hidden: 'Hidden', read: 'Read', write: 'Read and write' };
@@ -21,9 +21,10 @@ export function rightsInWords({ reach: { notes, others, deleteOnly, adds }, asks
 }
 
 /** For a folder's row, where notes and other files count together. */
-export function reachInBrief({ notes, others }: Reach, files: number): string {
+export function reachInBrief({ reach: { notes, others }, files, level }: FolderNode): string {
   const [read, change] = [notes.read + others.read, notes.change + others.change];
-  if (read === 0) return files === 0 ? 'Empty' : `Reads none of ${files.toLocaleString()}`;
+  if (read === 0)
+    return level === 'hidden' || files === 0 ? count(files, 'file') : `Reads none of ${files.toLocaleString()}`;
   const reads = `Reads ${read.toLocaleString()}${read < files ? ` of ${files.toLocaleString()}` : ''}`;
   return change > 0 ? `${reads}, can change ${change.toLocaleString()}` : reads;
 }

@@ -2,6 +2,7 @@ import { type Plugin, PluginSettingTab, type SettingDefinitionGroup, type Settin
 import { definitionOf, type Row } from '../parts/rows';
 import type { Ui } from '../ui';
 import { advancedGroups } from './advanced';
+import { checkRow } from './check';
 import { agentsRow, commandsRow, hiddenPathsRow, hiddenTagsRow, promptsRow, readOnlyRow, serverRow } from './main-rows';
 import { meaningModelRows, meaningRow } from './meaning';
 
@@ -44,6 +45,7 @@ export class SettingsTab extends PluginSettingTab {
           group('Model for search by meaning', meaningModelRows(ui.owner)),
         ],
       },
+      definitionOf(ui, checkRow),
     ];
   }
 }
