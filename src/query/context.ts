@@ -33,7 +33,7 @@ export class QueryContext {
     readonly self: Entry | undefined,
   ) {
     this.now = now;
-    this.files = reader.files();
+    this.files = reader.remembered('files', () => reader.files());
     this.budget = budget ?? new Budget(this.files.length);
     this.warnings = new Warnings(this.budget);
     this.properties = new Properties(propertyTypes, this.budget, this.warnings);

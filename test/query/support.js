@@ -1,6 +1,8 @@
 import { parseBase, planOf } from '../../src/query/bases/base-file';
 import { EVERY_FILE, refine } from '../../src/query/bases/plan';
 import { runQuery } from '../../src/query/bases/run';
+import { pageOf, runDataview } from '../../src/query/dataview/run';
+import { dataviewSettings } from '../../src/query/dataview/settings';
 import { Tables } from '../../src/index/tables';
 import { VisibleIndex } from '../../src/index/visible-index';
 
@@ -26,6 +28,13 @@ export function vaultOf(files, { propertyTypes = {}, now = NOW } = {}) {
     reader,
     query,
     base: async (yaml, { view, ...rest } = {}) => run(refine(planOf(parseBase(yaml, 'Test.base'), view), {}), rest),
+    async dataview(source, { self, limit } = {}) {
+      await reader.ready;
+      const environment = { reader, now, propertyTypes, settings: dataviewSettings({}), bookmarks: () => () => false };
+      const answer = await runDataview(source, environment, self && reader.get(self));
+      const { headers, total } = answer;
+      return { headers, rows: await pageOf(answer, 0, limit), total, warnings: answer.warnings };
+    },
     paths: async (filter, rest) => pathsOf(await query({ filter, ...rest })),
     /** An expression's value for one file, which is also `this`; `{ warning }` when it fails there. */
     async value(expression, path = Object.keys(files)[0]) {

@@ -51,3 +51,8 @@ export function realVault(name) {
   execFileSync('tar', ['xzf', path.join(archives, `${name}.tar.gz`), '-C', root]);
   return root;
 }
+
+/** A file of answers that were recorded from other programs, in `recorded/` beside the archives' folder. */
+export function recorded(name) {
+  return JSON.parse(fs.readFileSync(path.join(archives, '../recorded', `${name}.json`), 'utf8'));
+}

@@ -7,7 +7,7 @@ import { isList, type Value } from '../values';
 import { equals, linkKey, order } from './compare';
 import type { Compiler } from './compile';
 import type { DataviewContext } from './context';
-import { Group, noteOf, originOf, withGroupKeys, type Row } from './rows';
+import { fieldsOf, Group, noteOf, originOf, withGroupKeys, type Row } from './rows';
 import { checkRowCount, inOrder, selectionOf, type Selection } from './selection';
 import type { Clause, Term } from './syntax';
 import { Extended, isTruthy, Link, objectOf, typeOf } from './values';
@@ -30,7 +30,7 @@ export class Clauses {
     return (row) => {
       budget.spend(size);
       try {
-        return run(row);
+        return run(fieldsOf(row, this.query));
       } catch (error) {
         if (!(error instanceof RowError)) throw error;
         warnings.failed(text, error.message, noteOf(row)?.path);
@@ -86,7 +86,7 @@ export class Clauses {
     const collect = (row: Row, keys: Value[]): void => {
       const origin = originOf(row);
       this.query.budget.spend(COST.call + keys.length);
-      if (!(origin instanceof Group)) return checkRowCount(rows.push(withGroupKeys(row, keys)));
+      if (!(origin instanceof Group)) return checkRowCount(rows.push(withGroupKeys(fieldsOf(row, this.query), keys)));
       const inner = [...keys, origin.key];
       for (const each of origin.rows) collect(each, inner);
     };
@@ -138,7 +138,8 @@ export class Clauses {
       const items = isList(value) ? value : [value];
       checkRowCount(flattened.length + items.length);
       this.query.budget.spend(items.length * COST.call);
-      for (const item of items) flattened.push(new Extended(row, name, item));
+      const base = fieldsOf(row, this.query);
+      for (const item of items) flattened.push(new Extended(base, name, item));
       return true;
     });
     return flattened;
@@ -162,7 +163,7 @@ export class Clauses {
       const key = keys[at] ?? null;
       let group = groups.at(-1);
       if (!group || !equals(key, group.key, this.query)) groups.push((group = new Group(key, [], name)));
-      for (const { row } of parts[at] ?? []) group.rows.push(row);
+      for (const { row } of parts[at] ?? []) group.rows.push(fieldsOf(row, this.query));
     });
     return groups;
   }

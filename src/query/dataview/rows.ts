@@ -1,11 +1,19 @@
 import type { Entry } from '../../index/entry';
-import { isList, LazyObject, type List, type ObjectValue, type Value } from '../values';
+import { isList, LazyObject, type List, ObjectValue, type Value } from '../values';
+import type { DataviewContext } from './context';
 import type { Item } from './list-item';
 import { Page } from './page';
 import { Extended, fileLink } from './values';
 
-/** A page, a task, a group, or one of those with the fields that FLATTEN gave it. */
-export type Row = ObjectValue;
+/**
+ * A page, a task, a group, or one of those with the fields that FLATTEN gave it. A note stands for its page, so that a
+ * query over a large vault keeps no object for each.
+ */
+export type Row = ObjectValue | Entry;
+
+export function fieldsOf(row: Row, query: DataviewContext): ObjectValue {
+  return row instanceof ObjectValue ? row : new Page(row, query);
+}
 
 /** A row of a TASK query. It has every field of its page that it lacks itself. */
 export class TaskRow extends LazyObject {
@@ -30,7 +38,7 @@ export class TaskRow extends LazyObject {
 export class Group extends LazyObject {
   constructor(
     readonly key: Value,
-    readonly rows: Row[],
+    readonly rows: ObjectValue[],
     private readonly name: string,
   ) {
     super();
@@ -53,6 +61,7 @@ export function originOf(row: Row): Row {
 /** Undefined for a group. */
 export function noteOf(row: Row): Entry | undefined {
   const origin = originOf(row);
+  if (!(origin instanceof ObjectValue)) return origin;
   return origin instanceof Page ? origin.entry : origin instanceof TaskRow ? origin.task.entry : undefined;
 }
 
@@ -65,7 +74,7 @@ export function idOf(row: Row): Value {
 /** No field of a note has an empty name. */
 const GROUP_KEYS = '';
 
-export function withGroupKeys(task: Row, keys: List): Row {
+export function withGroupKeys(task: ObjectValue, keys: List): Row {
   return new Extended(task, GROUP_KEYS, keys);
 }
 

@@ -5,7 +5,7 @@ import type { Entry } from '../../index/entry';
 import { RowError } from '../errors';
 import type { Rendering } from '../markdown';
 import { toJson, type Json } from '../output';
-import type { List } from '../values';
+import type { List, ObjectValue } from '../values';
 import { Clauses } from './clauses';
 import { Compiler } from './compile';
 import { DataviewContext, type DataviewEnvironment } from './context';
@@ -13,7 +13,7 @@ import { fieldNames } from './fields';
 import { ITEM_NAMES, type Item } from './list-item';
 import { itemsOf, Page } from './page';
 import { parseExpression, parseQuery } from './parse';
-import { Group, groupKeysOf, idOf, noteOf, originOf, TaskRow, type Row } from './rows';
+import { fieldsOf, Group, groupKeysOf, idOf, noteOf, originOf, TaskRow, type Row } from './rows';
 import { checkRowCount, selectionOf } from './selection';
 import { notesFrom } from './sources';
 import { replySpelling, shownText } from './spelling';
@@ -26,7 +26,7 @@ const BATCH = 64;
 /** A row of an answer. A task comes with the keys of its groups, the outermost first. */
 export interface Result {
   cells: List;
-  task?: { item: Item; row: Row };
+  task?: { item: Item; row: ObjectValue };
 }
 
 /** A query that has run. Its rows are worked out as they are asked for. */
@@ -54,9 +54,7 @@ export async function runDataview(source: string, environment: DataviewEnvironme
 
   const notes = await notesFrom(syntax.source, query);
   await prepare(notes, compiler, query, syntax.type === 'TASK');
-  let selection = selectionOf(
-    syntax.type === 'TASK' ? await tasksIn(notes, query) : notes.map((note) => new Page(note, query)),
-  );
+  let selection = selectionOf(syntax.type === 'TASK' ? await tasksIn(notes, query) : notes);
   for (const { type, run } of steps) {
     query.showing = type === 'FLATTEN' || type === 'GROUP BY';
     selection = await run(selection);
@@ -73,7 +71,8 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const showsId = syntax.showsId || (syntax.type === 'LIST' && columns.length === 0);
   const resultOf = (row: Row): Result => {
     const origin = originOf(row);
-    if (origin instanceof TaskRow) return { cells: groupKeysOf(row), task: { item: origin.task, row } };
+    if (origin instanceof TaskRow)
+      return { cells: groupKeysOf(row), task: { item: origin.task, row: fieldsOf(row, query) } };
     return { cells: [...(showsId ? [idOf(row)] : []), ...columns.map(({ get }) => get(row) ?? null)] };
   };
   const rows: Answer['rows'] = async (offset, visit) => {
