@@ -7,6 +7,7 @@ import { InvalidArgumentError, program } from 'commander';
 import { agents } from './agents.mjs';
 import { meaning } from './meaning.mjs';
 import { installPeers, isolation, PEERS } from './peers.mjs';
+import { queries as querySection } from './queries.mjs';
 import { large, reads } from './reads.mjs';
 import { figure } from './report.mjs';
 import { DOORS } from './servers.mjs';
@@ -15,7 +16,16 @@ import { Vault } from './vault.mjs';
 import { workloadOf } from './workload.mjs';
 import { writes } from './writes.mjs';
 
-const SECTIONS = { reads, writes, agents, tools, meaning, large, 'large-tools': (bench) => tools(bench, 10) };
+const SECTIONS = {
+  reads,
+  writes,
+  agents,
+  queries: querySection,
+  tools,
+  meaning,
+  large,
+  'large-tools': (bench) => tools(bench, 10),
+};
 
 const someOf = (choices) => (text) => {
   const asked = text.toLowerCase().split(',');

@@ -41,15 +41,18 @@ export const links = defineTool({
     const name = args.path ?? '';
     const index = await view.index();
     if (kind === 'mentions') return { json: await mentions(index, (await openNamed(view, name)).file.entry, args) };
-    const files = await filesAt(view, name);
+    // An answer about the whole vault runs to many pages, so it is worked out once for all of them.
+    const answer = <Found>(find: (files: Entry[]) => Promise<Found>): Promise<Found> =>
+      name === '' && !follows ? index.remembered(kind, () => find(index.files())) : filesAt(view, name).then(find);
     if (kind === 'orphans') {
-      const found = await orphans(index, files);
+      const found = await answer((files) => orphans(index, files));
       const { rows, next_cursor } = page(found, args, ({ path }) => ({ source: path }));
       return { json: { links: rows, total: found.length, next_cursor } };
     }
-    const edgesOf = kind === 'incoming' ? incoming : follows ? outgoing : unresolved;
-    const walked = await walk(index, files, edgesOf, depth);
-    const edges = follows ? walked : attachmentsLast(walked);
+    const edges = await answer(async (files) => {
+      const walked = await walk(index, files, kind === 'incoming' ? incoming : follows ? outgoing : unresolved, depth);
+      return follows ? walked : attachmentsLast(walked);
+    });
     const { rows, next_cursor } = page(edges, args, rowOf);
     const pacer = new Pacer();
     for (const [at, row] of rows.entries()) {
