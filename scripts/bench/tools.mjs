@@ -13,6 +13,7 @@ function mcpCalls(server, workload, prefix, door) {
   const note = (round) => prefix + nth(workload.notes, round);
   const own = (round, name = 'note') => `${FOLDER}/${name} ${round}.md`;
   const word = (round) => nth(workload.common, round).query.split(' ')[0];
+  const tag = (round) => (round === 0 ? 'bench' : `bench/${round}`);
   const deletions = [];
   const tool = (label, argsOf = () => ({})) => [label, (round) => server.call(label.split(' ')[0], argsOf(round))];
   const search = (label, queryOf) => tool(`search ${label}`, (round) => ({ query: queryOf(round) }));
@@ -25,6 +26,7 @@ function mcpCalls(server, workload, prefix, door) {
     tool('vault_info'),
     tool('stat', (round) => ({ path: note(round) })),
     tool('read', (round) => ({ path: note(round) })),
+    tool('read ten paths', (round) => ({ paths: Array.from({ length: 10 }, (_, at) => note(round + at)) })),
     tool('read with embeds', (round) => ({ path: note(round), expand_embeds: true })),
     tool('list', (round) => ({ path: prefix + nth(workload.folders, round) })),
     tool('list recursive', () => ({ recursive: true })),
@@ -38,6 +40,7 @@ function mcpCalls(server, workload, prefix, door) {
     search('/regex/', (round) => `/${word(round)}\\s+\\d+/`),
     tool('links incoming', (round) => ({ path: note(round) })),
     tool('links outgoing', (round) => ({ path: note(round), kind: 'outgoing' })),
+    tool('links mentions', (round) => ({ path: note(round), kind: 'mentions' })),
     tool('links unresolved', () => ({ kind: 'unresolved' })),
     tool('links orphans', () => ({ kind: 'orphans' })),
     tool('facets tags'),
@@ -45,10 +48,21 @@ function mcpCalls(server, workload, prefix, door) {
     tool('tasks'),
     tool('query', (round) => nth(workload.filters, round)),
     tool('query over backlinks', (round) => ({ filter: `file.backlinks.length > ${round % 10}`, limit: 20 })),
-    tool('write', (round) => ({ path: own(round), content: '# Log\n\nFirst line\n' })),
+    tool('write', (round) => ({ path: own(round), content: '# Log\n\nFirst line #bench\n' })),
     tool('append', (round) => ({ path: own(round), heading: 'Log', content: 'Second line' })),
     tool('edit', (round) => ({ path: own(round), old_text: 'First', new_text: 'Opening' })),
     tool('set_properties', (round) => ({ path: own(round), set: { round } })),
+    tool('rename a heading', (round) => ({ kind: 'heading', path: own(round), from: 'Log', to: 'Days' })),
+    tool(`rename a tag in ${WARM_UP + ROUNDS} notes`, (round) => ({
+      kind: 'tag',
+      from: tag(round),
+      to: tag(round + 1),
+    })),
+    tool(`replace in ${WARM_UP + ROUNDS} notes`, () => ({
+      query: 'tag:bench',
+      old_text: 'Opening',
+      new_text: 'Opening!',
+    })),
     tool('move', (round) => ({ from: own(round), to: own(round, 'moved') })),
     ['delete', async (round) => deletions.push(await server.call('delete', { path: own(round, 'moved') }))],
     tool('undo', (round) => ({ change: JSON.parse(deletions[round]).change })),

@@ -2,10 +2,11 @@ import { setImmediate } from 'node:timers/promises';
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { comparePaths, isNote, isWithin, linkKey } from '../base/paths';
-import { holdsBase, type Entry } from '../index/entry';
+import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
 import { LinkResolver } from '../index/resolve';
 import type { VisibleIndex } from '../index/visible-index';
+import { holdsBase } from '../markdown/bases';
 import { baseLinks, type Address } from '../markdown/relink';
 import type { Transaction } from './transaction';
 

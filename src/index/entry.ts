@@ -1,4 +1,3 @@
-import { extensionOf } from '../base/paths';
 import type { Link, Note } from '../markdown/note';
 
 /** What is known of one file at one moment. Never changed: a new version of the file is a new entry. */
@@ -29,9 +28,4 @@ export function isSameVersion(a: Version, b: Version): boolean {
 export interface Backlink {
   source: Entry;
   link: Link;
-}
-
-/** Whether the file is a base, or a note with one in a code block. */
-export function holdsBase({ path, note }: Entry): boolean {
-  return note.holdsBase === true || extensionOf(path) === 'base';
 }

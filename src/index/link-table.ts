@@ -1,7 +1,8 @@
 import { append } from '../base/lists';
 import { linkKey } from '../base/paths';
+import { holdsBase } from '../markdown/bases';
 import type { Link } from '../markdown/note';
-import { holdsBase, type Entry } from './entry';
+import type { Entry } from './entry';
 
 const NO_FILES: readonly Entry[] = [];
 const NO_LINKERS: ReadonlyMap<Entry, readonly Link[]> = new Map();

@@ -1,10 +1,11 @@
 import { isCollection, isPair, isScalar, parseDocument, visit } from 'yaml';
 import { LIMITS } from '../base/limits';
+import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { walkBlocks } from './blocks';
 import { bodyStartOf } from './frontmatter';
 import { lineEnd, nextLineStart, shifted, splice, type Splice } from './lines';
-import type { Span } from './note';
+import type { Note, Span } from './note';
 import { scalarSplice } from './yaml-write';
 
 /** Each gives the new spelling of a name that a base uses, or undefined to keep it. */
@@ -34,6 +35,11 @@ const PROPERTY_OWNER = /(?:(?<![\w.])(?:this\.note|note|this)|\.properties)$/;
 const TAKES_TAGS = /\b(?:hasTag|taggedWith|tags\)?\.contains(?:Any|All)?)$/;
 const TAKES_FOLDER = /\b(?:inFolder\(|file\.(?:folder|path)\.startsWith\(|file\.folder\s*[=!]=)$/;
 const TAKES_LINK = /(?:(?<![\w.])(?:link|file)|\.hasLink)$/;
+
+/** Whether the file is a base, or a note with one in a code block. */
+export function holdsBase({ path, note }: { path: string; note: Note }): boolean {
+  return note.holdsBase === true || extensionOf(path) === 'base';
+}
 
 /** Whether a fenced block, which starts at this offset, is a base. */
 export function isBaseFence(text: string, start: number): boolean {

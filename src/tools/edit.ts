@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { extensionOf } from '../base/paths';
-import { replaceBlock, replaceInCards, replaceSection, replaceText } from '../markdown/edit';
+import { replaceBlock, replaceSection } from '../markdown/edit';
+import { replaceInCards, replaceText } from '../markdown/replace-text';
 import { occurrenceArgument, pathArgument, shortText } from './arguments';
 import { changeArguments, defineChange, editText } from './change-tool';
 

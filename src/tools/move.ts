@@ -3,7 +3,7 @@ import { invalidArgument } from '../base/errors';
 import { extensionOf, joinPath, nameOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
-import { holdsBase } from '../index/entry';
+import { holdsBase } from '../markdown/bases';
 import { renameFolder } from '../markdown/rename';
 import { occurrenceArgument, pathArgument, refuseArguments, shortText } from './arguments';
 import { changeArguments, defineChange } from './change-tool';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
 import { extensionOf } from '../base/paths';
-import { replaceInCards, replaceText } from '../markdown/edit';
+import { replaceInCards, replaceText } from '../markdown/replace-text';
 import { findText, mayHold } from '../markdown/find-text';
 import { shortText } from './arguments';
 import { changeArguments, defineChange } from './change-tool';

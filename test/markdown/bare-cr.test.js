@@ -1,4 +1,5 @@
-import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
+import { appendText, replaceBlock, replaceSection } from '../../src/markdown/edit';
+import { replaceText } from '../../src/markdown/replace-text';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
 import { findBlock } from '../../src/markdown/block-ids';

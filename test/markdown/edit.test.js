@@ -1,4 +1,5 @@
-import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
+import { appendText, replaceBlock, replaceSection } from '../../src/markdown/edit';
+import { replaceText } from '../../src/markdown/replace-text';
 import { refusal } from './refusal';
 
 describe('appendText', () => {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { GateError } from '../../src/base/errors';
-import { appendText, replaceBlock, replaceSection, replaceText } from '../../src/markdown/edit';
+import { appendText, replaceBlock, replaceSection } from '../../src/markdown/edit';
+import { replaceText } from '../../src/markdown/replace-text';
 import { addPiece, cutSection } from '../../src/markdown/merge';
 import { editProperties } from '../../src/markdown/properties-edit';
 import { renameHeading } from '../../src/markdown/rename';
