@@ -16,8 +16,8 @@ export class Closeness {
   /** The words of the file being judged: their weights, and the parts from which a passage would reach them. */
   private readonly held: number[] = [];
   private readonly reaches: number[] = [];
-  /** The part at which the passage that `best` last chose begins. */
-  part = 0;
+  /** A bit for each part of the passage that `best` last chose. All of them, if no two words are close. */
+  passage = -1;
 
   constructor(slots: number) {
     this.newest = new Int32Array(slots);
@@ -60,12 +60,12 @@ export class Closeness {
     // A passage begins at a word. None beats the first that holds them all.
     const complete = always & anywhere;
     let best = 0;
-    this.part = lowestBit(anywhere);
+    this.passage = -1;
     for (let starts = complete ? complete & -complete : twice & anywhere; starts !== 0; starts &= starts - 1) {
       const weight = this.weightAt(starts & -starts, words);
       if (weight <= best) continue;
       best = weight;
-      this.part = lowestBit(starts);
+      this.passage = Math.imul(starts & -starts, 2 ** parts - 1);
     }
     return best * Math.sqrt(Math.min(1, length / (parts * partWidth)));
   }
@@ -80,8 +80,4 @@ export class Closeness {
     }
     return sum - heaviest;
   }
-}
-
-function lowestBit(bits: number): number {
-  return Math.max(0, 31 - Math.clz32(bits & -bits));
 }

@@ -8,7 +8,7 @@ import { LONGEST_TERM } from './words';
 const HASH = 0;
 const START = 1;
 const LENGTH = 2;
-/** The previous term with the same first two characters. */
+/** The previous term with the same first three characters. */
 const SIBLING = 3;
 const RECORD = 4;
 
@@ -28,7 +28,10 @@ export class Dictionary {
   private letters = new Int32Array(256);
   private characters = new Uint16Array(4096);
   private used = 0;
-  private readonly lastByStart = new Map<number, number>();
+  /** The terms that may be only the beginning of a longer word. */
+  private readonly cut: number[] = [];
+  /** The last term that begins with each three characters: by the first two, and then by the third. */
+  private readonly lastByStart = new Map<number, Map<number, number>>();
 
   /** The number of a term, which is added if it is new. */
   intern(codes: Uint16Array, start: number, end: number): number {
@@ -68,25 +71,23 @@ export class Dictionary {
   extending(text: string): number[] {
     const codes = codesOf(text);
     const terms: number[] = [];
-    for (let term = this.lastByStart.get(startKey(codes, 0)) ?? 0; term; term = this.field(term, SIBLING)) {
-      if (this.field(term, LENGTH) > text.length && this.begins(term, codes, 0, text.length)) terms.push(term);
+    const byThird = this.lastByStart.get(startKey(codes, 0));
+    for (const last of text.length === 2 ? (byThird?.values() ?? []) : [byThird?.get(text.charCodeAt(2)) ?? 0]) {
+      for (let term = last; term; term = this.field(term, SIBLING)) {
+        if (this.field(term, LENGTH) > text.length && this.begins(term, codes, 0, text.length)) terms.push(term);
+      }
     }
     return terms;
   }
 
-  /** Every term that holds `text` after its first letter. In no stable order. */
-  *containing(text: string): Steps<number[]> {
+  /** Every term that holds `text`, and with `orCut` those too long to tell. In no stable order. */
+  *containing(text: string, orCut = false): Steps<number[]> {
     const found: number[] = [];
-    const wanted = lettersOf(codesOf(text), 0, text.length);
-    for (let from = 1; from < this.size; from += STEP_TERMS * 8) {
-      const { letters } = this;
-      for (let term = from, until = Math.min(this.size, from + STEP_TERMS * 8); term < until; term++) {
-        if ((wanted & ~(letters[term] ?? 0)) !== 0 || this.field(term, LENGTH) <= text.length) continue;
-        if (this.textOf(term).includes(text, 1)) found.push(term);
-      }
+    for (let from = 1; from < this.size; from += STEP_TERMS * 4) {
+      this.findHolders(text, from, Math.min(this.size, from + STEP_TERMS * 4), found);
       yield;
     }
-    return found;
+    return orCut ? [...found, ...this.cut] : found;
   }
 
   /** Every other term that `text` may be a misspelling of. In no stable order. */
@@ -102,6 +103,18 @@ export class Dictionary {
       yield;
     }
     return found;
+  }
+
+  private findHolders(text: string, from: number, until: number, found: number[]): void {
+    const { letters } = this;
+    const codes = codesOf(text);
+    const wanted = lettersOf(codes, 0, text.length);
+    for (let term = from; term < until; term++) {
+      if ((wanted & ~(letters[term] ?? 0)) !== 0) continue;
+      let skipped = this.field(term, LENGTH) - text.length;
+      while (skipped >= 0 && !this.begins(term, codes, 0, text.length, skipped)) skipped--;
+      if (skipped >= 0) found.push(term);
+    }
   }
 
   /** One typo adds at most one letter, drops at most one, and changes the length by at most one. */
@@ -120,9 +133,9 @@ export class Dictionary {
     return this.records[term * RECORD + field] ?? 0;
   }
 
-  private begins(term: number, codes: Uint16Array, start: number, end: number): boolean {
+  private begins(term: number, codes: Uint16Array, start: number, end: number, skipped = 0): boolean {
     const { characters } = this;
-    for (let at = start, own = this.field(term, START); at < end; at++, own++) {
+    for (let at = start, own = this.field(term, START) + skipped; at < end; at++, own++) {
       if (characters[own] !== codes[at]) return false;
     }
     return true;
@@ -149,9 +162,12 @@ export class Dictionary {
     this.letters[term] = lettersOf(codes, start, end);
     this.characters = withRoom(this.characters, this.used + end - start);
     for (let at = start; at < end; at++) this.characters[this.used++] = codes[at] ?? 0;
+    if (end - start === LONGEST_TERM) this.cut.push(term);
     if (end - start > 2) {
-      records[term * RECORD + SIBLING] = this.lastByStart.get(startKey(codes, start)) ?? 0;
-      this.lastByStart.set(startKey(codes, start), term);
+      const byThird = this.lastByStart.get(startKey(codes, start)) ?? new Map<number, number>();
+      const third = codes[start + 2] ?? 0;
+      records[term * RECORD + SIBLING] = byThird.get(third) ?? 0;
+      this.lastByStart.set(startKey(codes, start), byThird.set(third, term));
     }
     if (this.size * 8 > this.table.length * 7)
       this.table = this.rehash(new Int32Array(this.table.length * 2), 1, this.size);

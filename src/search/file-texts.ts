@@ -3,7 +3,7 @@ import { LIMITS } from '../base/limits';
 import { isPlainText } from '../base/paths';
 import { within } from '../base/retry';
 import type { Disk } from '../disk/disk';
-import type { Entry } from '../index/entry';
+import { isSameVersion, type Entry } from '../index/entry';
 import type { EntryObserver } from '../index/tables';
 import { isPdf, joinPages } from './pages';
 import type { Corpus, SearchIndex } from './search-index';
@@ -42,6 +42,7 @@ export class FileTexts implements EntryObserver {
   ) {}
 
   entryChanged(id: number, entry: Entry | undefined, old: Entry | undefined): void {
+    if (entry === old) return;
     this.unread.delete(id);
     this.read.delete(id);
     if (old) this.index.remove(old);
@@ -128,7 +129,7 @@ export class FileTexts implements EntryObserver {
     const located = this.disk.locateExactly(entry.path);
     const file = located && (await this.disk.readInBackground(located, limit));
     // The rules judged the entry. Whatever has taken its place since may be hidden.
-    if (typeof file !== 'object' || !file.bytes || file.size !== entry.size || file.mtime !== entry.mtime) {
+    if (typeof file !== 'object' || !file.bytes || !isSameVersion(file, entry)) {
       throw new Error('The file has changed.');
     }
     if (isPdf(entry)) return this.textOfPdf(file.bytes);

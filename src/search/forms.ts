@@ -29,6 +29,8 @@ export interface Forms {
   respelled: number[];
 }
 
+export const KINDS: readonly (keyof Forms)[] = ['own', 'inflected', 'longer', 'respelled'];
+
 /** The languages that a question may be in: told by its fillers or else by the visible files that use its words most. */
 export function languagesOf(words: readonly Word[], scorer: Scorer): Language[] {
   const terms = words.map(({ term }) => term).filter((term) => isInWord(term, 0));

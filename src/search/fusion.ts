@@ -14,12 +14,12 @@ export function fuse(rankings: readonly Ranked[], weights: readonly number[] = [
   const fused = new Map<Entry, Found & { share: number }>();
   for (const [at, { found }] of rankings.entries()) {
     const best = found.reduce((most, { score }) => Math.max(most, score), 0);
-    for (const { entry, score, focus, near } of found) {
+    for (const { entry, score, focus, places, width } of found) {
       const share = (weights[at] ?? 1) * (best > 0 ? score / best : 1);
       const known = fused.get(entry);
       const total = share + (known?.score ?? 0);
       if (known && known.share >= share) known.score = total;
-      else fused.set(entry, { entry, score: total, share, focus, near, sought });
+      else fused.set(entry, { entry, score: total, share, focus, places, width, sought });
     }
   }
   const isPartial = rankings.every(({ found, notice }) => notice !== undefined || found.length === 0);

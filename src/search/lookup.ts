@@ -1,16 +1,15 @@
 import type { Steps } from '../base/pace';
+import type { Entry } from '../index/entry';
+import { needOfRegex, type Need } from './fragments';
+import { judgeByLabels } from './labels';
 import { Needle } from './needle';
 import { countOf, nameLengthOf, slotOf } from './postings';
 import type { Query } from './query';
 import type { Found } from './results';
 import type { Scorer } from './scorer';
 import type { Store } from './store';
+import { combine, MAYBE, NO, YES, type Verdict } from './verdicts';
 import { isInWord } from './words';
-
-/** What the index can say of a file. `and` is the least of its parts, `or` the greatest. */
-const NO = 0;
-const MAYBE = 1;
-const YES = 2;
 
 /** What a longer word, and a word one or two typos away, count for beside the word itself. */
 const PREFIX_WEIGHT = 0.3;
@@ -22,6 +21,7 @@ const RESPELLINGS = 8;
 const SHORTEST_INNER = 4;
 /** A term in a title or alias adds this, and up to 1 more as the name gets shorter. */
 const NAME_WEIGHT = 2;
+const STEP_FILES = 64;
 
 export interface Hit extends Found {
   /** False when only the file's text can tell whether it matches. */
@@ -55,6 +55,11 @@ export class Lookup {
     return this.hits(yield* this.verdicts(query, { scoped: false, excluded: false }));
   }
 
+  /** Every visible file that meets the need, and some that may not. */
+  *holders(need: Need): Steps<Entry[]> {
+    return this.hits(yield* this.meeting(need)).map(({ entry }) => entry);
+  }
+
   /** Every visible file with one of the words' terms or a near spelling, scored by how many of them it has. */
   *nearest(words: readonly Needle[]): Steps<Hit[]> {
     const { visible, scratch } = this.scorer;
@@ -85,7 +90,11 @@ export class Lookup {
       if (verdicts[slot] === NO || visible[slot] === 0) continue;
       const entry = store.entries[slot];
       const named = this.termsRanked > 0 && (scratch.named[slot] ?? 0) >= this.termsRanked;
-      if (entry) hits.push({ entry, score: scratch.scores[slot] ?? 0, certain: verdicts[slot] === YES, named });
+      const places = scratch.seen[slot] ?? 0;
+      const width = store.widths[slot];
+      const score = scratch.scores[slot] ?? 0;
+      const certain = verdicts[slot] === YES;
+      if (entry) hits.push({ entry, score, certain, named, places, width, sought: undefined });
     }
     return hits;
   }
@@ -105,11 +114,41 @@ export class Lookup {
         const verdicts = yield* this.verdicts(query.query, { ...context, excluded: !context.excluded });
         return verdicts.map((verdict) => YES - verdict);
       }
-      case 'field':
-        if (query.field === 'file' || query.field === 'path') return this.unknown();
-        return combine('and', yield* this.verdicts(query.query, { ...context, scoped: true }), this.unknown());
-      default:
-        return this.unknown();
+      case 'regex':
+        return yield* this.meeting(needOfRegex(query.regex.source));
+      default: {
+        const verdicts = this.unknown();
+        if (query.kind === 'field' && query.field !== 'file' && query.field !== 'path') {
+          combine('and', verdicts, yield* this.verdicts(query.query, { ...context, scoped: true }));
+        }
+        const judge = judgeByLabels(query);
+        for (let from = 0; judge && from < verdicts.length; from += STEP_FILES) {
+          this.settle(verdicts, from, judge);
+          yield;
+        }
+        return verdicts;
+      }
+    }
+  }
+
+  /** `MAYBE` for each visible file that meets the need. */
+  private *meeting(need: Need): Steps<Uint8Array> {
+    const { store, visible } = this.scorer;
+    if (typeof need !== 'string') {
+      let verdicts: Uint8Array | undefined;
+      for (const part of need.parts) verdicts = combine(need.kind, yield* this.meeting(part), verdicts);
+      return verdicts ?? this.unknown();
+    }
+    const verdicts = new Uint8Array(visible.length);
+    const terms = isInWord(need, 0) ? yield* store.dictionary.containing(need, true) : [store.dictionary.find(need)];
+    for (const posting of yield* this.scorer.merged(terms)) verdicts[slotOf(posting)] = MAYBE;
+    return verdicts;
+  }
+
+  private settle(verdicts: Uint8Array, from: number, judge: (entry: Entry) => Verdict): void {
+    const { store, visible } = this.scorer;
+    for (let slot = from; slot < Math.min(verdicts.length, from + STEP_FILES); slot++) {
+      if (verdicts[slot] === MAYBE && visible[slot] === 1) verdicts[slot] = judge(store.entries[slot] as Entry);
     }
   }
 
@@ -175,7 +214,7 @@ export class Lookup {
 
   private score(postings: Int32Array, weight: number, found: Uint8Array, mark: number, known: number): number {
     const { scorer } = this;
-    const { scores, named } = scorer.scratch;
+    const { scores, named, seen, places } = scorer.scratch;
     let frequency = known;
     for (let at = 0; at < postings.length; at++) if (found[slotOf(postings[at] ?? 0)] === 0) frequency++;
     const rarity = weight * scorer.rarity(frequency);
@@ -187,6 +226,7 @@ export class Lookup {
       const inName = nameLength === 0 ? 0 : NAME_WEIGHT + 1 / nameLength;
       scores[slot] = (scores[slot] ?? 0) + rarity * (inText + inName);
       if (weight > 0 && nameLength > 0 && nameLength <= this.queryLength) named[slot] = (named[slot] ?? 0) + 1;
+      if (weight > 0) seen[slot] = (seen[slot] ?? 0) | (places[at] ?? 0);
       found[slot] = mark;
     }
     return frequency;
@@ -197,12 +237,4 @@ function applyPhraseFilters(verdicts: Uint8Array, needle: Needle, { filters }: S
   for (let slot = 0; slot < verdicts.length; slot++) {
     if (verdicts[slot] === MAYBE && !filters[slot]?.mayHold(needle.fingerprints)) verdicts[slot] = NO;
   }
-}
-
-/** Overwrites and returns `a`. */
-function combine(kind: 'and' | 'or', a: Uint8Array, b: Uint8Array | undefined): Uint8Array {
-  if (!b) return a;
-  if (kind === 'and') for (let at = 0; at < a.length; at++) a[at] = Math.min(a[at] ?? NO, b[at] ?? NO);
-  else for (let at = 0; at < a.length; at++) a[at] = Math.max(a[at] ?? NO, b[at] ?? NO);
-  return a;
 }

@@ -127,16 +127,20 @@ export class Matcher {
 function* contains(passage: Passage, needle: Needle, { kind, value }: Place): Steps<boolean> {
   if (!SPECIAL_PLACES.has(kind)) return yield* passage.contains(needle);
   const text = passage.folded(needle.folding);
-  if (kind === 'file' || kind === 'path') return text.includes(needle.text);
-  if (kind === 'name') return text === needle.text;
-  if (kind === 'tag') return needle.text === '' || (text.startsWith(needle.text) && isTagWithin(text, needle.text));
-  if (kind === 'value' && typeof value === 'number') return needle.text !== '' && value === Number(needle.text);
-  if (kind === 'value' && needle.quoted) return text === needle.text || text === `[[${needle.text}]]`;
+  if (kind !== 'value') return labelMatches(kind, text, needle);
+  if (typeof value === 'number') return needle.text !== '' && value === Number(needle.text);
+  if (needle.quoted) return text === needle.text || text === `[[${needle.text}]]`;
   return (yield* needle.search(text)) >= 0;
 }
 
+/** For a folded path, file name, tag or property name. */
+export function labelMatches(kind: Place['kind'], label: string, { text }: Needle): boolean {
+  if (kind === 'tag') return text === '' || (label.startsWith(text) && isTagWithin(label, text));
+  return kind === 'name' ? label === text : label.includes(text);
+}
+
 /** The single values in a property, however they are nested. */
-function* itemsOf(value: unknown): Generator<string | number | boolean | null> {
+export function* itemsOf(value: unknown): Generator<string | number | boolean | null> {
   if (typeof value !== 'object' || value === null) yield value as string | number | boolean | null;
   else for (const item of Object.values(value)) yield* itemsOf(item);
 }

@@ -7,7 +7,7 @@ import { Matcher } from './matcher';
 import { isPdf, pageAt } from './pages';
 import { Passage } from './passage';
 import { excerpt } from './prose';
-import type { Clue } from './sought';
+import { holdsRegex, type Clue } from './sought';
 
 /** The characters of a line that are shown. */
 export const LINE_WIDTH = 200;
@@ -39,7 +39,7 @@ export interface LinesWanted {
 export function* candidatesIn(text: string, span: Span, clues: readonly Clue[], most = Infinity): Steps<Candidate[]> {
   const lines = new Map<number, Candidate>();
   // A regular expression may match across lines, so it is given the text whole.
-  const isWhole = clues.some(({ patterns }) => patterns[0]?.kind === 'regex');
+  const isWhole = holdsRegex(clues);
   for (let from = span.start; from < span.end;) {
     const until = isWhole ? span.end : Math.min(span.end, nextLineStart(text, from + SHORT_TEXT / 2));
     const passage = new Passage(text.slice(from, until));

@@ -1,4 +1,5 @@
 import { withRoom } from '../base/lists';
+import type { Span } from '../markdown/note';
 
 /**
  * A posting says, in 31 bits, how one file holds one term: the file's slot; whether a heading has the term; the
@@ -39,6 +40,29 @@ const SHORTEST_PART = 32;
 /** The characters in each part of a folded text of this length. */
 export function partWidth(length: number): number {
   return Math.max(SHORTEST_PART, Math.ceil(length / PARTS));
+}
+
+/** Some parts of one file's text. */
+export interface Places {
+  /** A bit for each. */
+  places: number;
+  width: number;
+}
+
+/**
+ * About where the parts lie in a text of this length, as it is saved. Folding drops spaces and accents, so a part may lie
+ * later than its number says, by up to all that was dropped.
+ */
+export function spansOfPlaces({ places, width }: Places, length: number): Span[] {
+  const dropped = Math.max(0, length - PARTS * (width - 1));
+  const spans: Span[] = [];
+  for (let part = 0; part < PARTS; part++) {
+    if (((places >>> part) & 1) === 0) continue;
+    const [last, start, end] = [spans.at(-1), part * width, Math.min(length, (part + 1) * width + dropped)];
+    if (last && start <= last.end) last.end = end;
+    else if (start < end) spans.push({ start, end });
+  }
+  return spans;
 }
 
 /** A page holds this many postings, and then the places of each. */

@@ -1,6 +1,6 @@
 /** Tags that only arrange or decorate. Any other text in angle brackets may be the note's own, as in `List<Item>`. */
 const TAG = /<\/?(?:a|b|i|u|p|br|em|div|img|sub|sup|font|mark|span|small|button|center|strong|h\d)(?:[\s/][^<>]*)?>/;
-const ADDRESS = /\((?:[^()]|\([^()]*\))*\)/;
+const ADDRESS = /\([^()]*(?:\([^()]*\)[^()]*)*\)/;
 /** Code, which stays as it is; a link, whose label stays; then images, tags and comments. */
 const MARKUP = new RegExp(
   `(\`[^\`]*\`)|(?<!!)\\[([^[\\]]*)\\]${ADDRESS.source}|!\\[[^[\\]]*\\]${ADDRESS.source}|${TAG.source}|%%.*?(?:%%|$)|<!--.*?(?:-->|$)`,
@@ -12,14 +12,16 @@ const BORROWED = new RegExp(
   `\`[^\`]*\`|\\[\\[[^[\\]]*\\]\\]|\\[[^[\\]]*\\]${ADDRESS.source}|<[^<>]*>|%%.*?(?:%%|$)|\\[![\\w-]+\\]|#\\S+|^\\s*(?:\`\`\`|~~~).*|${URL.source}`,
   'gi',
 );
-const SENTENCE_LETTERS = 20;
+/** Twenty letters are a sentence, whatever else the line holds. */
+const SENTENCE = /^(?:\P{L}*\p{L}){20}/u;
 const STARTS_BLOCK = /^\s*(?:$|[-*+>|]|#{1,6}\s|\d+[.)]\s|```|~~~|%%|<|!\[|===|\f)/;
 
 /** A line as a reader sees it: without images, comments, HTML tags and the addresses of links. */
 export function withoutMarkup(line: string): string {
   if (!/[[<%]/.test(line)) return line;
-  // A badge is an image inside a link.
-  return line.replace(MARKUP, '$1$2').replace(MARKUP, '$1$2');
+  // A badge is an image inside a link, and a label may hold tags.
+  const shown = line.replace(MARKUP, '$1$2');
+  return shown !== line && /\]\(|</.test(shown) ? shown.replace(MARKUP, '$1$2') : shown;
 }
 
 export function withoutUrls(line: string): string {
@@ -28,10 +30,11 @@ export function withoutUrls(line: string): string {
 
 /** Whether a line has words of its own, and is not merely a label for its links, tags, code or addresses. */
 export function isProse(line: string): boolean {
-  const own = lettersIn(line.replace(BORROWED, ''));
-  if (own === 0 || own >= SENTENCE_LETTERS) return own > 0;
+  const own = line.replace(BORROWED, '');
+  if (!/\p{L}/u.test(own)) return false;
+  if (own === line || SENTENCE.test(own)) return true;
   const shown = withoutMarkup(line);
-  return own >= lettersIn(shown) || /[.!?。！？]$/.test(shown.trimEnd());
+  return /[.!?。！？]$/.test(shown.trimEnd()) || lettersIn(own) >= lettersIn(shown);
 }
 
 /** Whether this line goes on with the paragraph above it. */

@@ -8,6 +8,7 @@ import type { Span } from '../markdown/note';
 export interface Regex {
   /** Its number of instructions. One match costs at most this for each character; `replace` and `split` make many. */
   readonly size: number;
+  readonly source: string;
   test(text: string): boolean;
   find(text: string, from?: number): Span | undefined;
   /** Every match with the `g` flag, else the first. `$1` and `$&` work as in JavaScript. */
@@ -31,6 +32,7 @@ export function compileRegex(source: string, flags = ''): Regex {
   let followed: RE2JS | undefined;
   return {
     size,
+    source,
     test: (text) => engine.test(text),
     find: (text, from = 0) => find(engine, text, from),
     replace(text, replacement) {

@@ -14,6 +14,8 @@ export class Scratch {
   scores = new Float64Array(0);
   /** How many of the query's terms are in a name that is no longer than the query. */
   named = new Int32Array(0);
+  /** The places of all the terms that rank. */
+  seen = new Int32Array(0);
   /** What `Scorer.read` last read. */
   postings = new Int32Array(0);
   places = new Int32Array(0);
@@ -32,6 +34,7 @@ export class Scratch {
   clear(size: number): void {
     this.scores = withRoom(this.scores, size).fill(0, 0, size);
     this.named = withRoom(this.named, size).fill(0, 0, size);
+    this.seen = withRoom(this.seen, size).fill(0, 0, size);
     this.postings = withRoom(this.postings, size);
     this.places = withRoom(this.places, size);
     this.merged = withRoom(this.merged, size);

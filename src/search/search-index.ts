@@ -2,6 +2,7 @@ import { GateError, messageOf } from '../base/errors';
 import { JobQueue, runPaced, type Steps } from '../base/pace';
 import { isNote } from '../base/paths';
 import type { Entry } from '../index/entry';
+import type { Need } from './fragments';
 import { Lookup, type Hit } from './lookup';
 import { Matcher } from './matcher';
 import { nameBonus } from './names';
@@ -81,6 +82,12 @@ export class SearchIndex {
     return { ...shownBy(kept, { kind: 'or', parts: used }, lookup), notice };
   }
 
+  /** The paths of the visible files whose text may meet the need. */
+  async holders(need: Need, corpus: Scope['corpus']): Promise<Set<string>> {
+    const entries = await this.read({ corpus }, (scorer) => new Lookup(scorer, 0).holders(need));
+    return new Set(entries.map(({ path }) => path));
+  }
+
   private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hit[]>) {
     const patterns = soughtPatterns(query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
@@ -91,7 +98,7 @@ export class SearchIndex {
     return { lookup, found: await runPaced(confirm(hits, query, text, queryLength, scope)) };
   }
 
-  private read<Result>({ corpus }: Scope, job: (scorer: Scorer) => Steps<Result>): Promise<Result> {
+  private read<Result>({ corpus }: Pick<Scope, 'corpus'>, job: (scorer: Scorer) => Steps<Result>): Promise<Result> {
     // Ids are reused, so the mask is copied now: it describes the index as it will be when this job runs.
     return this.queue.run(this.withScorer(corpus.mask.slice(), job));
   }

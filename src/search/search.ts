@@ -4,6 +4,7 @@ import type { Entry } from '../index/entry';
 import type { VisibleIndex } from '../index/visible-index';
 import type { ExcludedFiles } from './excluded';
 import type { FileTexts } from './file-texts';
+import type { Need } from './fragments';
 import { blend, fuse } from './fusion';
 import { openingWords } from './meaning/chunks';
 import type { Meaning } from './meaning/meaning';
@@ -54,6 +55,10 @@ export class Search {
     const asking = { corpus, scope, exact, notices };
     const ranked = await (like ? this.rankLike(like, phrasings, asking) : this.rank(phrasings, asking));
     return new Results(ranked, ...notices);
+  }
+
+  holders(need: Need, corpus: Corpus): Promise<Set<string>> {
+    return this.index.holders(need, corpus);
   }
 
   /** Meaning joins in for a question, and for fewer plain words when no file has them. */

@@ -1,18 +1,19 @@
 import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
-import { lineAt, lineEnd, lineStart, nextLineStart } from '../markdown/lines';
-import type { Span } from '../markdown/note';
+import { countBreaks, lineAt, lineEnd, lineStart, nextLineStart } from '../markdown/lines';
+import type { Heading, Span } from '../markdown/note';
 import { candidatesIn, LINE_WIDTH, offsetIn, type Candidate, type Position } from './matching-lines';
 import { namesOf } from './names';
 import { isPdf, pageAt } from './pages';
-import { PARTS } from './postings';
+import { spansOfPlaces, type Places } from './postings';
 import { continuesParagraph, excerpt, isProse, withoutMarkup, withoutUrls } from './prose';
-import { NOTHING_SOUGHT, type Clue, type Sought } from './sought';
+import { holdsRegex, NOTHING_SOUGHT, type Clue, type Sought } from './sought';
 
 const PASSAGE_WIDTH = 300;
-/** A long text is read this much at a time, until a stretch holds a clue. */
-const STRETCH = 8192;
-/** How many lines each pattern may find in a stretch, and how many of the best are looked at closely. */
+/** Once a clue is found, the reading stops after this many characters. */
+const READ_FOR_LINE = 4096;
+const READ_FOR_PASSAGE = 300_000;
+/** How many lines each pattern may find at a time, and how many of the best are looked at closely. */
 const LINES_FOUND = 24;
 const LINES_JUDGED = 12;
 /** How far down prose is looked for, from the top of a note or from a heading. */
@@ -20,8 +21,9 @@ const LINES_TO_PROSE = 30;
 /** Of a longer line, only this much around the match is looked at. */
 const LONG_LINE = 1500;
 
-/** What a line's clues count for, by what kind of line it is. `markup` is for clues that a reader does not see. */
-const QUALITY = { prose: 1, heading: 0.9, other: 0.7, property: 0.4, markup: 0.1 };
+/** What a line's clues count for, by what kind of line it is. `linking` is the most that one with a URL promises, and
+ * `markup` is for clues that a reader does not see. */
+const QUALITY = { prose: 1, heading: 0.9, linking: 0.9, other: 0.7, property: 0.4, markup: 0.1 };
 
 export type Snippet = Position & {
   /** The last heading at or above the line. */
@@ -29,12 +31,10 @@ export type Snippet = Position & {
   text: string;
 };
 
-/** Where a file matched, as far as the ranking knows. */
-export interface Whereabouts {
+/** Where a file matched, as far as the ranking knows. Its best line is likely to be in its `places`. */
+export interface Whereabouts extends Partial<Places> {
   /** The part of its text that it was found by. */
   focus?: Span;
-  /** About where its best passage begins. */
-  near?: number;
   /** Without it, a file is shown by the first prose of `focus`. */
   sought?: Sought;
 }
@@ -49,9 +49,9 @@ interface Choice {
 }
 
 /** The passage that best shows why a file matched: the one with most of the query, and prose before anything else. */
-export function* snippetOf(entry: Entry, { focus, near, sought = NOTHING_SOUGHT }: Whereabouts): Steps<Snippet> {
-  const { clues, isQuestion } = sought;
-  const best = yield* bestLine(entry, yield* candidatesOf(entry, clues, focus, near));
+export function* snippetOf(entry: Entry, whereabouts: Whereabouts): Steps<Snippet> {
+  const { focus, sought: { isQuestion } = NOTHING_SOUGHT } = whereabouts;
+  const best = yield* bestLine(entry, yield* candidatesOf(entry, whereabouts));
   // An address does not answer a question, and only prose says more than a name that matches.
   const isUnseen = isQuestion && best?.quality === QUALITY.markup;
   const isWeak = isUnseen || (best && !focus && best.quality <= QUALITY.other && (yield* isNamedBy(entry, best.clues)));
@@ -63,44 +63,54 @@ export function* snippetOf(entry: Entry, { focus, near, sought = NOTHING_SOUGHT 
   const width = isQuestion ? PASSAGE_WIDTH : LINE_WIDTH;
   const text = line + (isQuestion || !focus ? continuation(entry, start, width - line.length, isQuestion) : '');
   const offset = line.length > width && start === best?.start ? yield* offsetIn(line, best.clues) : 0;
-  const heading = entry.note.headings.findLast((candidate) => candidate.start <= start + 1)?.text;
-  return {
-    ...(isPdf(entry) && entry.text !== '' ? { page: pageAt(entry.text, start) } : { line: lineAt(entry.text, start) }),
-    ...(heading && { heading: excerpt(heading, 0, LINE_WIDTH) }),
-    text: excerpt(text, offset, width),
-  };
+  const heading = headingAbove(entry, start);
+  const shown = excerpt(text, offset, width);
+  if (isPdf(entry) && entry.text !== '') return { page: pageAt(entry.text, start), text: shown };
+  if (!heading?.text) return { line: lineAt(entry.text, start), text: shown };
+  const number = heading.line + countBreaks(entry.text, heading.start, start);
+  return { line: number, heading: excerpt(heading.text, 0, LINE_WIDTH), text: shown };
 }
 
-function* candidatesOf({ text }: Entry, clues: readonly Clue[], focus?: Span, near?: number): Steps<Candidate[]> {
-  const { start, end } = focus ?? { start: 0, end: text.length };
-  if (clues.some(({ patterns }) => patterns[0]?.kind === 'regex')) {
-    return yield* candidatesIn(text, { start, end }, clues, LINES_JUDGED);
-  }
-  const stretch = Math.max(STRETCH, near === undefined ? 0 : Math.ceil((4 * text.length) / PARTS));
-  let likely = near === undefined ? -1 : near - Math.floor(stretch / 4);
-  // Most words are spelled as they were typed.
-  const [first] = clues[0]?.patterns ?? [];
-  if (near === undefined && !focus && text.length > stretch && first?.kind === 'text')
-    likely = text.indexOf(first.needle.source);
-  for (const begin of likely > 0 && end - start > stretch && !focus ? [lineStart(text, likely), start] : [start]) {
+/** Reads where the index says that the words are, and the whole text only if they are not there. */
+function* candidatesOf({ text }: Entry, whereabouts: Whereabouts): Steps<Candidate[]> {
+  const { focus, places = 0, width = 0, sought = NOTHING_SOUGHT } = whereabouts;
+  const { clues, isQuestion } = sought;
+  const whole = focus ?? { start: 0, end: text.length };
+  if (clues.length === 0) return [];
+  if (holdsRegex(clues)) return yield* candidatesIn(text, whole, clues, LINES_JUDGED);
+  const likely = focus ? [] : spansOfPlaces({ places, width }, text.length);
+  for (const spans of [likely, [whole]]) {
     const found: Candidate[] = [];
-    for (let from = begin; from < end && clues.length > 0;) {
-      const until = Math.min(end, nextLineStart(text, from + stretch));
-      found.push(
-        ...(yield* candidatesIn(text, { start: from, end: until }, clues, near === undefined ? LINES_FOUND : 1000)),
-      );
-      if (found.length > 0) return found;
-      from = until;
+    let [from, read] = [0, 0];
+    for (const { start, end } of spans) {
+      from = Math.max(from, focus ? start : lineStart(text, start));
+      while (from < end && (found.length === 0 || read < (isQuestion ? READ_FOR_PASSAGE : READ_FOR_LINE))) {
+        const until = Math.min(whole.end, nextLineStart(text, Math.min(end - 1, from + READ_FOR_LINE)));
+        found.push(
+          ...(yield* candidatesIn(text, { start: from, end: until }, clues, isQuestion ? Infinity : LINES_FOUND)),
+        );
+        read += until - from;
+        from = until;
+      }
     }
+    if (found.length > 0) return found;
   }
   return [];
 }
 
+/** Lines are judged in the order of their promise, and only while they could still win. */
 function* bestLine(entry: Entry, candidates: Candidate[]): Steps<Choice | undefined> {
-  const inBody = ({ start }: Candidate): number => Number(start >= entry.note.bodyStart);
+  const { text, note } = entry;
+  const promiseOf = ({ start, weight }: Candidate): number => {
+    if (start < note.bodyStart) return weight * QUALITY.property;
+    return text.slice(start, lineEnd(text, start)).includes('://') ? weight * QUALITY.linking : weight;
+  };
+  const promising = candidates
+    .map((line) => ({ line, promise: promiseOf(line) }))
+    .sort((a, b) => b.promise - a.promise);
   let best: Choice | undefined;
-  for (const line of candidates.sort((a, b) => inBody(b) - inBody(a) || b.weight - a.weight).slice(0, LINES_JUDGED)) {
-    if (best && line.weight <= best.score) continue;
+  for (const { line, promise } of promising.slice(0, LINES_JUDGED)) {
+    if (best && promise <= best.score) break;
     const choice = yield* judge(entry, line);
     if (!best || choice.score > best.score) best = choice;
   }
@@ -126,6 +136,11 @@ function* judge({ text, note }: Entry, { start, clues, weight }: Candidate): Ste
   };
 }
 
+function headingAbove({ text, note }: Entry, start: number): Heading | undefined {
+  const end = lineEnd(text, start);
+  return note.headings.findLast((heading) => heading.start <= end);
+}
+
 function* isNamedBy(entry: Entry, clues: readonly Clue[]): Steps<boolean> {
   return (yield* offsetIn(namesOf(entry).join('\n'), clues)) >= 0;
 }
@@ -143,12 +158,9 @@ function continuation(entry: Entry, start: number, room: number, isQuestion: boo
     return prose === undefined ? '' : `\n${shownLine(text, prose)}`;
   }
   let more = '';
-  for (
-    ;
-    isQuestion && more.length < room && continuesParagraph(text.slice(next, Math.min(next + 12, lineEnd(text, next))));
-    next = nextLineStart(text, next)
-  ) {
+  while (isQuestion && more.length < room && continuesParagraph(lineFrom(text, next))) {
     more += `\n${shownLine(text, next)}`;
+    next = nextLineStart(text, next);
   }
   return more;
 }
@@ -157,7 +169,7 @@ function continuation(entry: Entry, start: number, room: number, isQuestion: boo
 function proseFrom({ text }: Entry, span: Span): number | undefined {
   let start = lineStart(text, span.start);
   for (let tried = 0; tried < LINES_TO_PROSE && start < Math.min(span.end, text.length); tried++) {
-    const line = text.slice(start, Math.min(start + LONG_LINE, lineEnd(text, start)));
+    const line = lineFrom(text, start);
     if (line !== '' && !isHeading(line) && isProse(line)) return start;
     start = nextLineStart(text, start);
   }
@@ -173,8 +185,12 @@ function firstLine({ text, note }: Entry, focus?: Span): number {
 }
 
 function shownLine(text: string, start: number): string {
-  const line = text.slice(start, Math.min(start + LONG_LINE, lineEnd(text, start)));
+  const line = lineFrom(text, start);
   return withoutMarkup(line).trim() || line;
+}
+
+function lineFrom(text: string, start: number): string {
+  return text.slice(start, Math.min(start + LONG_LINE, lineEnd(text, start)));
 }
 
 function isHeading(line: string): boolean {

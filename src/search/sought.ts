@@ -42,6 +42,10 @@ export function allSought(parts: readonly (Sought | undefined)[]): Sought {
   };
 }
 
+export function holdsRegex(clues: readonly Clue[]): boolean {
+  return clues.some(({ patterns }) => patterns[0]?.kind === 'regex');
+}
+
 function placedPatterns(query: Query): { pattern: Pattern; operator?: Operator }[] {
   if (query.kind === 'and' || query.kind === 'or') return query.parts.flatMap(placedPatterns);
   const operator = query.kind === 'field' && isPartOfText(query.field) && query.field !== 'content' ? query : undefined;

@@ -16,6 +16,7 @@ import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
 import type { Meaning } from '../search/meaning/meaning';
+import type { Need } from '../search/fragments';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
 import { bookmarkedPaths, dataviewSettings, type DataviewSettings } from '../query/dataview/settings';
@@ -33,7 +34,7 @@ export interface ViewParts extends PastParts {
   host?: Host;
   config: VaultConfig;
   names: NamedPaths;
-  search: Pick<Search, 'find'>;
+  search: Pick<Search, 'find' | 'holders'>;
   meaning: Pick<Meaning, 'state'>;
   changes: Pick<Changes, 'make' | 'perform'>;
 }
@@ -168,6 +169,11 @@ export class View {
     const index = await this.#visible();
     if (!this.#isFolder(index, path) && !index.get(path)) this.open(path);
     return this.#parts.search.find(query, index, path, options);
+  }
+
+  /** The paths of the files whose text may meet the need. No other note does. */
+  async mayHold(need: Need): Promise<Set<string>> {
+    return this.#parts.search.holders(need, await this.#visible());
   }
 
   pdfText(file: OpenFile, first: number, enough: (page: string) => boolean): Promise<PdfText> {

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { matchExactly } from '../../src/search/exact';
 import { Library } from './support';
 
 const WORDS = ['cat', 'cats', 'cart', 'catalog', 'dog', 'dig', 'a', 'plum', 'plums', 'lighthouse', 'lighthorse'];
@@ -74,6 +75,82 @@ test('after any changes, and a compaction, the index answers as a fresh one', as
     expect(library.index.size.terms).toBeLessThan(1000);
   });
   await fc.assert(property, { numRuns: 100 });
+});
+
+describe('the index leaves out no file that the matcher takes', () => {
+  async function expectAgreement(notes, source) {
+    const library = new Library(notes);
+    const expected = (await matchExactly(source, [...library.entries.values()])).map((entry) => entry.path);
+    expect([source, await library.exact(source)]).toEqual([source, expected.sort()]);
+  }
+  const named = (texts) => texts.map((content, number) => [`${number}.md`, content]);
+
+  test('for a regular expression', async () => {
+    const bit = fc.constantFrom(
+      'cat',
+      'CAT',
+      'dog',
+      's',
+      'é',
+      'e\u0301',
+      '天气',
+      'ｶ',
+      'ﾞ',
+      ' ',
+      '41',
+      'A',
+      'x'.repeat(47),
+    );
+    const atom = fc.oneof(bit, bit, fc.constantFrom('.', '\\s', '\\x41', '\\u0041', '[dog]', '[\\]cat]'));
+    const repeat = fc.constantFrom('', '', '', '?', '*', '+', '{0,2}', '{2}', '+?');
+    const { pattern } = fc.letrec((tie) => ({
+      pattern: fc
+        .array(fc.tuple(tie('part'), repeat), { minLength: 1, maxLength: 3 })
+        .map((all) => all.flat().join('')),
+      part: fc.oneof(
+        { maxDepth: 2 },
+        atom,
+        fc
+          .tuple(fc.constantFrom('(', '(?:'), tie('pattern'), fc.option(atom))
+          .map(([open, a, b]) => `${open}${a}${b ? `|${b}` : ''})`),
+      ),
+    }));
+    const texts = fc.array(
+      fc.array(bit, { maxLength: 5 }).map((bits) => bits.join('')),
+      { minLength: 25, maxLength: 25 },
+    );
+    const property = fc.asyncProperty(texts, pattern, (all, source) => {
+      fc.pre(source.length < 150);
+      return expectAgreement(named(all), `/${source}/`);
+    });
+    await fc.assert(property, { numRuns: 300 });
+  });
+
+  test.each([
+    '[kind]',
+    '-[kind]',
+    '[kind:café]',
+    '[kind:(plum -fig)]',
+    '[kind:null]',
+    '[size:16]',
+    '[kind:true]',
+    'match-case:[Kind]',
+    'tag:work',
+    '-tag:work/late',
+    'line:(plum tag:work)',
+    'path:1.m OR file:2',
+  ])('for %s', async (source) => {
+    const tops = [
+      'kind: "Caf\\u00e9"',
+      'Kind: [plum, fig]',
+      'kind:',
+      'size: 0x10',
+      'kind: True',
+      'tags: [Work/Late]',
+      'tags: worker',
+    ];
+    await expectAgreement(named(tops.map((top) => `---\n${top}\n---\nplum kind`)), source);
+  });
 });
 
 describe('against a naive matcher', () => {

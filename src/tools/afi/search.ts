@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { runPaced, type Steps } from '../../base/pace';
-import { comparePaths, extensionOf, contentTypeOf } from '../../base/paths';
+import { comparePaths, extensionOf, isNote, isPlainText } from '../../base/paths';
 import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
+import { needOfRegex, needOfText } from '../../search/fragments';
 import { compileRegex, type Regex } from '../../search/regex';
 import type { View } from '../../view/view';
 import { shortText } from '../arguments';
@@ -49,7 +50,10 @@ export const afiSearch = defineOperation({
     const limit = Math.min(args.limit ?? DEFAULT_MATCHES, LIMITS.pageEntries);
     const from = positionOf(args.cursor);
     const files = await view.filesIn(view.path(args.path ?? ''));
-    return runPaced(scan(view, files, finder, from, limit));
+    const likely = await view.mayHold(typeof finder === 'string' ? needOfText(finder) : needOfRegex(finder.source));
+    // The index holds the words of a note as it is saved. Those of a canvas are its cards', not its JSON's.
+    const tried = files.filter(({ path }) => likely.has(path) || extensionOf(path) !== 'md');
+    return runPaced(scan(view, tried, finder, from, limit));
   },
 });
 
@@ -84,7 +88,7 @@ function finderFor(query: string, flags: string | undefined): Finder {
 /** The text as `read` gives it, so that line numbers agree. The index holds that only for notes. */
 function textOf(view: View, { path, size, text }: Entry): string {
   if (extensionOf(path) === 'md') return text;
-  if (size > LIMITS.noteBytes || !/^text\/|json$/.test(contentTypeOf(path))) return '';
+  if (size > LIMITS.noteBytes || !(isNote(path) || isPlainText(path))) return '';
   try {
     return view.open(path).text ?? '';
   } catch (error) {
