@@ -40,6 +40,15 @@ const PARTS = {
   guards: () => allCaught(GUARDS),
   race: () => jest(['test/disk/race'], { RACE_CALLS: '100000' }).status === 0,
   crash: () => jest(['test/journal/crash'], { CRASH_KILLS: '200' }).status === 0,
+  injection: () => jest(['test/journal/injection'], { FAULT_TRIALS: 'all' }).status === 0,
+  storm: () => jest(['test/journal/storm'], { STORM_BLOWS: '1000' }).status === 0,
+  windows: () => {
+    const node = process.env.WINDOWS_NODE;
+    if (node)
+      return spawnSync(process.execPath, ['scripts/prove/windows.mjs', node], { stdio: 'inherit' }).status === 0;
+    console.log('Skipped: set WINDOWS_NODE to the path of a node.exe.');
+    return !process.argv.includes('windows');
+  },
   soak: () => spawnSync(process.execPath, ['scripts/prove/soak.mjs'], { stdio: 'inherit' }).status === 0,
 };
 

@@ -66,7 +66,7 @@ export class Disk {
   private readonly prefix: string;
   private readonly placeholders = new Placeholders<DiskFile>();
   private masks?: boolean;
-  private readonly namesDescriptors = fs.existsSync('/proc/self/fd');
+  private readonly namesDescriptors = process.platform === 'linux' && fs.existsSync('/proc/self/fd');
   private resolve: (file: string) => string = (file) => fs.realpathSync.native(file);
 
   constructor(root: string) {

@@ -1,4 +1,3 @@
-import { isAppend } from '../base/bytes';
 import { diskError, RetryCall, systemCode } from '../base/errors';
 import type { HostApp } from '../base/host';
 import { Pacer } from '../base/pace';
@@ -6,12 +5,15 @@ import { isPassing, patiently } from '../base/retry';
 import type { Disk } from '../disk/disk';
 import type { Siblings } from '../disk/siblings';
 import { Writer } from '../disk/writer';
+import { ensureDir } from '../state/files';
+import { Intents } from '../state/intents';
 import { LockLost, type Lock } from '../state/lock';
-import type { Plan, Step } from './change';
+import type { Plan, Step, Touch } from './change';
+import { DeferredSteps } from './deferred';
 import type { Notices } from './notices';
 import type { Segment } from './segment';
 import { stateOf, type StepState } from './step-state';
-import { inverse, phasesOf } from './steps';
+import { inverse, pathsOf, phasesOf } from './steps';
 
 const MOST_ATTEMPTS = 5;
 
@@ -20,6 +22,8 @@ export interface ApplierParts {
   siblings: Siblings;
   app?: HostApp;
   notices: Notices;
+  /** Told of the files that any process, or recovery, may have changed. */
+  touched: (files: readonly Touch[]) => void;
 }
 
 /** Thrown when a change failed and the disk is as it was before. */
@@ -27,27 +31,34 @@ export class RolledBack extends Error {}
 
 /** Makes a recorded plan happen on disk wholly, or not at all. The lock is checked before every write. */
 export class Applier {
-  /** The step whose write was under way when the lock was lost. It may have landed after the successor's rollback. */
-  stray?: Step;
+  readonly deferred: DeferredSteps;
+  readonly intents: Intents;
   private readonly writer: Writer;
   private writes = 0;
+  /** The step under way, until its first write. */
+  private unannounced?: Step;
 
+  /** @param dir Where processes tell each other which files they are writing. */
   constructor(
     private readonly parts: ApplierParts,
     private readonly lock: Lock,
+    dir: string,
   ) {
-    const confirm = (): void => {
+    ensureDir(dir);
+    this.deferred = new DeferredSteps(dir);
+    this.intents = new Intents(dir);
+    this.writer = new Writer(parts.disk, parts.siblings, parts.app, () => {
+      if (this.unannounced) this.intents.announce(pathsOf(this.unannounced));
       lock.confirm();
+      this.unannounced = undefined;
       this.writes++;
-    };
-    this.writer = new Writer(parts.disk, parts.siblings, parts.app, confirm);
+    });
   }
 
   /** Any other error than `RolledBack` leaves the record unfinished, for `recover`. */
   async apply(plan: Plan, record: Segment): Promise<void> {
     const pacer = new Pacer();
     const begun: Step[][] = [];
-    this.stray = undefined;
     try {
       for (const phase of phasesOf(plan.steps)) {
         if (begun.length > 0) await mark(record, begun.length);
@@ -74,26 +85,31 @@ export class Applier {
   async recover(plan: Plan, phase: number, record: Segment): Promise<boolean> {
     const pacer = new Pacer();
     const phases = phasesOf(plan.steps);
+    const busy = this.intents.ofOthers();
     let complete = phase === phases.length - 1;
     for (const step of phases[phase] ?? []) {
       complete &&= (await this.state(step)).is === 'made';
       if (pacer.due()) await pacer.pause();
     }
+    const begun = phases.slice(0, phase + 1);
+    const unsafe = begun.at(-1)?.filter((step) => touches(step, busy)) ?? [];
     if (complete) this.writer.prune(plan.prune);
-    else await this.rollBack(plan, phases.slice(0, phase + 1), record);
+    else if (unsafe.length === 0) await this.rollBack(plan, begun, record);
+    else {
+      await this.rollBack(plan, [begun.pop()?.filter((step) => !unsafe.includes(step)) ?? []]);
+      await this.deferred.add({ ...plan, steps: [...begun.flat(), ...unsafe] });
+    }
     return complete;
   }
 
-  /** Takes back a stray step, unless that could undo one of the `later` steps, which other processes made on its file. */
-  async retract(step: Step, plan: Plan, later: readonly Step[]): Promise<void> {
-    const addedBy = (one: Step): Buffer | undefined =>
-      one.kind === 'update' && isAppend(one.before, one.after) ? one.after.subarray(one.before.length) : undefined;
-    const own = addedBy(step);
-    const isApart = (other: Step): boolean => (own ? !addedBy(other)?.equals(own) : addedBy(other) !== undefined);
-    if (!later.every(isApart) || !['made', 'torn'].includes((await this.state(step)).is)) return;
-    await this.takeBack(step);
-    await this.writer.flush();
-    this.writer.prune(plan.made);
+  /** Takes back the deferred steps whose process has since woken or ended. */
+  takeBackDeferred(): Promise<void> {
+    return this.deferred.retry(async (plan) => {
+      const busy = this.intents.ofOthers();
+      if (plan.steps.some((step) => touches(step, busy))) return false;
+      await this.rollBack(plan, phasesOf(plan.steps)).finally(() => this.parts.touched(plan.steps));
+      return true;
+    });
   }
 
   /** Makes one step, with patience. It is in `begun` for as long as any of it may be on disk. */
@@ -102,24 +118,20 @@ export class Applier {
       const writes = this.writes;
       try {
         await this.perform(step);
-        this.lock.confirm();
         begun.push(step);
       } catch (error) {
-        if (this.writes === writes) throw error;
-        if (error instanceof LockLost || !this.lock.isHeld()) this.stray = step;
-        else if (!(error instanceof RetryCall)) {
-          begun.push(step);
-          if (isPassing(error)) await this.takeBack(step).then(() => begun.pop());
-        }
+        if (this.writes === writes || error instanceof RetryCall) throw error;
+        begun.push(step);
+        if (isPassing(error)) await this.takeBack(step).then(() => begun.pop());
         throw error;
       }
     });
   }
 
-  private async rollBack(plan: Plan, begun: Step[][], record: Segment): Promise<void> {
+  private async rollBack(plan: Plan, begun: Step[][], record?: Segment): Promise<void> {
     const pacer = new Pacer();
     for (let phase = begun.length - 1; phase >= 0; phase--) {
-      if (phase < begun.length - 1) await mark(record, phase);
+      if (record && phase < begun.length - 1) await mark(record, phase);
       for (const step of [...(begun[phase] ?? [])].reverse()) {
         await this.takeBack(step);
         await this.pace(pacer);
@@ -146,18 +158,23 @@ export class Applier {
     if (state.is === 'absent') return;
     if (state.is === 'foreign') return this.parts.notices.keep(step);
     if (!state.restored) return this.perform(inverse(step));
-    const { bytes, restored } = state;
-    if (step.kind === 'update' || restored.length > 0) return this.writer.overwrite(step.path, bytes, restored);
-    if (state.is === 'made') return this.perform(inverse(step));
-    this.writer.erase(step.path, bytes);
+    const [{ path }, { bytes: before, restored: after }] = [step, state];
+    if (step.kind === 'update' || after.length > 0) return this.perform({ kind: 'update', path, before, after });
+    return this.perform(state.is === 'made' ? inverse(step) : { kind: 'delete', path, before, erase: true });
   }
 
   private async perform(step: Step): Promise<void> {
-    if (step.kind === 'update') this.writer.overwrite(step.path, step.before, step.after);
-    else if (step.kind === 'create') this.writer.create(step.path, step.after, step);
-    else if (step.kind === 'move') await this.writer.move(step.path, step.to, step.toSpelled);
-    else if (step.erase) this.writer.erase(step.path, step.before);
-    else await this.writer.trash(step.path, step.before);
+    this.unannounced = step;
+    try {
+      if (step.kind === 'update') this.writer.overwrite(step.path, step.before, step.after);
+      else if (step.kind === 'create') this.writer.create(step.path, step.after, step);
+      else if (step.kind === 'move') await this.writer.move(step.path, step.to, step.toSpelled);
+      else if (step.erase) this.writer.erase(step.path, step.before);
+      else await this.writer.trash(step.path, step.before);
+    } finally {
+      this.unannounced = undefined;
+      this.intents.withdraw();
+    }
   }
 
   private state(step: Step): Promise<StepState> {
@@ -168,6 +185,10 @@ export class Applier {
     if (this.writer.full) await this.writer.flush();
     if (pacer.due()) await pacer.pause();
   }
+}
+
+function touches(step: Step, paths: ReadonlySet<string>): boolean {
+  return pathsOf(step).some((path) => paths.has(path));
 }
 
 async function mark(record: Segment, phase: number): Promise<void> {

@@ -5,13 +5,13 @@ import { GateError, toGateError } from '../base/errors';
 import { patiently } from '../base/retry';
 import { Lock, LockLost } from '../state/lock';
 import { Applier, RolledBack, type ApplierParts } from './applier';
-import type { Change, ChangeRef, Origin, Plan, Step, Touch } from './change';
+import type { Change, ChangeRef, Origin, Plan } from './change';
 import { refOf, type About, type Item, type Ledger } from './ledger';
 import { decodeRecord, DONE, encodeChange, headerOf, weightOf } from './record';
 import { RecordChanged, type Segment } from './segment';
 import { setAside } from './segment-reader';
 import { Segments } from './segments';
-import { pathsOf, touchOf } from './steps';
+import { touchOf } from './steps';
 import { DAY } from './trusted-time';
 
 const LATE_FLUSH_MS = 500;
@@ -23,8 +23,6 @@ export interface Retention {
 
 export interface JournalParts extends ApplierParts {
   now: () => number;
-  /** Told of the files that any process, or recovery, may have changed. */
-  touched: (files: readonly Touch[]) => void;
   /** What the owner must be told if this change is made. */
   warningAbout: (origin: Origin, plan: Plan) => Promise<{ path: string; message: string } | undefined>;
 }
@@ -46,7 +44,7 @@ export class Journal {
     private readonly parts: JournalParts,
   ) {
     this.lock = new Lock(join(stateDir, 'lock'));
-    this.applier = new Applier(parts, this.lock);
+    this.applier = new Applier(parts, this.lock, join(stateDir, 'lock', 'writing'));
     this.segments = new Segments(join(stateDir, 'journal'), this.lock, { ...parts, applier: this.applier });
   }
 
@@ -75,6 +73,7 @@ export class Journal {
         return await attempt();
       } finally {
         this.segments.rest();
+        this.applier.intents.close();
       }
     }));
   }
@@ -82,6 +81,7 @@ export class Journal {
   /** Throws only if the change is wholly absent, or the error says otherwise. */
   async commit(origin: Origin, plan: Plan, retention: Retention): Promise<ChangeRef> {
     const { notices, warningAbout } = this.parts;
+    this.applier.deferred.refuseBlocked(plan.steps);
     const warning = await warningAbout(origin, plan);
     if (!warning) return this.record(origin, plan, retention);
     // The notice is stored first, so that no crash can leave the change without it.
@@ -145,7 +145,7 @@ export class Journal {
       if (copy.length > 0) unlessFailing(() => segment.trim());
     } catch (error) {
       if (error instanceof RolledBack) throw error.cause;
-      await this.resolve(error, plan, about, segment.file);
+      await this.resolve(error, about);
     } finally {
       this.parts.touched(plan.steps);
     }
@@ -175,13 +175,11 @@ export class Journal {
    * Finds out what became of a change that lost the lock, or that could be neither finished nor taken back. Returns
    * only if recovery, here or in another process, has kept it whole.
    */
-  private async resolve(failure: unknown, plan: Plan, about: About, file: string): Promise<void> {
-    const { stray } = this.applier;
+  private async resolve(failure: unknown, about: About): Promise<void> {
     try {
       if (!this.lock.isHeld()) await this.lock.regain();
       await patiently(() => this.segments.catchUp());
       if (this.ledger.find(refOf(about))?.time === about.time) return;
-      if (stray) await this.applier.retract(stray, plan, await this.stepsAfter(file, pathsOf(stray)));
     } catch (error) {
       this.recoverLater();
       const outlook = 'The change was interrupted, and will be finished or taken back as soon as the disk allows.';
@@ -190,16 +188,6 @@ export class Journal {
     if (!(failure instanceof LockLost)) throw failure;
     const cause = 'This process was held up for so long that another took over the vault';
     throw new GateError('conflict', `${cause}. Nothing was changed; try again.`);
-  }
-
-  /** What the changes in later files than `file` did to `paths`. */
-  private async stepsAfter(file: string, paths: readonly string[]): Promise<Step[]> {
-    const touches = (step: Touch): boolean => pathsOf(step).some((path) => paths.includes(path));
-    const steps: Step[] = [];
-    for (const item of this.ledger.items.filter(({ segment }) => segment.file > file)) {
-      if (this.describe(item).files.some(touches)) steps.push(...(await this.load(item)).steps.filter(touches));
-    }
-    return steps;
   }
 
   /** Soon takes the lock again, which recovers what is unfinished, and flushes the newest file. */

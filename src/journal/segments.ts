@@ -41,6 +41,7 @@ export class Segments {
   /** Reads what other processes have recorded, and recovers a change that one of them left unfinished. */
   async catchUp(): Promise<void> {
     try {
+      await this.parts.applier.takeBackDeferred();
       if (this.current?.wasReplaced()) await this.followRestore(this.current);
       else await this.readNew();
       if (this.lock.wasTakenOver) await this.begin();

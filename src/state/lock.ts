@@ -1,12 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GateError, RetryCall, systemCode } from '../base/errors';
 import { patiently } from '../base/retry';
-import { ensureDir, FILE_MODE, listDir, safeName, unlessMissing } from './files';
+import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
+import { hasEnded, newHolderName } from './holders';
 
 const FREE = 'free';
 const POLL_MS = 4;
@@ -36,7 +35,7 @@ export class Lock {
   wasTakenOver = false;
   private readonly dir: string;
   /** Starts every name that this object gives the lock. */
-  private readonly prefix = `held-${process.pid}-${processSpace()}-${randomUUID()}`;
+  private readonly prefix = newHolderName();
   private turns = 0;
   private name = '';
   private queue: Promise<unknown> = Promise.resolve();
@@ -148,33 +147,4 @@ function unlessContended(action: () => void): boolean {
     if (['ENOENT', 'ENOTEMPTY', 'EEXIST', 'EBUSY', 'EPERM'].includes(systemCode(error) ?? '')) return false;
     throw error;
   }
-}
-
-let space: string | undefined;
-
-/** Process ids mean something only on one machine and, on Linux, within one container or sandbox. */
-function processSpace(): string {
-  space ??= safeName(`${os.hostname()} ${fromProc(() => fs.readlinkSync('/proc/self/ns/pid'))}`);
-  return space;
-}
-
-function fromProc(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
-  }
-}
-
-/** True only when the process that chose this name has surely ended. */
-function hasEnded(holderName: string): boolean {
-  const [, pid, holderSpace] = holderName.split('-');
-  if (holderSpace !== processSpace()) return false;
-  try {
-    process.kill(Number(pid), 0);
-  } catch (error) {
-    return systemCode(error) === 'ESRCH';
-  }
-  // A killed process that its parent has not yet collected still answers to its id.
-  return /\) Z [^)]*$/.test(fromProc(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')));
 }

@@ -1,11 +1,35 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { stateOfUpdate } from '../../src/journal/step-state';
 import { writeAtomic } from '../../src/state/files';
+import { LOCK_TIMES } from '../../src/state/lock';
 import { patch, systemError } from '../disk/simulated';
-import { readFiles, tempFolder } from '../support/folders';
+import { childProgram } from '../state/children';
+import { readFiles, tempFolder, writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
+
+/** Moves b.md, and stands still just before it rewrites the second link, until the file `wake` exists. */
+const startSleeper = childProgram(`
+  import fs from 'node:fs';
+  import { Gate } from './src/gate/gate';
+  import { vaultPolicy } from './src/policy/vault-policy';
+  import { parseSettings } from './src/settings/parse';
+  const place = JSON.parse(process.argv[2]);
+  const policy = vaultPolicy(parseSettings('{}'));
+  const gate = new Gate({ id: 'vault', name: 'Vault', ...place, loadPolicy: () => policy });
+  const { writeSync } = fs;
+  let links = 0;
+  fs.writeSync = (fd, bytes, ...rest) => {
+    if (String(bytes) === 'c]]\\n' && ++links === 2) {
+      writeSync(1, 'asleep');
+      while (!fs.existsSync(place.stateDir + '/wake')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+    return writeSync(fd, bytes, ...rest);
+  };
+  gate.call(gate.localCaller(), 'move', { from: 'b.md', to: 'c.md' }).then(({ json }) => (writeSync(1, json.message), gate.close()));
+`);
 
 afterEach(() => jest.restoreAllMocks());
 
@@ -65,8 +89,8 @@ describe('a process that loses the lock', () => {
     const counts = { writes: 0, afterwards: 0 };
     for (const name of ['writeSync', 'renameSync']) {
       patch(name, (real, ...args) => {
-        const isAuditEntry = String(args[1]).includes('"operation"');
-        if (isAuditEntry) return real(...args);
+        const isLogOrIntent = /"operation"|^\["|^\n$/.test(args[1]);
+        if (isLogOrIntent) return real(...args);
         if (String(args[0]).startsWith(lock)) counts.hasRegained = counts.writes >= at;
         else if (++counts.writes === at) renameSync(path.join(lock, fs.readdirSync(lock)[0]), path.join(lock, 'free'));
         else if (counts.writes > at && !counts.hasRegained) counts.afterwards++;
@@ -89,6 +113,23 @@ describe('a process that loses the lock', () => {
       expect([(await call('history')).changes.length, gate.review.notices()]).toEqual([reply.change ? 1 : 0, []]);
     }
     expect(outcomes).toEqual(new Set(['conflict', undefined]));
+  });
+
+  test('in the middle of a write keeps others from that one file, until it wakes', async () => {
+    const place = { root: tempFolder(files), stateDir: path.join(tempFolder(), 'state') };
+    const { child, spoke, ended } = startSleeper(JSON.stringify(place));
+    await spoke;
+    jest.replaceProperty(LOCK_TIMES, 'silenceMs', 30);
+    const { call, gate } = openGate(place);
+    const edit = (note) => call('edit', { path: note, old_text: '[[b]]', new_text: 'mine' });
+    expect(await edit('q.md')).toMatchObject({ code: 'conflict', message: expect.stringContaining('suspended') });
+    expect(await call('move', { from: 'p.md', to: 'r.md' })).toMatchObject({ code: 'conflict' });
+    expect(await edit('p.md')).toHaveProperty('change');
+    const reply = once(child.stdout, 'data');
+    writeFiles(place.stateDir, { wake: '' });
+    expect([String(await reply), await ended]).toEqual([expect.stringContaining('took over'), 0]);
+    expect([readFiles(place.root), gate.review.notices()]).toEqual([{ ...files, 'p.md': 'mine\n' }, []]);
+    expect(await edit('q.md')).toHaveProperty('change');
   });
 });
 

@@ -18,6 +18,8 @@ async function main() {
     fs[name] = (...args) => (point(), real(...args));
   }
   fs.writeSync = (fd, bytes, offset, length, position) => {
+    // Naming the next file to other processes changes nothing that recovery looks at.
+    if (position === 0 && /^(\[.*)?\n$/.test(bytes)) return writeSync(fd, bytes, offset, length, position);
     point();
     // A write of four bytes is a status field, which no disk tears.
     if (position === undefined || length <= 4) return writeSync(fd, bytes, offset, length, position);

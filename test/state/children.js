@@ -11,6 +11,7 @@ export function childProgram(contents) {
     stdin: { contents, resolveDir: path.resolve(__dirname, '../..') },
     bundle: true,
     platform: 'node',
+    mainFields: ['module', 'main'],
     outfile,
   });
   return (...args) => {

@@ -1,0 +1,3 @@
+export function wineFault() {
+  return undefined;
+}

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { close, writeBytes } from '../disk/system';
+import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
+import { hasEnded, newHolderName } from './holders';
+
+/** After this long, a process whose end cannot be seen from here is taken to have ended. */
+const HONOURED_MS = 3_600_000;
+
+/**
+ * A process can be suspended between its check of the lock and its write, which then lands whenever it wakes. So it
+ * names the files first, and checks the lock second. Its successor takes the lock first, and reads the names second.
+ * Either the one sees that it has lost the lock, or the other sees which files to leave alone.
+ */
+export class Intents {
+  private readonly name = newHolderName();
+  private fd?: number;
+
+  constructor(private readonly dir: string) {}
+
+  announce(paths: readonly string[]): void {
+    if (this.fd === undefined) {
+      const open = (): number => fs.openSync(join(this.dir, this.name), 'w', FILE_MODE);
+      this.fd = unlessMissing(open) ?? (ensureDir(this.dir), open());
+    }
+    writeBytes(this.fd, Buffer.from(`${JSON.stringify(paths)}\n`), 0);
+  }
+
+  /** Never throws: a name that stays only makes others more careful. */
+  withdraw(): void {
+    try {
+      if (this.fd !== undefined) writeBytes(this.fd, Buffer.from('\n'), 0);
+    } catch {
+      this.close();
+    }
+  }
+
+  close(): void {
+    if (this.fd === undefined) return;
+    close(this.fd);
+    this.fd = undefined;
+    remove(join(this.dir, this.name));
+  }
+
+  /** The files that other processes, which may still be alive, are about to write. */
+  ofOthers(): Set<string> {
+    const others = listDir(this.dir).filter((name) => name.startsWith('held-') && name !== this.name);
+    return new Set(others.flatMap((name) => unlessMissing(() => this.read(name)) ?? []));
+  }
+
+  private read(name: string): string[] {
+    const file = join(this.dir, name);
+    const hasLapsed = hasEnded(name) || Date.now() - fs.statSync(file).mtimeMs > HONOURED_MS;
+    if (hasLapsed) remove(file);
+    const [line = ''] = hasLapsed ? [] : fs.readFileSync(file, 'utf8').split('\n');
+    try {
+      return JSON.parse(line) as string[];
+    } catch {
+      // It was withdrawn, or is only now being written, and then the lock has yet to be checked.
+      return [];
+    }
+  }
+}
+
+function remove(file: string): void {
+  try {
+    fs.unlinkSync(file);
+  } catch {
+    // Whoever finds that its process has ended tries again.
+  }
+}
