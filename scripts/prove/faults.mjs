@@ -6,6 +6,8 @@ const fault = (name, file, find, replace, ...tests) => ({
   ...(tests.length > 0 && { tests }),
 });
 
+const HOLDS = 'test/hiding/holds';
+
 /** Ways in which hidden files could sway a reply. The twin-vault test must catch each. */
 export const LEAKS = [
   fault('term statistics over all files', 'search/scorer', 'this.files = files;', 'this.files = ids.length;'),
@@ -73,7 +75,19 @@ export const GUARDS = [
   fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, located.file)', 'true', DISK),
   fault('regular files only', 'disk/disk', '!stats.isFile()', 'false', DISK),
   fault('case on a disk that masks it', 'disk/disk', 'this.masksCase &&', 'false &&', DISK),
-  fault('a link in place of a hidden path', 'disk/siblings', '|| stats.isSymbolicLink()) return', ') return', GATE),
+  fault('a hold in the index', 'index/open-file', 'holds.denial(access, file.path) ??', '', HOLDS),
+  fault('a hold on the first read', 'gate/dispatch', 'await hiding.confirm();', '', HOLDS),
+  fault('a version that is gone before it is judged', 'hiding/surveyor', 'this.onFleeting();', ';', HOLDS),
+  fault('a right guess is not held', 'hiding/by-content', 'isKeptFrom(source, arrival.expected.agent)', 'false', HOLDS),
+  fault('settings ahead of a rename', 'hiding/by-rules', 'outOfStep.add(agent);', ';', HOLDS),
+  fault('holds on upgrade', 'hiding/surveyor', 'await holdAfterUpgrade(pass, parts);', ';', 'test/hiding/upgrade'),
+  fault(
+    'a repair spells no hidden path',
+    'changes/repairs',
+    '!transaction.wouldTell(',
+    '1 || (',
+    'test/hiding/telling',
+  ),
   fault('legal names', 'changes/transaction', 'if (fault === undefined) continue;', 'continue;', DISK),
   fault(
     'write rights on the real path',

@@ -19,7 +19,7 @@ export function held(
   return withGate(vault, async (gate) => {
     await gate.hiding.update();
     if (notice === undefined) return print(hidingMessages(gate, vault).join('\n') || 'Nothing is held.');
-    const files = await answerHeld({ hiding: gate.hiding, file: source.file, id: vault.id }, notice, !!options.show);
+    const files = await answerHeld({ gate, file: source.file, id: vault.id }, notice, !!options.show);
     print(
       options.show ? `Agents can now see ${counted(files, 'file')}.` : `The rules now hide ${counted(files, 'file')}.`,
     );
@@ -33,8 +33,8 @@ export function moved(
 ): Promise<void> {
   if (options.to === undefined && !options.dismiss) throw invalidArgument('Give either --to PATH or --dismiss.');
   const vault = pickVault(source, options.vault);
-  return withGate(vault, async ({ hiding }) => {
-    await answerMovedGrant({ hiding, file: source.file, id: vault.id }, folder, options.to);
+  return withGate(vault, async (gate) => {
+    await answerMovedGrant({ gate, file: source.file, id: vault.id }, folder, options.to);
     print(
       options.to === undefined ? 'The rules stay as they are.' : `The rules now name ${JSON.stringify(options.to)}.`,
     );

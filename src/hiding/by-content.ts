@@ -3,13 +3,13 @@ import type { Steps } from '../base/pace';
 import { nameOf } from '../base/paths';
 import type { Access } from '../policy/access';
 import { Census } from './census';
-import type { Fingerprint } from './fingerprint';
 import type { Arrival, Pass } from './pass';
 import { isKeptFrom, isKeptFromAnyone, originOf, type FileRecord } from './records';
+import { resembles } from './resemblance';
 
-/** So many rare pieces are not shared by chance. Fewer count only where they make up much of both files. */
-const ENOUGH_PIECES = 8;
 const MOST_CANDIDATES = 8;
+/** A file that went this recently may be the first half of a rename. */
+const RENAME_MS = 86_400_000;
 
 interface Suspect {
   arrival: Arrival;
@@ -119,14 +119,13 @@ export class ContentJudge {
     const isEdit = earlier?.holdsMostOf(record.print) ?? false;
     const reach = Math.min(record.print.reach, source.print.reach, earlier && isEdit ? earlier.reach : Infinity);
     const isSecret = (piece: number): boolean =>
-      piece <= reach &&
-      !earlier?.has(piece) &&
-      !guess?.print?.has(piece) &&
-      this.census.holdersOf(piece)?.some(shows) === false;
-    const isNewFile = !earlier || earlier.isBlank;
-    return isMuchOf(record.print, source.print, isSecret, {
-      isNewFile,
-      sameName: nameOf(source.path) === nameOf(record.path),
+      !earlier?.has(piece) && !guess?.print?.has(piece) && this.census.holdersOf(piece)?.some(shows) === false;
+    return resembles(record.print, source.print, {
+      reach,
+      isSecret,
+      isBoilerplate: (piece) => this.census.isBoilerplate(piece),
+      isNewFile: !earlier || earlier.isBlank,
+      isLikelyMove: nameOf(source.path) === nameOf(record.path) || this.pass.time - (source.gone ?? 0) < RENAME_MS,
     });
   }
 
@@ -150,18 +149,4 @@ function keysOf({ print, size }: FileRecord): string[] {
 function isTwin(a: FileRecord, b: FileRecord): boolean {
   if (a.print && b.print) return a.print.hash === b.print.hash;
   return a.size === b.size && (a.mtime === b.mtime || nameOf(a.path) === nameOf(b.path));
-}
-
-/** Whether a file holds most of what is secret in `source`, or is a new file that holds little else. */
-function isMuchOf(
-  file: Fingerprint,
-  source: Fingerprint,
-  isSecret: (piece: number) => boolean,
-  { isNewFile, sameName }: { isNewFile: boolean; sameName: boolean },
-): boolean {
-  const secrets = source.pieces.filter(isSecret);
-  const shared = secrets.filter((piece) => file.has(piece)).length;
-  const own = file.pieces.filter(isSecret).length;
-  if (shared * 2 > secrets.length) return shared >= ENOUGH_PIECES || shared * 4 >= own || sameName;
-  return isNewFile && shared >= ENOUGH_PIECES && shared * 2 > own;
 }

@@ -65,7 +65,9 @@ export class Hiding implements Holds, EntryObserver {
   entryChanged(_id: number, entry: Entry | undefined, old: Entry | undefined): void {
     const path = (entry ?? old)?.path;
     const isKnown = entry && (entry === old || (!old && this.store.isJudged(entry)));
-    if (path !== undefined && !isKnown) this.surveyor.due.add(path);
+    if (path === undefined || isKnown) return;
+    this.surveyor.due.add(path);
+    this.surveyor.prints.rescue(old);
   }
 
   /** Resolves once the records fit these rules, and hold what other processes have judged. Await it before a call. */
@@ -188,7 +190,7 @@ export class Hiding implements Holds, EntryObserver {
   }
 
   close(): Promise<void> {
-    return this.surveyor.turns.run(async () => undefined);
+    return this.surveyor.close();
   }
 
   /** While nothing is or was hidden, the records are kept up but no call waits for them. */

@@ -1,31 +1,37 @@
 import { setTimeout } from 'node:timers/promises';
+import { Pacer } from '../base/pace';
 import type { Disk, DiskFile } from '../disk/disk';
 import { isSameVersion, type Entry } from '../index/entry';
 import type { Tables } from '../index/tables';
 import { fingerprintOf, SAMPLE_BYTES, type Fingerprint } from './fingerprint';
 import { isKeptFromAnyone, isVersionOf, type FileRecord } from './records';
+import type { HidingStore } from './store';
 
 /** Files that no answer waits for are read for this long at a time, with a longer rest in between. */
 const WORK_MS = 2;
-const REST_MS = 18;
+const REST_MS = 38;
 
 /** Takes the fingerprints of files: from the index where it has the text, and from the disk's first bytes otherwise. */
 export class Prints {
-  private readonly later = new Map<string, FileRecord>();
+  /** The paths to read at leisure. */
+  private readonly later = new Set<string>();
+  /** Fingerprints that are not in their records yet. */
+  private readonly taken = new Map<Entry, Fingerprint>();
   private isReading = false;
 
   /** @param offered Files that have just been read whole, which may be the only way to one that was in the cloud. */
   constructor(
     private readonly disk: Disk,
     private readonly tables: Pick<Tables, 'get'>,
+    private readonly store: HidingStore,
     private readonly offered: readonly DiskFile[],
   ) {}
 
   /** Undefined when that version of the file cannot be read. */
   async of(entry: Entry | undefined): Promise<Fingerprint | undefined> {
     if (!entry) return undefined;
-    const { path, size, text } = entry;
-    if (path.endsWith('.md') && Buffer.byteLength(text) === size) return fingerprintOf(text, size);
+    const { path, size } = entry;
+    if (isWholeText(entry)) return fingerprintOf(entry.text, size);
     const bytes = this.offered.find((other) => other.path === path && isSameVersion(other, entry))?.bytes;
     if (bytes) return fingerprintOf(bytes, size);
     try {
@@ -39,19 +45,16 @@ export class Prints {
     }
   }
 
-  /** Reads these files at leisure, the hidden ones first, and hands over their fingerprints a few at a time. */
-  readLater(
-    records: FileRecord[],
-    closing: AbortSignal,
-    keep: (prints: Map<FileRecord, Fingerprint>) => Promise<void>,
-  ): void {
-    for (const record of [...records.filter(isKeptFromAnyone), ...records]) this.later.set(record.path, record);
+  /** Reads those of these files that have no fingerprint, the hidden ones first. Calls `keep` after every few. */
+  readLater(records: FileRecord[], closing: AbortSignal, keep: () => Promise<void>): void {
+    const unread = records.filter(({ print, gone, unread }) => !print && gone === undefined && !unread);
+    for (const { path } of [...unread.filter(isKeptFromAnyone), ...unread]) this.later.add(path);
     if (this.isReading || this.later.size === 0) return;
     this.isReading = true;
     const read = async (): Promise<void> => {
       while (this.later.size > 0 && !closing.aborted) {
-        const prints = await this.readSome();
-        if (!closing.aborted) await keep(prints);
+        await this.readSome();
+        if (!closing.aborted) await keep();
         if (this.later.size > 0) await setTimeout(REST_MS, undefined, { ref: false });
       }
     };
@@ -61,16 +64,43 @@ export class Prints {
       .finally(() => (this.isReading = false));
   }
 
-  private async readSome(): Promise<Map<FileRecord, Fingerprint>> {
-    const prints = new Map<FileRecord, Fingerprint>();
-    const end = performance.now() + WORK_MS;
-    for (const [path, record] of this.later) {
-      this.later.delete(path);
-      const entry = this.tables.get(path);
-      const print = entry && isVersionOf(record, entry) ? await this.of(entry) : undefined;
-      if (print) prints.set(record, print);
-      if (performance.now() > end) break;
-    }
-    return prints;
+  /** A note that waits for its turn cannot wait once the index is about to forget its text. */
+  rescue(entry: Entry | undefined): void {
+    if (entry && this.later.has(entry.path) && isWholeText(entry))
+      this.taken.set(entry, fingerprintOf(entry.text, entry.size));
   }
+
+  async rescueAll(): Promise<void> {
+    const pacer = new Pacer();
+    for (const path of this.later) {
+      this.rescue(this.tables.get(path));
+      if (pacer.due()) await pacer.pause();
+    }
+  }
+
+  /** Puts the fingerprints that were taken into their records. Call between passes. */
+  record(): void {
+    for (const [entry, print] of this.taken) {
+      const record = this.store.at(entry.path);
+      if (record && !record.print && isVersionOf(record, entry))
+        this.store.records.set(entry.path, { ...record, print });
+    }
+    this.taken.clear();
+  }
+
+  private async readSome(): Promise<void> {
+    const end = performance.now() + WORK_MS;
+    for (const path of this.later) {
+      this.later.delete(path);
+      const entry = this.store.at(path)?.print ? undefined : this.tables.get(path);
+      const print = await this.of(entry);
+      if (entry && print) this.taken.set(entry, print);
+      if (performance.now() > end) return;
+    }
+  }
+}
+
+/** The index holds a canvas, a drawing or a very large note in another form, or not at all. */
+function isWholeText({ path, text, size }: Entry): boolean {
+  return path.endsWith('.md') && Buffer.byteLength(text) === size;
 }

@@ -7,7 +7,7 @@ import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
 import { Pass } from './pass';
 import { Prints } from './prints';
-import { isVersionOf, names, type FileRecord } from './records';
+import { names } from './records';
 import type { HidingRules } from './rules';
 import type { HidingStore } from './store';
 import { survey } from './survey';
@@ -32,7 +32,7 @@ export class Surveyor {
   lastRules?: HidingRules;
   /** The versions that calls have read from the disk before they were judged. Each stays until it has been. */
   private readonly doubts: DiskFile[] = [];
-  private readonly prints: Prints;
+  readonly prints: Prints;
   private waiting?: Promise<void>;
   private running?: Promise<void>;
   private lastTime = 0;
@@ -44,7 +44,7 @@ export class Surveyor {
     private readonly currentRules: () => HidingRules,
     private readonly onFleeting: () => void,
   ) {
-    this.prints = new Prints(parts.disk, parts.catalogue.tables, this.doubts);
+    this.prints = new Prints(parts.disk, parts.catalogue.tables, store, this.doubts);
   }
 
   doubt(file: DiskFile): void {
@@ -63,6 +63,12 @@ export class Surveyor {
       [this.running, this.waiting] = [this.waiting, undefined];
       return this.run().finally(() => (this.running = undefined));
     }));
+  }
+
+  /** Never rejects. The next start must know the notes as they were, to tell an edit from an arrival. */
+  async close(): Promise<void> {
+    await this.turns.run(() => this.prints.rescueAll());
+    if (this.lastRules) await this.keepPrints().catch(() => undefined);
   }
 
   private async run(): Promise<void> {
@@ -84,6 +90,7 @@ export class Surveyor {
     const due = [...this.due, ...doubts.map(({ path }) => path)];
     this.due.clear();
     const paths = isWhole ? [...catalogue.tables.sorted, ...store.records.values()].map(({ path }) => path) : due;
+    this.prints.record();
     const pass = this.newPass(rules);
     try {
       const met = await this.survey(pass, new Map(paths.map((path) => [path, catalogue.tables.get(path)])), earlier);
@@ -100,7 +107,10 @@ export class Surveyor {
     this.doubts.splice(0, doubts.length);
     if ((await store.save()) && !earlier) removeSightings(parts.stateDir);
     this.lastRules = rules;
-    if (rules.hideAny) this.readLater(isWhole ? store.records.values() : pass.changed());
+    if (rules.hideAny) {
+      const records = isWhole ? store.records.values() : pass.changed();
+      this.prints.readLater(records, parts.closing, () => this.keepPrints());
+    }
   }
 
   private newPass(rules: HidingRules): Pass {
@@ -135,18 +145,11 @@ export class Surveyor {
     if (String(pass.get(path)?.hold?.agents) !== String(this.store.at(path)?.hold?.agents)) this.onFleeting();
   }
 
-  private readLater(records: FileRecord[]): void {
-    const { store } = this;
-    const unread = records.filter(({ print, gone, unread }) => !print && gone === undefined && !unread);
-    this.prints.readLater(unread, this.parts.closing, (prints) =>
-      this.turns.run(async () => {
-        await store.load();
-        for (const [record, print] of prints) {
-          const now = store.at(record.path);
-          if (now && !now.print && isVersionOf(now, record)) store.records.set(now.path, { ...now, print });
-        }
-        await store.save();
-      }),
-    );
+  private keepPrints(): Promise<void> {
+    return this.turns.run(async () => {
+      await this.store.load();
+      this.prints.record();
+      await this.store.save();
+    });
   }
 }

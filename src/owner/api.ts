@@ -76,8 +76,8 @@ export interface Owner {
   unhideTag(tag: string): Promise<void>;
   /** Visible attachments that only hidden notes embed: for one agent or, without one, under the vault's own rules. */
   exposedAttachments(subject?: Subject): Promise<ExposedAttachment[]>;
-  /** Why a file or folder is out of some agent's sight. At once, since a menu cannot wait. */
-  hiddenState(path: string): HiddenState | undefined;
+  /** What is hidden or held from some agent. A hidden folder stands for all in it that is hidden alike. */
+  hiddenFiles(): Promise<HiddenFile[]>;
   /** Ends the holds of a notice, or those at or below a path. Unless `show`, rules that hide the files take over. */
   answerHeld(noticeOrPath: string, answer: { show: boolean }): Promise<void>;
   /** `to` points the rules that name the folder there. Without it they stay as they are, and only the notice goes. */
@@ -121,7 +121,7 @@ export interface Snapshot {
   indexing?: { done: number; total: number };
   /** How search by meaning is doing, while the vault is open. */
   meaning?: MeaningStatus;
-  /** Each changes when its answers may have: `preview` for trees and previews, `hiding` for `hiddenState`, the others for their lists. */
+  /** Each changes when its answers may have: `preview` for trees and previews, `hiding` for `hiddenFiles`, the others for their lists. */
   versions: { preview: number; hiding: number; activity: number; changes: number };
 }
 
@@ -180,12 +180,13 @@ export interface Pairing {
   redirectHost: string;
 }
 
-export interface HiddenState {
+export interface HiddenFile {
+  path: string;
   held: boolean;
   /** Empty when it is every agent. */
   agents: string[];
-  /** Why, for the first of them. Worked out when it is asked for. */
-  reason(): Reason | undefined;
+  /** Why, for the first of them. */
+  reason: Reason;
 }
 
 export interface CheckReport {

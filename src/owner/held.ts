@@ -1,20 +1,15 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { isWithin, normalizePath } from '../base/paths';
-import type { Reason } from '../base/reason';
 import type { Gate } from '../gate/gate';
-import type { Hiding } from '../hiding/hiding';
 import { EVERYONE } from '../hiding/records';
-import { readDenial } from '../index/open-file';
-import { EMPTY_NOTE } from '../markdown/parse';
 import { withHidden } from '../settings/acl-edit';
 import { readsAllByDefault } from '../settings/agents';
 import { retargetRules } from '../settings/retarget';
 import type { SettingsFile } from '../settings/settings-file';
 import type { Stored } from '../settings/stored';
-import type { HiddenState } from './api';
 
 interface Vault {
-  hiding: Hiding;
+  gate: Pick<Gate, 'hiding' | 'catalogue'>;
   file: SettingsFile;
   /** Picks from a config file's `vaults`. */
   id?: string;
@@ -24,7 +19,8 @@ interface Vault {
  * Ends the holds of one notice, or those at or below one path. Unless `show`, rules that hide the files take over.
  * Gives the number of files.
  */
-export async function answerHeld({ hiding, file, id }: Vault, noticeOrPath: string, show: boolean): Promise<number> {
+export async function answerHeld({ gate, file, id }: Vault, noticeOrPath: string, show: boolean): Promise<number> {
+  const { hiding, catalogue } = gate;
   await hiding.update();
   const { held } = hiding.notices();
   const folder = normalizePath(noticeOrPath);
@@ -37,10 +33,18 @@ export async function answerHeld({ hiding, file, id }: Vault, noticeOrPath: stri
     return paths.length;
   }
   const denies = new Map<string, Set<string>>();
+  const kept = new Set(paths);
+  const isWhole = new Map<string, boolean>();
   for (const path of paths) {
     const { agents = [], folder: whole } = hiding.recordAt(path)?.hold ?? {};
-    const asWhole = whole && (isWithin(whole.to, folder) || !isWithin(path, folder));
-    for (const agent of agents) denies.set(agent, (denies.get(agent) ?? new Set()).add(asWhole ? whole.to : path));
+    // A folder is hidden by its name only if that takes nothing else out of view.
+    if (whole && !isWhole.has(whole.to))
+      isWhole.set(
+        whole.to,
+        catalogue.files().every((other) => kept.has(other.path) || !isWithin(other.path, whole.to)),
+      );
+    const name = whole && isWhole.get(whole.to) ? whole.to : path;
+    for (const agent of agents) denies.set(agent, (denies.get(agent) ?? new Set()).add(name));
   }
   file.edit((stored) => denies.forEach((hidden, agent) => hide(stored, id, agent, [...hidden])));
   await hiding.update();
@@ -48,7 +52,8 @@ export async function answerHeld({ hiding, file, id }: Vault, noticeOrPath: stri
 }
 
 /** Points the rules that name a granted folder at `to` or, without one, leaves them and stops asking. */
-export async function answerMovedGrant({ hiding, file, id }: Vault, folder: string, to?: string): Promise<void> {
+export async function answerMovedGrant({ gate, file, id }: Vault, folder: string, to?: string): Promise<void> {
+  const { hiding } = gate;
   await hiding.update();
   const from = normalizePath(folder);
   if (!hiding.notices().movedGrants.some((grant) => grant.from === from)) {
@@ -64,28 +69,6 @@ export async function answerMovedGrant({ hiding, file, id }: Vault, folder: stri
   }
   await hiding.settleGrant(from);
   await hiding.update();
-}
-
-/** Agrees with the agents' own calls as of the last pass. */
-export function hiddenState(gate: Gate, path: string): HiddenState | undefined {
-  const { hiding } = gate;
-  const record = hiding.recordAt(path);
-  const notice = record
-    ? undefined
-    : hiding.notices().held.find(({ wholeFolder, to }) => wholeFolder && isWithin(path, to));
-  const heldFrom = record?.hold?.agents ?? (notice && (notice.agents.length > 0 ? notice.agents : [EVERYONE]));
-  const agents = heldFrom ?? record?.hiddenFrom ?? hiding.hiddenFolder(path);
-  if (agents.length === 0) return undefined;
-  const reason = (): Reason | undefined => {
-    if (notice) return { kind: 'held', from: notice.from };
-    const access = gate.policy
-      .reload()
-      .callers()
-      .find(({ agent }) => agent === agents[0]);
-    const file = gate.catalogue.get(path) ?? { path: `${path}/\0`, size: 0, text: '', note: EMPTY_NOTE };
-    return access && (hiding.denial(access, path) ?? readDenial(access, hiding, file));
-  };
-  return { held: heldFrom !== undefined, agents: agents.filter((agent) => agent !== EVERYONE), reason };
 }
 
 function hide(stored: Stored, vaultId: string | undefined, agentId: string, paths: string[]): void {

@@ -7,7 +7,8 @@ import { withHidden, withoutHidden, withTag } from '../settings/acl-edit';
 import { editSettings } from '../settings/vault-edit';
 import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
-import { answerHeld, answerMovedGrant, hiddenState } from './held';
+import { answerHeld, answerMovedGrant } from './held';
+import { hiddenFiles } from './hidden-files';
 import { abridged, newestFirst, pageOf } from './paging';
 import { explainPath } from './preview/explain';
 import type { Previews } from './preview/previews';
@@ -96,13 +97,13 @@ export class VaultService implements Owner {
     });
   hideTag: Owner['hideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, true));
   unhideTag: Owner['unhideTag'] = (tag) => this.editAcl((acl) => withTag(acl, tag, false));
-  hiddenState: Owner['hiddenState'] = (path) => this.runtime.gate && hiddenState(this.runtime.gate, path);
+  hiddenFiles: Owner['hiddenFiles'] = async () => hiddenFiles(this.gate);
   answerHeld: Owner['answerHeld'] = (noticeOrPath, { show }) =>
     this.changing(
-      async () => void (await answerHeld({ hiding: this.gate.hiding, file: this.runtime.file }, noticeOrPath, show)),
+      async () => void (await answerHeld({ gate: this.gate, file: this.runtime.file }, noticeOrPath, show)),
     );
   answerMovedGrant: Owner['answerMovedGrant'] = (folder, { to }) =>
-    this.changing(() => answerMovedGrant({ hiding: this.gate.hiding, file: this.runtime.file }, folder, to));
+    this.changing(() => answerMovedGrant({ gate: this.gate, file: this.runtime.file }, folder, to));
 
   activity: Owner['activity'] = async (query) => {
     const { agent, refusedOnly } = query ?? {};

@@ -10,10 +10,16 @@ async function heldOf(notes, { others = {}, turn = 0 } = {}) {
   const apart = Object.fromEntries(Object.entries(hidden).map(([name, text]) => [`Hidden/${name}`, text]));
   const vault = await vaultOf({ ...others, ...apart, ...shown }, { acl: deny('Hidden') }).start();
   await vault.after(() => vault.write(added));
-  const held = (await vault.notices()).flatMap(({ paths }) => paths);
+  // A few notes of these vaults are exact copies of others, and to hold those is right.
+  const texts = new Set(Object.values(hidden).map((text) => text.trim()));
+  const all = (await vault.notices()).flatMap(({ paths }) => paths);
+  const held = all.filter((name) => !texts.has(added[name].trim()));
   if (process.env.FALSE_HOLDS) {
     const sources = held.map((name) => `  ${name} <- ${vault.gate.hiding.recordAt(name).hold.from}\n`);
-    fs.writeSync(1, `${held.length} of ${Object.keys(added).length} held\n${sources.join('')}`);
+    fs.writeSync(
+      1,
+      `${held.length} of ${Object.keys(added).length} held, and ${all.length - held.length} exact copies\n${sources.join('')}`,
+    );
   }
   await vault.stop();
   return held.length / Object.keys(added).length;

@@ -110,13 +110,13 @@ describe('a hidden folder that is renamed while Obsidian is closed', () => {
     expect(owner.snapshot().held).toMatchObject([
       { from: 'Private', to: 'Journal', paths: MOVED, agents: ['kept-out'] },
     ]);
-    const states = ['Journal', MOVED[0], 'Open.md'].map((name) => owner.hiddenState(name));
-    expect(states).toMatchObject([{ held: true }, { held: true, agents: ['kept-out'] }, undefined]);
     const reason = { kind: 'held', from: 'Private/Diary.md' };
-    expect([states[1].reason(), (await owner.explain({ agent: 'kept-out' }, MOVED[0])).read.reason]).toEqual([
-      reason,
-      reason,
+    expect(await owner.hiddenFiles()).toMatchObject([
+      { path: 'Journal', held: true },
+      { path: MOVED[0], held: true, agents: ['kept-out'], reason },
+      { path: MOVED[1] },
     ]);
+    expect((await owner.explain({ agent: 'kept-out' }, MOVED[0])).read.reason).toEqual(reason);
     expect((await owner.preview({ agent: 'kept-out' })).counts).toMatchObject({ hidden: 2, read: 1 });
   });
 

@@ -1,6 +1,7 @@
 // Runs in Chromium: the real interface in the stand-in host, with the owner's commands sent to Node.
 import { registerUi } from '../../src/obsidian/ui/register';
 import { App, installDomHelpers, Menu, Plugin } from '../host/obsidian';
+import { FileExplorer } from '../host/ui/explorer';
 
 function remoteOwner(first) {
   let latest = first;
@@ -46,6 +47,11 @@ window.startUi = (state, listed) => {
     openSettings() {
       app.containerEl.append(tab.containerEl);
       tab.display();
+    },
+    found: (path, type) => void adapter.listing.found(path, { type }),
+    async openExplorer() {
+      app.workspace.viewCreators.set('file-explorer', (leaf) => new FileExplorer(leaf));
+      await app.workspace.ensureSideLeaf('file-explorer');
     },
     fileMenu(path) {
       const menu = new Menu();

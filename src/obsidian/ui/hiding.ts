@@ -2,7 +2,7 @@ import { type Menu, Notice, type TAbstractFile } from 'obsidian';
 import { isWithin, nameOf } from '../../base/paths';
 import type { ExposedAttachment, Subject } from '../../owner/api';
 import { diskPath } from '../disk-path';
-import { addWhyHidden } from './held';
+import type { ExplorerMarks } from './explorer';
 import { button, offer } from './parts/buttons';
 import { openDialog } from './parts/dialog';
 import { errorLine, updateText } from './parts/elements';
@@ -28,7 +28,7 @@ export async function hidePaths(ui: Ui, paths: string[]): Promise<void> {
   await offerAttachments(ui);
 }
 
-export function addHideItem(ui: Ui, menu: Menu, files: TAbstractFile[]): void {
+export function addHideItem(ui: Ui, marks: ExplorerMarks, menu: Menu, files: TAbstractFile[]): void {
   const paths = files.filter(({ path }) => path !== '/').map(({ path }) => diskPath(ui.app.vault, path));
   if (paths.length === 0) return;
   const { hidden } = ui.snapshot;
@@ -39,7 +39,7 @@ export function addHideItem(ui: Ui, menu: Menu, files: TAbstractFile[]): void {
   };
   const [only] = paths.length === 1 ? paths : [];
   // What the vault's own list hides by name needs no explaining.
-  if (only !== undefined && !named.has(only) && above(only) === undefined && addWhyHidden(ui, menu, only)) return;
+  if (only !== undefined && !named.has(only) && above(only) === undefined && marks.explainIn(menu, only)) return;
   menu.addItem((item) => {
     const folder = paths.length === 1 ? paths.map(above)[0] : undefined;
     if (folder !== undefined) {

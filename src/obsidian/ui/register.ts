@@ -6,7 +6,7 @@ import { openUndoSince } from './activity/undo-since';
 import { openAddAgent } from './agents/agent-dialog';
 import { openPreview } from './agents/preview';
 import { announceAlerts } from './announce';
-import { markHiddenFiles } from './held';
+import { ExplorerMarks } from './explorer';
 import { addHideItem, hidePaths } from './hiding';
 import { pick } from './parts/dialog';
 import { openCheck } from './settings/check';
@@ -21,11 +21,11 @@ export function registerUi(plugin: Plugin, owner: Owner): void {
   plugin.register(() => ui.close());
   plugin.addSettingTab(new SettingsTab(plugin, ui));
   plugin.registerView(ACTIVITY_VIEW, (leaf) => new ActivityPane(leaf, ui));
-  plugin.registerEvent(workspace.on('file-menu', (menu, file) => addHideItem(ui, menu, [file])));
-  plugin.registerEvent(workspace.on('files-menu', (menu, files) => addHideItem(ui, menu, files)));
+  const marks = new ExplorerMarks(plugin, ui);
+  plugin.registerEvent(workspace.on('file-menu', (menu, file) => addHideItem(ui, marks, menu, [file])));
+  plugin.registerEvent(workspace.on('files-menu', (menu, files) => addHideItem(ui, marks, menu, files)));
   drawStatusBar(ui, plugin.addStatusBarItem());
   announceAlerts(ui);
-  markHiddenFiles(plugin, ui);
   addCommands(plugin, ui);
 }
 

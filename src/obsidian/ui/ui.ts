@@ -74,7 +74,7 @@ export class Ui {
   }
 
   /** Runs `load` one at a time: any number of requests during a run make one more run. A failure shows in `errorEl`. */
-  loader(errorEl: HTMLElement, load: () => Promise<void>): () => void {
+  loader(errorEl: { setText(text: string): void }, load: () => Promise<void>): () => void {
     let [running, wanted] = [false, false];
     const drain = async (): Promise<void> => {
       running = true;

@@ -1,0 +1,71 @@
+import type { Menu, Plugin } from 'obsidian';
+import { ancestorsOf } from '../../base/paths';
+import type { HiddenFile } from '../../owner/api';
+import { diskPath } from '../disk-path';
+import { explorerRows } from '../internals';
+import { heldAnswers } from './held';
+import { plainReason } from './reasons';
+import type { Ui } from './ui';
+import { agentName, someOf } from './words';
+
+const MARK = 'data-vault-gate';
+/** The explorer adds a file's row some time after the vault has announced the file. */
+const ROW_DELAY_MS = 200;
+
+/** Marks the file explorer's rows as `hidden`, hidden from `some` agents, or `held`. The style sheet draws the marks. */
+export class ExplorerMarks {
+  private files = new Map<string, HiddenFile>();
+  private timer?: number;
+
+  constructor(
+    plugin: Plugin,
+    private readonly ui: Ui,
+  ) {
+    const { vault, workspace } = ui.app;
+    // Why the list cannot be had is shown in the status bar.
+    const load = ui.loader({ setText: () => undefined }, async () => {
+      const files = ui.snapshot.settings ? await ui.owner.hiddenFiles() : [];
+      this.files = new Map(files.map((file) => [file.path, file]));
+      this.mark();
+    });
+    ui.follow(({ versions, server }) => [versions.hiding, server.state], load);
+    const markSoon = (): void => {
+      if (this.files.size > 0) this.timer ??= window.setTimeout(() => this.mark(), ROW_DELAY_MS);
+    };
+    plugin.registerEvent(workspace.on('layout-change', markSoon));
+    plugin.registerEvent(vault.on('create', markSoon));
+    plugin.registerEvent(vault.on('rename', markSoon));
+    ui.onClose(() => this.mark());
+  }
+
+  /** Says in a file's menu why it is hidden or held, and from whom. True when nothing is left to hide it from. */
+  explainIn(menu: Menu, path: string): boolean {
+    const { ui } = this;
+    const file = this.at(path);
+    if (!file) return false;
+    const whom = someOf(file.agents.map((id) => agentName(ui.snapshot, id))) || 'agents';
+    const title = `${file.held ? 'Held' : 'Hidden'} from ${whom}. ${plainReason(file.reason)}`;
+    menu.addItem((item) => item.setTitle(title).setIcon('eye-off').setDisabled(true));
+    for (const { label, run } of file.held ? heldAnswers(ui, path) : []) {
+      menu.addItem((item) => item.setTitle(label).onClick(() => ui.run(run)));
+    }
+    return file.held || file.agents.length === 0;
+  }
+
+  /** A hidden folder covers all below it. In a held one, each file that is held is listed. */
+  private at(path: string): HiddenFile | undefined {
+    const above = ancestorsOf(path).map((folder) => this.files.get(folder));
+    return this.files.get(path) ?? above.findLast((folder) => folder && !folder.held);
+  }
+
+  private mark(): void {
+    const { app, closed } = this.ui;
+    window.clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const [path, el] of explorerRows(app)) {
+      const file = closed || this.files.size === 0 ? undefined : this.at(diskPath(app.vault, path));
+      const value = file ? (file.held ? 'held' : file.agents.length > 0 ? 'some' : 'hidden') : null;
+      if (el.getAttribute(MARK) !== value) el.setAttr(MARK, value);
+    }
+  }
+}
