@@ -62,6 +62,8 @@ export const LIMITS = {
   /** Steps that a whole query spends: `querySteps`, plus `queryStepsPerFile` for each visible file. */
   querySteps: 10_000_000,
   queryStepsPerFile: 5_000,
+  /** Characters in the line of a task that `set_task` changes. */
+  taskCharacters: 20_000,
   /** Characters in a task's recurrence rule. A longer one is no rule. */
   recurrenceLength: 200,
   /** Instructions in a Tasks query, with its presets and the global query. Its characters are bound by `queryLength`. */

@@ -118,13 +118,14 @@ export function periodicNote(raw: string, surroundings: Surroundings): PeriodicN
   const note = { path: usual, settings, date: date.valueOf(), calendar };
   if (index.get(usual)) return note;
 
+  const notes = index.files(folder);
+  const locales = notes.some(mayBeTranslated(settings)) ? moment.locales() : ['en'];
   // A name that the vault's own language can read stands for another period: "listopad" is October or November.
-  const others = [...new Set(moment.locales().map(pathIn))].filter((path) => !dateIn(path, settings, calendar.locale));
+  const others = [...new Set(locales.map(pathIn))].filter((path) => !dateIn(path, settings, calendar.locale));
   const paths = new Set([usual, ...others].map(foldCase));
   const names = new Set([...paths].map(nameOf));
   // Obsidian's own notes in the root are no reason to look through the whole vault, nor is a name such as "04".
   const mayBeMoved = (settings.isByPlugin || folder !== '') && /[YgG]/.test(tokensOf(nameOf(format)));
-  const notes = index.files(folder);
   const found =
     notes.find(({ path }) => paths.has(foldCase(path))) ??
     notes.find(({ path }) => mayBeMoved && names.has(foldCase(nameOf(path))));
@@ -138,7 +139,7 @@ export async function periodicNoteAt(
   isInObsidian: boolean,
 ): Promise<PeriodicNote | undefined> {
   if (!isWithin(foldCase(path), foldCase(settings.folder))) return undefined;
-  const isTranslated = mayBeTranslated(path, settings);
+  const isTranslated = mayBeTranslated(settings)({ path });
   if (isTranslated) await loadLanguages();
   const own = calendarOf(settings, isInObsidian, () => []);
   const locale = [own.locale, ...(isTranslated ? moment.locales() : [])].find((language) =>
@@ -191,7 +192,7 @@ function calendarOf(settings: PeriodSettings, isInObsidian: boolean, notes: () =
 
 function languageOf(notes: readonly Entry[], settings: PeriodSettings): string {
   const sample = notes
-    .filter(({ path }) => mayBeTranslated(path, settings))
+    .filter(mayBeTranslated(settings))
     .sort((a, b) => b.mtime - a.mtime || comparePaths(b.path, a.path))
     .slice(0, SAMPLE);
   let best = { locale: 'en', count: 0 };
@@ -204,13 +205,16 @@ function languageOf(notes: readonly Entry[], settings: PeriodSettings): string {
 }
 
 /** A quick test that a name has the format's numbers, and words or digits that differ between languages. */
-function mayBeTranslated(path: string, { folder, format }: PeriodSettings): boolean {
-  const name = path.slice(folder.length);
-  if (!hasWords(format) && !/(?!\d)\p{Nd}/u.test(name)) return false;
+function mayBeTranslated({ folder, format }: PeriodSettings): (note: { path: string }) => boolean {
   const numbers = (text: string): number => text.match(/\p{Nd}+/gu)?.length ?? 0;
-  const expected = numbers(moment(0).locale('en').format(format));
-  // Some languages write a month as a number.
-  return isWithin(path, folder) && numbers(name) >= expected && numbers(name) <= expected + 2;
+  const [least = 0, most = 0] = [nameOf(format), format].map((part) => numbers(moment(0).locale('en').format(part)));
+  const isWorded = hasWords(format);
+  return ({ path }) => {
+    if (!isWorded && !/(?!\d)\p{Nd}/u.test(path)) return false;
+    // The note may have left the format's subfolders, and some languages write a month as a number.
+    const count = numbers(path.slice(folder.length));
+    return count >= least && count <= most + 2;
+  };
 }
 
 /** The date that a note's path spells in one language. */

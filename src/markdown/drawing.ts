@@ -1,7 +1,7 @@
 // An Excalidraw drawing is a note that lists its texts as Markdown, and ends in a block with its shapes as data.
 import { invalidArgument } from '../base/errors';
 import { bodyStartOf } from './frontmatter';
-import { countBreaks, lineEnd } from './lines';
+import { countBreaks } from './lines';
 import type { Span } from './note';
 
 const SHAPES_OPENING = /^##? Drawing[ \t]*\r?\n(?:[ \t]*\r?\n){0,3}```(?:compressed-)?json[ \t]*\r?\n/gm;
@@ -12,6 +12,7 @@ const TEXT_KEYS = ['text', 'rawText', 'originalText', 'name', 'link'];
 interface Shapes extends Span {
   /** The shapes' own texts that hold a `#`. */
   tagged: string[];
+  isCompressed: boolean;
 }
 
 function isDrawing(text: string): boolean {
@@ -26,8 +27,9 @@ function findShapes(text: string): Shapes | undefined {
   const closing = text.indexOf('\n```', start - 1) + 1;
   if (closing === 0) return undefined;
   const data = text.slice(start, closing);
-  const tagged = /[^A-Za-z\d+/=\r\n]/.test(data) ? taggedTexts(data) : [];
-  return tagged && { start: opening.index, end: Math.min(closing + 3, lineEnd(text, closing)), tagged };
+  const isCompressed = !/[^A-Za-z\d+/=\r\n]/.test(data);
+  const tagged = isCompressed ? [] : taggedTexts(data);
+  return tagged && { start: opening.index, end: closing + 3, tagged, isCompressed };
 }
 
 function taggedTexts(json: string): string[] | undefined {
@@ -60,6 +62,17 @@ export function withoutShapes(text: string): string {
 /** Where the part of a drawing begins that Excalidraw writes anew at each save. Text added below it would be dropped. */
 export function drawingDataStart(text: string): number | undefined {
   return isDrawing(text) ? DATA_OPENING.exec(text)?.index : undefined;
+}
+
+/**
+ * The matches that a reader of a drawing means. Those in plain shapes count only when there is no other, and those in
+ * compressed shapes never do: they are chance, and changing them would ruin the drawing.
+ */
+export function outsideShapes(text: string, matches: Span[]): Span[] {
+  const shapes = matches.length > 0 ? findShapes(text) : undefined;
+  if (!shapes) return matches;
+  const outside = matches.filter(({ start, end }) => end <= shapes.start || start >= shapes.end);
+  return outside.length > 0 || shapes.isCompressed ? outside : matches;
 }
 
 /** Refuses to put a drawing's text, as `read` gives it, in the place of the whole drawing. */

@@ -1,3 +1,4 @@
+import { outsideShapes } from './drawing';
 import type { Span } from './note';
 
 const CRLF = /\r\n/g;
@@ -6,6 +7,10 @@ const CRLF_OR_CLUSTER = /\r\n|[^\r\n]?[\p{M}\u1160-\u11FF]{1,30}|[\u0340-\u{10FF
 
 /** Every place where `wanted` occurs, overlaps included. LF matches CRLF and NFC matches NFD, either way round. */
 export function findText(text: string, wanted: string): Span[] {
+  return outsideShapes(text, findAnywhere(text, wanted));
+}
+
+function findAnywhere(text: string, wanted: string): Span[] {
   const { plain, respellings } = flatten(text);
   const pattern = flatten(wanted).plain;
   const startInText = offsetMapper(respellings);

@@ -18,6 +18,8 @@ import { statusArgument } from './tasks';
 const day = shortText
   .refine((text) => text === '' || isDay(text), 'expected a date such as 2031-03-04, or ""')
   .optional();
+/** How far a task that is not on its line is looked for. */
+const NEAR_LINES = 2000;
 const FIELDS = ['due', 'scheduled', 'start', 'done', 'priority'] as const;
 
 export const setTask = defineChange({
@@ -54,6 +56,8 @@ export const setTask = defineChange({
     const edited = naming(path, () => {
       requireLines(text);
       const task = taskAt(file.entry, args.line, args.if_text);
+      if (task.end - task.start > LIMITS.taskCharacters)
+        throw new GateError('too_large', `The task has more than ${LIMITS.taskCharacters} characters. Use edit.`);
       const symbol = args.status === undefined ? undefined : symbolFor(args.status, task, settings);
       return editTask(text, task, { symbol, fields }, { settings, board, today: localDay(edits.now()) });
     });
@@ -69,14 +73,14 @@ function taskAt({ text, note }: Entry, line: number, expected: string | undefine
   const wanted = toNfc(expected?.trim() ?? '');
   const isExpected = (task: Task): boolean => {
     const [own, whole] = [textOf(task), text.slice(lineStart(text, task.start), task.end).trim()];
-    const isPossible = toNfc(whole).includes(wanted.slice(0, 8).split(' ')[0] ?? '');
-    return isPossible && [own, clip(own), whole, descriptionOf(own)].some((form) => toNfc(form) === wanted);
+    const forms = [own, clip(own), whole, own.length > LIMITS.taskCharacters ? own : descriptionOf(own)];
+    return forms.some((form) => toNfc(form) === wanted);
   };
   const task = note.tasks.find((candidate) => candidate.line === line);
   if (task && (expected === undefined || isExpected(task))) return task;
   const holds = task ? `holds the task ${JSON.stringify(clip(textOf(task)))}` : 'holds no task';
   if (expected === undefined) throw invalidArgument(`Line ${line} ${holds}. Use tasks to find the right line.`);
-  const moved = note.tasks.find(isExpected);
+  const moved = note.tasks.find((other) => Math.abs(other.line - line) <= NEAR_LINES && isExpected(other));
   const remedy = moved ? `That text is on line ${moved.line}.` : 'Use tasks to find the right line.';
   throw new GateError('conflict', `Line ${line} ${holds}, so nothing was changed. ${remedy}`);
 }

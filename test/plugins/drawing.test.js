@@ -21,8 +21,8 @@ describe.each([
     expect(text).not.toMatch(/rectangle|json/);
     expect(notice).toContain('utf8');
     expect((await call('read', { path: 'D.md', encoding: 'utf8' })).text).toBe(drawing);
-    expect((await call('search', { query: 'lighthouse' })).hits).toMatchObject([{ path: 'D.md' }]);
-    expect((await call('search', { query: 'rectangle' })).hits).toEqual([]);
+    expect((await call('search', { query: 'lighthouse' })).matches).toMatchObject([{ path: 'D.md' }]);
+    expect((await call('search', { query: 'rectangle' })).matches).toEqual([]);
   });
 
   test('keeps its shapes through edits, and takes new text where Excalidraw keeps it', async () => {
@@ -36,6 +36,17 @@ describe.each([
   });
 });
 
+test('an edit passes over chance matches in the shapes', async () => {
+  const drawing = COMPRESSED.replace('My remarks', 'An AR app');
+  const { call, text } = openVault({ 'C.md': drawing, 'P.md': PLAIN });
+  await call('replace', { old_text: 'AR', new_text: 'VR' });
+  await call('edit', { path: 'P.md', old_text: 'Lighthouse', new_text: 'Tower' });
+  expect([text('C.md'), text('P.md')]).toEqual([
+    drawing.replace('An AR', 'An VR'),
+    PLAIN.replace('Lighthouse', 'Tower'),
+  ]);
+});
+
 test('text below the shapes keeps its lines', async () => {
   const drawing = `${PLAIN}\n- [ ] below\n`;
   const { call, text } = openVault({ 'D.md': drawing });
@@ -47,7 +58,7 @@ test('text below the shapes keeps its lines', async () => {
 test('a tag that only the shapes hold still hides the drawing', async () => {
   const files = { 'D.md': HEAD + TEXTS + shapes('json', scene('a\n#private')), 'E.md': PLAIN };
   const { call } = openVault(files, { acl: { hideTags: ['private'] } });
-  expect((await call('search', { query: 'lighthouse' })).hits).toMatchObject([{ path: 'E.md' }]);
+  expect((await call('search', { query: 'lighthouse' })).matches).toMatchObject([{ path: 'E.md' }]);
   expect(await call('read', { path: 'D.md', encoding: 'utf8' })).toMatchObject({ code: 'not_found' });
 });
 

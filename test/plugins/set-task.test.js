@@ -92,8 +92,9 @@ test.each([
   ['- [ ] a', { status: 'on_hold' }, 'invalid_argument', /no status that means on_hold/],
   ['```\n- [ ] a\n```', { line: 2, status: 'done' }, 'invalid_argument', /holds no task/],
   ['- [ ] a 🔁 every day 📅 2031-02-30', { status: 'done' }, 'invalid_argument', /due date does not exist/],
+  [`- [ ] ${'a'.repeat(20_001)}`, { status: 'done' }, 'too_large', /20000 characters/],
   ['- [ ] milk and eggs\n- [ ] milk', { status: 'done', if_text: 'milk' }, 'conflict', /on line 2/],
-])('%j with %j is refused', async (before, args, code, message) => {
+])('bad call %# is refused', async (before, args, code, message) => {
   expect(await edited(before, args)).toMatchObject({ code, message: expect.stringMatching(message), after: before });
 });
 

@@ -126,6 +126,7 @@ export async function tasksIn(
   const { globalFilter } = settings.options;
   const found: FoundTasks = { rows: [], filteredOut: 0 };
   const pacer = new Pacer();
+  let seen = 0;
   for (const entry of files) {
     const { text, note } = entry;
     if (note.tasks.length === 0) continue;
@@ -136,8 +137,8 @@ export async function tasksIn(
       while ((note.headings[above + 1]?.line ?? Infinity) < task.line) above++;
       if (globalFilter !== '' && !text.slice(task.start, task.end).includes(globalFilter)) found.filteredOut++;
       else found.rows.push(new TaskRow(source, task, above < 0 ? undefined : note.headings[above]?.text));
+      if (++seen % 256 === 0 && pacer.due()) await pacer.pause();
     }
-    if (pacer.due()) await pacer.pause();
   }
   return found;
 }
