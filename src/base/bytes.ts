@@ -44,3 +44,8 @@ export function endsLine(bytes: Buffer): boolean {
 export function textOf(bytes: Buffer): string | undefined {
   return isUtf8(bytes) ? bytes.toString() : undefined;
 }
+
+/** Undefined unless the bytes are UTF-8 free of NUL characters. */
+export function plainText(bytes: Buffer): string | undefined {
+  return bytes.includes(0) ? undefined : textOf(bytes);
+}

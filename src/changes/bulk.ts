@@ -3,7 +3,7 @@ import { Pacer } from '../base/pace';
 import type { Entry } from '../index/entry';
 import { contentOf } from '../index/make-entry';
 import type { OpenFile } from '../index/open-file';
-import { tagDenial } from '../policy/rights';
+import { hidingTags, tagDenial } from '../policy/rights';
 import type { Settings } from '../policy/schema';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -25,12 +25,10 @@ export class Bulk {
   /** The tags that hide notes from any agent. */
   readonly #hidingTags: string[];
 
-  constructor(transaction: Transaction, { agents }: Settings, update: (file: OpenFile, text: string) => void) {
+  constructor(transaction: Transaction, settings: Settings, update: (file: OpenFile, text: string) => void) {
     this.#transaction = transaction;
     this.#update = update;
-    this.#hidingTags = [
-      ...new Set([...transaction.access.hideTags, ...agents.flatMap(({ acl }) => acl?.hideTags ?? [])]),
-    ];
+    this.#hidingTags = hidingTags(settings);
   }
 
   /** The visible files below a folder, or the one at `path`, as they are after the steps so far. */

@@ -16,7 +16,7 @@ import { Relinker, type Relinked } from './relinker';
 import { StagedLinks } from './staged-links';
 import { type Start, type TemplateParts, Templates } from './templates';
 import type { Transaction } from './transaction';
-import { stageUndo, type History } from './undo';
+import { stageUndo, stageUndoSince, type History } from './undo';
 
 export interface EditsParts extends History, TemplateParts {
   names: NamedPaths;
@@ -125,8 +125,11 @@ export class Edits {
     return revisionOf(bytes);
   }
 
-  /** Gives the new file's revision. */
-  async create(path: string, content: string | Buffer): Promise<string> {
+  /**
+   * Gives the new file's revision.
+   * @param start The text that `content` only adds to. A proposal then merges with a note that is made there meanwhile.
+   */
+  async create(path: string, content: string | Buffer, start?: string): Promise<string> {
     const transaction = this.#transaction;
     const dropped = this.isDropBox(path);
     await transaction.checkNames(path);
@@ -139,6 +142,7 @@ export class Edits {
       path: place.path,
       asked: place.path === path ? undefined : path,
       after,
+      start,
     });
     return revisionOf(after);
   }
@@ -214,10 +218,13 @@ export class Edits {
 
   /** Takes back one of the caller's own changes, and gives the first path that it had touched. */
   async undo(id: string, revision?: string): Promise<string> {
-    const { access, settings } = this.#call;
-    const change = { agent: access.agent, id };
-    const path = await stageUndo(this.#transaction, this.#parts, change, settings.journal, revision);
+    const path = await stageUndo(this.#transaction, this.#parts, { agent: this.#call.access.agent, id }, revision);
     return (this.#call.trace.path = path);
+  }
+
+  /** Takes back all the caller's own changes from `time` on, and gives their ids, newest first. */
+  undoSince(time: number): Promise<string[]> {
+    return stageUndoSince(this.#transaction, this.#parts, time);
   }
 
   /** A note that is moved to a period's name is the one that the owner will write in, like a new one. */

@@ -1,37 +1,27 @@
-import { textOf } from '../base/bytes';
-import { GateError } from '../base/errors';
+import { plainText } from '../base/bytes';
 import { Pacer } from '../base/pace';
-import { contentOf } from '../index/make-entry';
+import { extensionOf } from '../base/paths';
 import type { Found } from '../index/open-file';
 import { wholeVersions } from '../journal/abridge';
-import type { Plan, Step } from '../journal/change';
-import { merge } from '../journal/diff';
-import type { Journal } from '../journal/journal';
-import type { Request } from '../journal/proposals';
-import { inverse, type Versions } from '../journal/steps';
-import { aclDenied, tagDenial } from '../policy/rights';
+import type { Step } from '../journal/change';
+import { pathsOf } from '../journal/steps';
+import { hasSubpath } from './debts';
+import type { Followed } from './follow';
+import { Conflict, mergeBytes } from './merging';
 import { Relinker } from './relinker';
 import { fingerprintOf, type Vacancy } from './stage';
+import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
 
-/** Stages what an agent asked for, under the rules and plugins of now. */
-export async function stageRequest(transaction: Transaction, journal: Journal, request: Request & Plan): Promise<void> {
-  const { scopes, undoes, mirrored, steps } = request;
-  for (const scope of scopes) transaction.needScope(scope);
-  if (transaction.access.readOnly) throw new GateError('forbidden', 'The vault is read-only for this agent.');
-  if (undoes && journal.ledger.isUndone(undoes)) throw new GateError('conflict', 'That change is already undone.');
-  for (const step of steps) {
-    checkRights(transaction, mirrored ? inverse(step) : step, { dropBox: !undoes });
-    const { path, before, after }: Versions & { path: string } = step;
-    if (after && !undoes && scopes.includes('execute:code')) {
-      transaction.checkContent({ path, bytes: after }, before ? [{ path, bytes: before }] : []);
-    }
-  }
-  await new Relinker(transaction).expect(steps);
-  await replay(transaction, steps, { merging: false });
-  for (const [note, targets] of request.owed ?? []) transaction.debts.set(note, new Map(targets));
-  transaction.plan.prune = request.prune;
-  transaction.follows = { undoes, mirrored };
+type StepOf<Kind> = Step & { kind: Kind };
+
+export interface ReplayOptions {
+  /** The tags that hide notes from any agent. */
+  hidingTags: readonly string[];
+  /** Notes whose links need no care. */
+  sound?: readonly string[];
+  /** Asked before a file is moved that has changed since the step was recorded. Throws to refuse. */
+  onChangedMove?: (step: Step) => void;
 }
 
 /** Throws unless the caller has the rights that it takes to make `step`. */
@@ -44,91 +34,128 @@ export function checkRights(transaction: Transaction, step: Step, { dropBox }: {
   if (step.kind === 'move') transaction.need(step.to, ['write', 'read']);
 }
 
+export function isElsewhere({ step, recorded }: Followed): boolean {
+  return pathsOf(step).some((path, at) => path !== pathsOf(recorded)[at]);
+}
+
 /**
- * Stages recorded steps again. Each file must be visible and hold the bytes that its step expects; with `merging`, an
- * update is also merged with later edits to other lines. The caller has checked the rights.
+ * Stages recorded steps again, merged with what their files have become, and notes the links that this leaves wrong.
+ * Throws a `Conflict` where later work would be lost. The caller has checked the rights.
  */
-export async function replay(
-  transaction: Transaction,
-  steps: readonly Step[],
-  { merging }: { merging: boolean },
-): Promise<void> {
-  const { stage } = transaction;
+export async function replay(transaction: Transaction, steps: Followed[], options: ReplayOptions): Promise<void> {
+  const lost = steps.find(({ match }) => match === 'lost');
+  if (lost) throw gone(lost.recorded);
   const pacer = new Pacer();
-  for (const step of steps) {
-    const shown = step.asked ?? step.path;
-    if (step.kind === 'create') {
-      const dropped = !transaction.access.allows('read', shown);
-      const place = dropped
-        ? transaction.dropPlace(shown)
-        : await exactVacancy(transaction, step.path, undefined, shown);
-      stage.create(place, { ...step, path: place.path, asked: place.path === shown ? undefined : shown });
-    } else {
-      const { file, opened } = current(transaction, step.path, shown);
-      if (step.kind === 'move') {
-        if (fingerprintOf(file) !== step.fingerprint) {
-          if (!merging) throw changedSince(shown);
-          transaction.checkArrival({ file, opened }, step.to);
-        }
-        stage.move(file, await exactVacancy(transaction, step.to, step.path), step.toSpelled);
-      } else if (step.kind === 'delete') {
-        if (!opened.bytes.equals(step.before)) throw changedSince(shown);
-        stage.remove({ ...file, bytes: step.before }, step.erase);
-      } else {
-        const whole = wholeVersions(step, opened.bytes);
-        if (!whole || !(whole.exact || merging)) throw changedSince(shown);
-        const after = whole.exact ? whole.after : merged(whole.before, whole.after, opened.bytes, shown);
-        if (step.gaps) refuseHiddenVersion(transaction, { ...step, after });
-        if (!whole.exact) {
-          const versions = [opened.bytes, whole.after].map((bytes) => ({ path: step.path, bytes }));
-          checkStructure(step.path, opened.bytes, after, shown);
-          transaction.checkContent({ path: step.path, bytes: after }, versions, shown);
-        }
-        stage.update({ ...file, bytes: opened.bytes }, after, step.asked);
-      }
-    }
+  const merged = new Set<string>();
+  await new Relinker(transaction).expect(
+    steps.map(({ step }) => step),
+    options.sound,
+  );
+  for (const followed of steps) {
+    const { step } = followed;
+    if (step.kind === 'create') await create(transaction, step, options);
+    else if (step.kind === 'move') await move(transaction, step, isElsewhere(followed), options);
+    else if (step.kind === 'delete') remove(transaction, step);
+    else if (update(transaction, step, followed.recorded.path, options) === 'merged') merged.add(step.path);
     if (pacer.due()) await pacer.pause();
+  }
+  await dropPaidDebts(transaction, merged);
+}
+
+async function create(transaction: Transaction, step: StepOf<'create'>, options: ReplayOptions): Promise<void> {
+  const shown = step.asked ?? step.path;
+  const dropped = !transaction.access.allows('read', shown);
+  const taken = dropped ? undefined : transaction.find(step.path);
+  if (taken && 'opened' in taken) {
+    // Text that was added to a missing note is added to the one that has been made since.
+    if (step.start !== undefined) {
+      const before = Buffer.from(step.start);
+      return void update(transaction, { ...step, kind: 'update', before }, step.path, options);
+    }
+    const [current = '', wanted = ''] = [taken.opened.bytes, step.after].map(plainText);
+    throw new Conflict(shown, 'already exists, and would be lost', { current, wanted });
+  }
+  const place = dropped ? transaction.dropPlace(shown) : await exactVacancy(transaction, step.path, undefined, shown);
+  const asked = place.path === shown ? undefined : shown;
+  transaction.stage.create(place, { ...step, path: place.path, asked, start: undefined });
+}
+
+async function move(
+  transaction: Transaction,
+  step: StepOf<'move'>,
+  elsewhere: boolean,
+  { onChangedMove }: ReplayOptions,
+): Promise<void> {
+  const found = current(transaction, step);
+  if (step.to === step.path) return;
+  if (elsewhere || fingerprintOf(found.file) !== step.fingerprint) {
+    onChangedMove?.(step);
+    transaction.checkArrival(found, step.to);
+  }
+  transaction.stage.move(found.file, await exactVacancy(transaction, step.to, step.path), step.toSpelled);
+}
+
+function remove(transaction: Transaction, step: StepOf<'delete'>): void {
+  const { file, opened } = current(transaction, step);
+  if (!opened.bytes.equals(step.before))
+    throw new Conflict(step.asked ?? step.path, undefined, { current: opened.text ?? '' });
+  transaction.stage.remove({ ...file, bytes: step.before }, step.erase);
+}
+
+function update(
+  transaction: Transaction,
+  step: StepOf<'update'>,
+  recordedPath: string,
+  { hidingTags }: ReplayOptions,
+): 'exact' | 'merged' {
+  const { path, asked: shown = path } = step;
+  const { file, opened } = current(transaction, step);
+  const { bytes } = opened;
+  const whole = wholeVersions(step, bytes);
+  if (!whole) throw new Conflict(shown);
+  const sides = { base: whole.before, wanted: whole.after, current: bytes };
+  const after = whole.exact ? whole.after : mergeBytes(path, shown, sides, hidingTags);
+  // Text that was harmless where it was recorded may run as code where the note is now.
+  if (!whole.exact || path !== recordedPath) {
+    const earlier = [
+      { path, bytes },
+      { path: recordedPath, bytes: whole.after },
+    ];
+    transaction.checkContent({ path, bytes: after }, earlier, shown);
+  }
+  transaction.stage.update({ ...file, bytes }, after, step.asked);
+  return whole.exact && !step.gaps ? 'exact' : 'merged';
+}
+
+/** What a merge does to a note's links is known only afterwards. */
+async function dropPaidDebts(transaction: Transaction, notes: ReadonlySet<string>): Promise<void> {
+  const owing = [...transaction.debts].filter(([note]) => notes.has(note));
+  if (owing.length === 0) return;
+  const links = await StagedLinks.of(transaction);
+  const resolver = links.resolver('real');
+  for (const [note, debts] of owing) {
+    const entry = links.get(note);
+    // A canvas card names its file by the exact path.
+    const leadsTo = (target: string) => (extensionOf(note) === 'canvas' ? target : resolver.resolve(target, note));
+    const isWrong = (entry ? links.linksOf(entry) : []).some(({ target }) =>
+      debts.get(target)?.some((wanted) => wanted !== null && wanted !== leadsTo(target)),
+    );
+    if (!isWrong && ![...debts.keys()].some(hasSubpath)) transaction.debts.delete(note);
   }
 }
 
-/** A version in the journal is hidden by its tags as a file on disk is, and the rules may be newer than the change. */
-export function refuseHiddenVersion(
-  { access }: Transaction,
-  { path, asked, after: bytes }: Step & { after: Buffer },
-): void {
-  if (access.hideTags.length === 0) return;
-  const denial = tagDenial(access, { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
-  if (denial) throw aclDenied('restore', asked ?? path, denial);
+function current(transaction: Transaction, step: Step): Found {
+  const found = transaction.find(step.path);
+  if ('opened' in found && found.file.path === step.path) return found;
+  throw gone(step);
 }
 
-function current(transaction: Transaction, path: string, shown: string): Found {
-  const found = transaction.find(path);
-  if ('opened' in found && found.file.path === path) return found;
-  throw new GateError('conflict', `${JSON.stringify(shown)} has since been moved or deleted. Nothing was changed.`);
+function gone({ asked, path }: Step): Conflict {
+  return new Conflict(asked ?? path, 'has since been moved, replaced or deleted');
 }
 
 async function exactVacancy(transaction: Transaction, path: string, self?: string, shown = path): Promise<Vacancy> {
   const place = await transaction.vacancy(path, self, shown);
-  if (place.path !== path) throw changedSince(shown);
+  if (place.path !== path) throw new Conflict(shown);
   return place;
-}
-
-function merged(base: Buffer, ours: Buffer, theirs: Buffer, shown: string): Buffer {
-  const texts = [base, ours, theirs].map((bytes) => (bytes.includes(0) ? undefined : textOf(bytes)));
-  const text = texts.every((one) => one !== undefined) ? merge(...(texts as [string, string, string])) : undefined;
-  if (text === undefined) throw changedSince(shown);
-  return Buffer.from(text);
-}
-
-/** Lines that merge cleanly can still break properties or a canvas, as with a key that both sides hold. */
-function checkStructure(path: string, current: Buffer, after: Buffer, shown: string): void {
-  const isBroken = (bytes: Buffer): boolean => contentOf({ path, bytes }, undefined).note.propertiesError !== undefined;
-  if (isBroken(after) && !isBroken(current)) throw changedSince(shown);
-}
-
-function changedSince(path: string): GateError {
-  return new GateError(
-    'conflict',
-    `${JSON.stringify(path)} has changed since, and that work would be lost. Nothing was changed.`,
-  );
 }

@@ -5,9 +5,13 @@ import { ancestorsOf, extensionOf, foldCase, joinPath, parentOf } from '../base/
 import type { Disk, DiskFile, Located } from '../disk/disk';
 import type { Sibling, Siblings } from '../disk/siblings';
 import { lstat } from '../disk/system';
+import { Fingerprint, fingerprintOf as printOf } from '../hiding/fingerprint';
 import type { FileSource } from '../index/open-file';
 import type { VisibleFiles } from '../index/visible-files';
 import type { Plan, Step } from '../journal/change';
+import { unmadeIdentity } from '../journal/identities';
+
+const SKETCH_PIECES = 12;
 
 /** Where a new file would really go, and the folders that must be made for it. */
 export interface Vacancy {
@@ -29,15 +33,21 @@ export interface StageParts {
 export class Stage implements FileSource {
   readonly plan: Plan = { steps: [], made: [], prune: [] };
   /** By real path: new content, the disk path of a file that only moved, or null for one that is gone. */
-  readonly overlay = new Map<string, DiskFile | string | null>();
+  readonly overlay: Map<string, DiskFile | string | null>;
   /** Staged files and folders, by their path in any case. */
-  private readonly names = new Map<string, { path: string; folder: boolean }>();
+  private readonly names: Map<string, { path: string; folder: boolean }>;
   /** The step that last wrote a path, which a further write joins. */
   private readonly writes = new Map<string, Step & { after: Buffer }>();
   private readonly onDisk: FileSource;
   bytes = 0;
 
-  constructor(private readonly parts: StageParts) {
+  /** @param base A stage whose steps count as made already. It is left as it is. */
+  constructor(
+    private readonly parts: StageParts,
+    base?: Stage,
+  ) {
+    this.overlay = new Map(base?.overlay);
+    this.names = new Map(base?.names);
     this.onDisk = parts.files.onDisk();
   }
 
@@ -85,6 +95,7 @@ export class Stage implements FileSource {
   create(place: Vacancy, step: Step & { kind: 'create' }): void {
     this.claim(place);
     const now = this.parts.now();
+    const identity = (step.identity ??= unmadeIdentity());
     const file = {
       path: step.path,
       mtime: now,
@@ -92,6 +103,7 @@ export class Stage implements FileSource {
       changed: now,
       mode: step.mode ?? 0o644,
       inode: step.inode ?? '0',
+      identity,
     };
     this.write(step, file);
     // A file that comes back from the trash is known there by its bytes, so those stay as they are.
@@ -100,19 +112,20 @@ export class Stage implements FileSource {
 
   update(file: DiskFile & { bytes: Buffer }, after: Buffer, asked?: string): void {
     const earlier = this.writes.get(file.path);
-    if (!earlier) return this.write({ kind: 'update', path: file.path, asked, before: file.bytes, after }, file);
+    const { path, identity, bytes: before } = file;
+    if (!earlier) return this.write({ kind: 'update', path, asked, identity, before, after }, file);
     this.count(after.length - earlier.after.length);
     earlier.after = after;
     this.overlay.set(file.path, { ...file, size: after.length, bytes: after });
   }
 
-  remove({ path, spelled, bytes, mode, inode }: DiskFile & { bytes: Buffer }, erase?: boolean): void {
-    this.push({ kind: 'delete', path, spelled, before: bytes, mode, inode, erase }, bytes.length);
+  remove({ path, spelled, identity, bytes, mode, inode }: DiskFile & { bytes: Buffer }, erase?: boolean): void {
+    this.push({ kind: 'delete', path, spelled, identity, before: bytes, mode, inode, erase }, bytes.length);
     this.vacate(path);
   }
 
   move(file: DiskFile, place: Vacancy, toSpelled?: string): void {
-    const { path: from, spelled } = file;
+    const { path: from, spelled, identity, bytes, size } = file;
     if (this.parts.disk.masksCase && foldCase(from) === foldCase(place.path)) {
       // Such a disk takes both names for one file, and would do nothing.
       const detour = joinPath(parentOf(from), `${revisionOf(from)}.${extensionOf(from) || 'tmp'}`);
@@ -120,7 +133,8 @@ export class Stage implements FileSource {
       return this.move({ ...file, path: detour, spelled: undefined }, place, toSpelled);
     }
     const content = this.overlay.get(from) ?? from;
-    this.push({ kind: 'move', path: from, spelled, to: place.path, toSpelled, fingerprint: fingerprintOf(file) }, 0);
+    const known = { identity, fingerprint: fingerprintOf(file), sketch: bytes && sketchOf(bytes, size) };
+    this.push({ kind: 'move', path: from, spelled, to: place.path, toSpelled, ...known }, 0);
     this.vacate(from);
     this.claim(place);
     this.overlay.set(place.path, content);
@@ -163,6 +177,12 @@ export class Stage implements FileSource {
 /** Changes with a file's content. A large attachment is not hashed for it. */
 export function fingerprintOf({ bytes, size, mtime }: DiskFile): string {
   return bytes && size <= LIMITS.noteBytes ? revisionOf(bytes) : `${size} ${mtime}`;
+}
+
+/** A few pieces of a file, which tell whether another holds most of it. */
+function sketchOf(bytes: Buffer, size: number): [string, string] {
+  const { hash, pieces } = printOf(bytes, size);
+  return new Fingerprint(hash, pieces.slice(0, SKETCH_PIECES)).toJSON();
 }
 
 function tooMuch(limit: string): GateError {

@@ -10,6 +10,8 @@ import { holdsBase } from '../markdown/bases';
 import { baseLinks, type Address } from '../markdown/relink';
 import type { Transaction } from './transaction';
 
+/** A draft's notes stay on the stage from call to call, and are parsed once. */
+const parsed = new WeakMap<Buffer, Entry>();
 const linksInBases = new WeakMap<Entry, Address[]>();
 
 /** The files and links of a stage at one moment, both as they are and as the caller sees them. */
@@ -32,7 +34,11 @@ export class StagedLinks {
     for (const [path, staged] of transaction.stage.overlay) {
       const moved = typeof staged === 'string' ? tables.get(staged) : undefined;
       const file = moved && isNote(moved.path) === isNote(path) ? undefined : transaction.stage.read(path);
-      const entry = file ? makeEntry(file, tables.get(path)) : moved && { ...moved, id: -1, path };
+      const known = (file?.bytes && parsed.get(file.bytes)) ?? tables.get(path);
+      const entry = file
+        ? makeEntry(file, known?.path === path ? known : undefined)
+        : moved && { ...moved, id: -1, path };
+      if (file?.bytes && entry) parsed.set(file.bytes, entry);
       if (entry) world.staged.set(path, entry);
       if (entry) append(world.stagedByKey, linkKey(path), entry);
       if (pacer.due()) await pacer.pause();

@@ -20,9 +20,9 @@ import type { Found, Opening } from '../index/open-file';
 import type { Tables } from '../index/tables';
 import type { VisibleFiles } from '../index/visible-files';
 import type { VisibleIndex } from '../index/visible-index';
-import type { Origin, Plan } from '../journal/change';
+import type { ChangeRef, Origin, Plan } from '../journal/change';
 import type { OwedLinks } from '../journal/proposals';
-import { netMoves } from '../journal/steps';
+import { keyOf, netMoves, undoneBy } from '../journal/steps';
 import { checkCanvas } from '../markdown/canvas';
 import type { Access } from '../policy/access';
 import { aclDenied, requireScope, withReadScope, type Judged } from '../policy/rights';
@@ -51,18 +51,23 @@ export class Transaction {
   readonly scopes = new Set<string>();
   /** By note, the links that the change leaves wrong, for the owner to repair. */
   debts = new Map<string, Debts>();
-  /** The earlier change that this one takes back or repairs. */
-  follows?: Pick<Origin, 'undoes' | 'mirrored' | 'cause'>;
+  /** The earlier changes that this one takes back or repairs. */
+  follows?: Pick<Origin, 'undoes' | 'alsoUndoes' | 'mirrored' | 'cause'>;
+  /** The changes that the stage has undone though the journal has them standing, or the other way round. */
+  readonly flipped: Set<string>;
   private readonly files: VisibleFiles;
   private readonly hiding: TransactionParts['hiding'];
 
+  /** @param base A draft to build on. */
   constructor(
     parts: TransactionParts,
     access: Access,
     private readonly tool: string,
+    base?: Transaction,
   ) {
     this.access = withReadScope(access);
-    this.stage = new Stage(parts);
+    this.stage = new Stage(parts, base?.stage);
+    this.flipped = new Set(base?.flipped);
     this.code = new CodeCheck(parts.config);
     [this.files, this.tables, this.hiding] = [parts.files, parts.tables, parts.hiding];
   }
@@ -84,6 +89,14 @@ export class Transaction {
   get owed(): OwedLinks {
     const remaining = [...this.debts].filter(([note]) => this.stage.overlay.get(note) !== null);
     return remaining.map(([note, debts]) => [note, [...debts]]);
+  }
+
+  /** Notes that the steps so far undo `change`, and so bring back what that one undid. */
+  takeBack(change: ChangeRef, record: Origin): void {
+    for (const key of [change, ...undoneBy(record)].map(keyOf)) if (!this.flipped.delete(key)) this.flipped.add(key);
+    const [undoes, ...more] = [...undoneBy(this.follows ?? {}), change];
+    const mirrored = this.follows?.mirrored === true || !record.mirrored;
+    this.follows = { undoes, alsoUndoes: more.length > 0 ? more : undefined, mirrored };
   }
 
   /** The caller's index, without the staged steps. */

@@ -42,7 +42,7 @@ export function undo(source: SettingsSource, options: Options, name?: string): P
 
 export function proposals(source: SettingsSource, options: Options, id?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
-    if (id !== undefined) return printDiffs(await review.proposalDiff(id));
+    if (id !== undefined) return printDiffs(await review.diff(id));
     if (review.proposals().length === 0) warn('No proposals are waiting.');
     for (const proposal of review.proposals()) print(`${proposal.id}  ${timeOf(proposal)}  ${summaryOf(proposal)}`);
   });

@@ -42,6 +42,8 @@ export interface DiskFile {
   mode: number;
   /** In digits, and `0` where unknown. Only a hint: disks use numbers again, and some number a file anew. */
   inode: string;
+  /** Stays with a file when it is renamed or written in place. A file that takes its name has another. */
+  identity?: string;
   /** Absent when the file is larger than the reader asked for. */
   bytes: Buffer | undefined;
 }
@@ -201,6 +203,23 @@ export class Disk {
     return this.placeholders.downloaded(located.file, named, () => this.readInBackground(located, maxBytes));
   }
 
+  /** Changes with whatever is at a real path. */
+  stampOf(path: string): string {
+    const stats = this.statsAt(path);
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.ctimeNs}` : '';
+  }
+
+  /** The `identity` of the file at a real path. */
+  identify(path: string): string | undefined {
+    const stats = this.statsAt(path);
+    return stats && identityOf(stats);
+  }
+
+  private statsAt(path: string): fs.BigIntStats | undefined {
+    const located = this.locateExactly(path);
+    return located && lstatExactly(located.file);
+  }
+
   private describe({ path, file }: Located, stats: fs.BigIntStats, bytes: Buffer | undefined): DiskFile {
     const spelled = this.relative(file);
     return {
@@ -212,6 +231,7 @@ export class Disk {
       changed: Number(stats.ctimeMs),
       mode: Number(stats.mode) & 0o7777,
       inode: String(stats.ino),
+      identity: identityOf(stats),
       bytes,
     };
   }
@@ -275,4 +295,13 @@ export class Disk {
       fs.existsSync(file) || fs.statSync(file, { throwIfNoEntry: false }) ? this.resolve(file) : undefined,
     );
   }
+}
+
+function identityOf({ ino, birthtimeNs }: fs.BigIntStats): string | undefined {
+  return ino ? `${ino} ${birthtimeNs}` : undefined;
+}
+
+/** The `ctime` of the file with this identity; 0 on a disk that keeps none. */
+export function birthOf(identity: string): number {
+  return Number(identity.slice(identity.indexOf(' ') + 1, -6));
 }

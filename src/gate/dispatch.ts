@@ -13,7 +13,7 @@ import { parseArguments } from '../tools/arguments';
 import type { Operation, ToolResult } from '../tools/tool';
 import type { View } from '../view/view';
 import type { CurrentPolicy } from './current-policy';
-import { placesOf, traceReply } from './trace';
+import { draftNotice, placesOf, traceReply } from './trace';
 
 /** How often a call starts over because a file changed under it. */
 const MOST_ATTEMPTS = 5;
@@ -69,7 +69,7 @@ export class Dispatcher {
   ): Promise<Result> {
     const { hiding } = this.parts;
     const began = performance.now();
-    const trace: Trace = { seen: new Set() };
+    const trace: Trace = { seen: new Set(), draft: new Set() };
     let agent = caller.agent ?? '';
     let failure: GateError | undefined;
     try {
@@ -99,13 +99,14 @@ export class Dispatcher {
           const result = await patiently(run, () => !trace.acted && trace.proposal === undefined);
           const reply = (result as Partial<ToolResult>).json ?? (result as object);
           traceReply(trace, operation, reply, this.parts.isFile);
-          if (trace.draft) Object.assign(reply, { draft: trace.draft });
+          if (trace.draft.size > 0) Object.assign(reply, { draft: draftNotice(trace) });
           trace.bytes ??= finish.bytes?.(result) ?? sizeOf(result);
           return result;
         } catch (error) {
           if (!(error instanceof RetryCall) || trace.acted) throw error;
           if (isOutdated() ? performance.now() - began > PATIENCE_MS : ++clashes === MOST_ATTEMPTS) throw error;
           trace.seen.clear();
+          trace.draft.clear();
         }
       }
     } catch (error) {
@@ -158,7 +159,7 @@ export class Dispatcher {
     try {
       return await work(view);
     } catch (error) {
-      if (error instanceof GateError && call.trace.draft) error.details.draft = call.trace.draft;
+      if (error instanceof GateError && call.trace.draft.size > 0) error.details.draft = draftNotice(call.trace);
       if (error instanceof GateError) await finish.explain?.(error, view);
       throw error;
     } finally {

@@ -3,8 +3,11 @@ import type * as z from 'zod';
 import { Audit } from '../audit/audit';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
 import type { Host } from '../base/host';
+import { Answering } from '../changes/answering';
 import { Asking } from '../changes/asking';
 import { Changes } from '../changes/changes';
+import { Committer } from '../changes/committer';
+import { Drafts, type DraftsParts } from '../changes/drafts';
 import { NamedPaths } from '../changes/named-paths';
 import { unreadNotesWarning } from '../changes/unread-notes';
 import { VaultConfig } from '../disk/config';
@@ -17,9 +20,11 @@ import type { Opening } from '../index/open-file';
 import { VisibleFiles } from '../index/visible-files';
 import type { Reader } from '../index/visible-index';
 import type { Origin, Plan, Touch } from '../journal/change';
+import { Answers, type Answer } from '../journal/answers';
+import { Identities } from '../journal/identities';
 import { Journal } from '../journal/journal';
 import { Notices } from '../journal/notices';
-import { Proposals, type Request } from '../journal/proposals';
+import { Proposals } from '../journal/proposals';
 import { pathsOf } from '../journal/steps';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
@@ -141,33 +146,31 @@ export class Gate {
     }));
     // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
     const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
-    const proposals = new Proposals(stateDir);
-    const names = new NamedPaths(config, files, now, app);
-    const asking = new Asking(proposals, now, closing, options.approvalWaitMs);
-    const shared = { files, names, config, journal, proposals, now };
-    const { tables } = catalogue;
-    const changes = new Changes({
-      ...shared,
-      disk,
-      siblings,
-      tables,
-      asking,
-      hiding,
-      app,
-      closing,
-      settings,
-      onChange,
-    });
-
+    const [proposals, answers] = [new Proposals(stateDir), new Answers(stateDir)];
+    const identities = new Identities(stateDir, now, (path) => disk.identify(path));
     const audit = (this.audit = new Audit(stateDir, id, now));
-    const viewParts = { ...shared, name, host, search, meaning, changes, audit };
-    const viewOf = (call: Call) => names.prepare(call).then(() => new View(call, viewParts));
+    const names = new NamedPaths(config, files, now, app);
+    const asking = new Asking(proposals, answers, now, closing, options.approvalWaitMs);
+    const accessFor: DraftsParts['accessFor'] = ({ agent, tokenScopes }) =>
+      this.dispatcher.access({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
+    const { tables } = catalogue;
+    const shared = { files, names, config, journal, proposals, answers, now, settings, onChange };
+    const staging = { ...shared, disk, siblings, tables, identities, hiding, app, closing, accessFor };
+    const [committer, drafts] = [new Committer(staging), new Drafts(staging)];
+    const changes = new Changes({ ...staging, asking, committer, drafts });
+    const onAnswer = ({ id: proposal, accepted, change }: Answer): void =>
+      audit.recordOwner({ operation: accepted ? 'accept' : 'reject', proposal, change });
+    const answering = new Answering({ ...staging, committer, drafts, onAnswer });
+
+    const viewParts = { ...shared, name, host, search, meaning, changes, drafts, audit };
+    const viewOf = async (call: Call): Promise<View> => {
+      await names.prepare(call);
+      return new View(call, viewParts, await changes.draftOf(call));
+    };
     const isFile = (path: string): boolean => tables.get(path) !== undefined;
     this.dispatcher = new Dispatcher({ policy, audit, hiding, now, recovered, viewOf, isFile });
     this.audience = new Audience(policy, files);
-    const accessFor = ({ agent, tokenScopes }: Request): Access =>
-      this.dispatcher.access({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
-    this.review = new Review({ journal, proposals, notices, changes, settings, onChange, accessFor });
+    this.review = new Review({ ...shared, notices, changes, drafts, answering, audit });
     this.listeners.add((what) => {
       if (what === 'index') hiding.updateSoon();
       if (what === 'index' || what === 'hiding') meaning.wake();

@@ -1,17 +1,29 @@
+import type { Audit } from '../audit/audit';
+import { notesReport, type NotesReport } from '../audit/reports';
 import { GateError, messageOf } from '../base/errors';
 import { Pacer } from '../base/pace';
+import type { Answering, Verdict } from '../changes/answering';
 import type { Changes } from '../changes/changes';
-import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice, Step } from '../journal/change';
+import type { Drafts } from '../changes/drafts';
+import { standingSince } from '../changes/undo';
+import { withBlankGaps } from '../journal/abridge';
+import type { ChangeRef, FileDiff, Proposal, RecoveryNotice, Step, Touch } from '../journal/change';
 import { diffOf } from '../journal/diff';
 import type { Journal } from '../journal/journal';
 import { refOf, type Item } from '../journal/ledger';
 import type { Notices } from '../journal/notices';
-import type { Proposals, Request } from '../journal/proposals';
-import { keyOf } from '../journal/steps';
-import type { Access } from '../policy/access';
+import type { Proposals } from '../journal/proposals';
+import { gravestFirst, keyOf, touchOf, type Versions } from '../journal/steps';
+import { differenceOf, type Difference } from '../markdown/merge/difference';
 import type { Settings } from '../policy/schema';
+import { keyOfNet, notesOf, type DraftNote } from './draft-review';
 
 type Described = ReturnType<Journal['describe']>;
+
+/** A change in the journal, or a waiting proposal by its id. */
+export type Work = ChangeRef | string;
+
+export type FileDifference = Touch & Difference;
 
 export interface UndoReport {
   undone: number;
@@ -22,10 +34,11 @@ interface ReviewParts {
   journal: Journal;
   proposals: Proposals;
   notices: Notices;
-  changes: Changes;
+  changes: Pick<Changes, 'undo'>;
+  drafts: Pick<Drafts, 'of'>;
+  answering: Answering;
+  audit: Pick<Audit, 'entries'>;
   settings: () => Settings;
-  /** The rights that the agent behind a request has now. Throws when it has none, or is paused. */
-  accessFor: (request: Request) => Access;
   onChange: () => void;
 }
 
@@ -53,34 +66,53 @@ export class Review {
     });
   }
 
-  async diff(change: ChangeRef): Promise<FileDiff[]> {
-    const { journal } = this.parts;
-    const plan = await journal.locked(() => {
-      const item = journal.ledger.find(change);
-      if (!item) throw new GateError('not_found', 'That change is no longer in the journal.');
-      return journal.load(item);
+  /** As unified diffs, deletes and moves first. */
+  async diff(work: Work): Promise<FileDiff[]> {
+    const { steps, unmendable } = await this.stepsOf(work);
+    const pacer = new Pacer();
+    const diffs: FileDiff[] = [];
+    for (const step of steps) {
+      diffs.push(diffOf(step));
+      if (pacer.due()) await pacer.pause();
+    }
+    return [...diffs, ...unmendable];
+  }
+
+  proposalDiff(id: string): Promise<FileDiff[]> {
+    return this.diff(id);
+  }
+
+  /** The same files as `diff`, each with the function that works out its difference for a person to read. */
+  async differences(work: Work): Promise<(() => FileDifference)[]> {
+    const { steps, unmendable } = await this.stepsOf(work);
+    const changed = steps.map((step) => () => {
+      const { path, before, after }: Step & Versions = step.kind === 'update' ? withBlankGaps(step) : step;
+      return { ...touchOf(step), ...differenceOf(path, before, after) };
     });
-    return diffsOf(plan.steps);
+    const left = unmendable.map((file) => () => ({ ...touchOf(file), properties: [], lines: [], remark: file.diff }));
+    return [...changed, ...left];
   }
 
   undo(change: ChangeRef): Promise<void> {
     return this.parts.changes.undo(change);
   }
 
-  /** Undoes, newest first, what `agent` did from `time` on. A change that cannot be undone is left and reported. */
-  async undoSince(agent: string, time: number): Promise<UndoReport> {
-    const since = (await this.changes()).filter((change) => change.time >= time);
-    const own = new Set(since.filter((change) => change.agent === agent).map(keyOf));
-    // A change and the agent's own undo of it cancel out.
-    const cancelled = (change: Change): boolean => change.undoes !== undefined && own.has(keyOf(change.undoes));
+  /** What it takes to undo all that `agent` did from `time` on, newest first, with the link repairs that it caused. */
+  async changesSince(agent: string, time: number): Promise<Described[]> {
+    return standingSince(await this.changes(), agent, time);
+  }
+
+  /** Undoes `changesSince`, or those of them that the owner was `shown`. One that cannot be undone is left and reported. */
+  async undoSince(whose: string, time: number, shown?: readonly ChangeRef[]): Promise<UndoReport> {
     const result: UndoReport = { undone: 0, refused: [] };
-    for (const change of since) {
-      if (change.undone || cancelled(change) || !own.has(keyOf(change.cause ?? change))) continue;
+    const keys = shown && new Set(shown.map(keyOf));
+    for (const { agent, id } of await this.changesSince(whose, time)) {
+      if (keys && !keys.has(keyOf({ agent, id }))) continue;
       try {
-        await this.undo(change);
+        await this.undo({ agent, id });
         result.undone++;
       } catch (error) {
-        result.refused.push({ agent: change.agent, id: change.id, reason: messageOf(error) });
+        result.refused.push({ agent, id, reason: messageOf(error) });
       }
     }
     return result;
@@ -91,19 +123,35 @@ export class Review {
     return this.parts.proposals.list();
   }
 
-  async proposalDiff(id: string): Promise<FileDiff[]> {
-    const request = await this.parts.proposals.load(id);
-    if (request.kind === 'ask') return diffsOf(request.steps);
-    const { steps, unmendable } = await this.parts.changes.previewRepairs(request);
-    return [...(await diffsOf(steps)), ...unmendable];
+  /** An agent's draft by note, merged with the vault as it is now. */
+  async draft(agent: string): Promise<DraftNote[]> {
+    return notesOf(agent, await this.parts.drafts.of(agent));
   }
 
-  accept(id: string): Promise<void> {
-    return this.parts.changes.accept(id, this.parts.accessFor);
+  /** The net difference of one note of `draft`. It is empty if the note has changed since. */
+  async netDifference({ agent, key }: Pick<DraftNote, 'agent' | 'key'>): Promise<Difference> {
+    const net = (await this.parts.drafts.of(agent)).netChanges.find((other) => keyOfNet(other) === key);
+    return differenceOf(net?.now ?? net?.path ?? '', net?.before, net?.after);
   }
 
-  reject(id: string): Promise<void> {
-    return this.parts.changes.reject(id);
+  /** The further proposals that must be accepted with these, or that go when these are rejected. */
+  alsoReached(ids: readonly string[], verdict: Verdict): Promise<Proposal[]> {
+    return this.parts.answering.alsoReached(ids, verdict);
+  }
+
+  /** Each agent's proposals among these become one change. */
+  accept(ids: string | readonly string[]): Promise<void> {
+    return this.parts.answering.accept([ids].flat());
+  }
+
+  /** Rejects these and what depends on them. The agent is told the `reason`. */
+  reject(ids: string | readonly string[], reason?: string): Promise<void> {
+    return this.parts.answering.reject([ids].flat(), reason);
+  }
+
+  /** Which files the agents read and changed. */
+  async notesSeen(query: { agent?: string; since?: number }): Promise<NotesReport> {
+    return notesReport(await this.parts.audit.entries(), await this.changes(), query);
   }
 
   notices(): RecoveryNotice[] {
@@ -114,14 +162,18 @@ export class Review {
     this.parts.notices.dismiss(id);
     this.parts.onChange();
   }
-}
 
-async function diffsOf(steps: readonly Step[]): Promise<FileDiff[]> {
-  const pacer = new Pacer();
-  const diffs: FileDiff[] = [];
-  for (const step of steps) {
-    diffs.push(diffOf(step));
-    if (pacer.due()) await pacer.pause();
+  private async stepsOf(work: Work): Promise<{ steps: Step[]; unmendable: FileDiff[] }> {
+    const { journal, proposals, answering } = this.parts;
+    const record =
+      typeof work === 'string'
+        ? await proposals.load(work)
+        : await journal.locked(() => {
+            const item = journal.ledger.find(work);
+            if (!item) throw new GateError('not_found', 'That change is no longer in the journal.');
+            return journal.load(item);
+          });
+    if ('kind' in record && record.kind === 'repair') return answering.previewRepairs(record);
+    return { steps: gravestFirst(record.steps), unmendable: [] };
   }
-  return diffs;
 }

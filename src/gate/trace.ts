@@ -37,6 +37,15 @@ export function traceReply(
   if (shows !== 'names' && scopes.includes('read:notes')) visit(reply, 0);
 }
 
+/** What a reply says of the caller's draft, if that bears on it. */
+export function draftNotice({ draft }: Trace): string | undefined {
+  if (draft.size === 0) return undefined;
+  if (!draft.has('left out'))
+    return 'This includes your proposals that wait for the owner. The vault lacks them so far.';
+  const subject = draft.has('included') ? 'What comes from the index here' : 'This';
+  return `${subject} does not include your proposals that wait for the owner. read, stat and list do.`;
+}
+
 /** What the audit log says of where a call went and what it was shown. */
 export function placesOf(
   trace: Trace,

@@ -3,10 +3,18 @@ export type Step = {
   path: string;
   asked?: string;
   /** `path` as the disk spells it, if not in NFC. */ spelled?: string;
+  /** Of the file, so that it can be followed through renames and told from a namesake. */
+  identity?: string;
   /** Of the whole file before and after the step. Set on abridged updates. */
   revisions?: { before?: string; after?: string };
 } & (
-  | { kind: 'create'; after: Buffer; mode?: number; /** Of the deleted file that this brings back. */ inode?: string }
+  | {
+      kind: 'create';
+      after: Buffer;
+      mode?: number;
+      /** Of the deleted file that this brings back. */ inode?: string;
+      /** Set when the caller only meant to add to the note: the text that it started with. */ start?: string;
+    }
   | { kind: 'update'; before: Buffer; after: Buffer; /** Set when it is abridged. */ gaps?: Gap[] }
   | { kind: 'delete'; before: Buffer; mode?: number; inode?: string; /** Skips the trash. */ erase?: boolean }
   | {
@@ -14,6 +22,7 @@ export type Step = {
       to: string;
       toSpelled?: string;
       /** Tells whether the file is still the one that was to move. */ fingerprint?: string;
+      /** Tells whether a file holds most of it. */ sketch?: [string, string];
     }
 );
 
@@ -61,8 +70,9 @@ export interface Change {
   tool: string;
   files: Touch[];
   undone: boolean;
-  /** The change that this one undid. */
+  /** The changes that this one undid. */
   undoes?: ChangeRef;
+  alsoUndoes?: ChangeRef[];
 }
 
 export interface ChangeRef {
@@ -82,6 +92,10 @@ export interface Proposal {
   tool: string;
   files: Touch[];
   action?: Action;
+  /** Its place among the agent's proposals of one time. */
+  number?: number;
+  /** Earlier proposals that make or free a name that this one uses. */
+  needs?: string[];
 }
 
 export interface FileDiff extends Touch {

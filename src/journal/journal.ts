@@ -94,7 +94,7 @@ export class Journal {
   }
 
   describe(item: Item): Change & Pick<Origin, 'cause'> {
-    const { tool, steps, undoes, cause } = item.segment.description<About>(item.offset);
+    const { tool, steps, undoes, alsoUndoes, cause } = item.segment.description<About>(item.offset);
     const ref = refOf(item);
     return {
       ...ref,
@@ -103,6 +103,7 @@ export class Journal {
       files: steps.map(touchOf),
       undone: this.ledger.isUndone(ref),
       undoes,
+      alsoUndoes,
       cause,
     };
   }

@@ -1,5 +1,5 @@
 import { ancestorsOf, foldCase } from '../base/paths';
-import type { ChangeRef, Gap, Step, Touch } from './change';
+import type { ChangeRef, Gap, Origin, Plan, Step, Touch } from './change';
 
 /** The bytes of any step that has some. */
 export interface Versions {
@@ -9,15 +9,24 @@ export interface Versions {
 
 /** The step that takes `step` back. */
 export function inverse(step: Step): Step {
-  const { path, asked, spelled } = step;
+  const { path, asked, spelled, identity } = step;
   const revisions = step.revisions && { before: step.revisions.after, after: step.revisions.before };
   switch (step.kind) {
     case 'create':
       // A file that an undo brought back goes to the trash again; one that the agent made just goes.
-      return { kind: 'delete', path, asked, spelled, revisions, before: step.after, erase: step.inode === undefined };
+      return {
+        kind: 'delete',
+        path,
+        asked,
+        spelled,
+        identity,
+        revisions,
+        before: step.after,
+        erase: step.inode === undefined,
+      };
     case 'update': {
       const gaps = step.gaps?.map(([beforeAt, afterAt, ...size]): Gap => [afterAt, beforeAt, ...size]);
-      return { kind: 'update', path, asked, revisions, before: step.after, after: step.before, gaps };
+      return { kind: 'update', path, asked, identity, revisions, before: step.after, after: step.before, gaps };
     }
     case 'delete':
       return {
@@ -25,6 +34,7 @@ export function inverse(step: Step): Step {
         path,
         asked,
         spelled,
+        identity,
         revisions,
         after: step.before,
         mode: step.mode,
@@ -86,4 +96,34 @@ export function netMoves(steps: readonly Touch[]): Map<string, string> {
     origins.set(to, origin);
   }
   return new Map([...origins].map(([to, from]) => [from, to]));
+}
+
+export function undoneBy({ undoes, alsoUndoes = [] }: Pick<Origin, 'undoes' | 'alsoUndoes'>): ChangeRef[] {
+  return undoes ? [undoes, ...alsoUndoes] : [];
+}
+
+const GRAVITY: Record<Touch['kind'], number> = { delete: 0, move: 1, create: 2, update: 2 };
+
+/** In the order in which the owner should see them: deletes, moves, then the rest. */
+export function gravestFirst<File extends Touch>(files: readonly File[]): File[] {
+  return files.toSorted((a, b) => GRAVITY[a.kind] - GRAVITY[b.kind]);
+}
+
+/** One plan that does what the two do in turn. A file that both write is written once. */
+export function joinPlans(first: Plan, second: Plan): Plan {
+  const steps: Step[] = [];
+  const writes = new Map<string, number>();
+  for (const step of [...first.steps, ...second.steps]) {
+    const at = writes.get(step.path) ?? -1;
+    if (step.kind === 'update' && at !== -1) {
+      steps[at] = { ...(steps[at] as Step & { kind: 'create' | 'update' }), after: step.after };
+      continue;
+    }
+    // A file that comes back from the trash is known there by its bytes, so those stay as they are.
+    if (step.kind === 'update' || (step.kind === 'create' && step.inode === undefined))
+      writes.set(step.path, steps.length);
+    else writes.delete(step.path);
+    steps.push(step);
+  }
+  return { steps, made: [...first.made, ...second.made], prune: [...first.prune, ...second.prune] };
 }

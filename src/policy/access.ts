@@ -111,7 +111,7 @@ function hasSay({ steps, otherwise }: Check): boolean {
   return steps.length > 0 || otherwise !== undefined;
 }
 
-function bareTag(tag: string): string {
+export function bareTag(tag: string): string {
   return tag.normalize('NFC').replace(/^#|\/$/g, '');
 }
 

@@ -21,8 +21,8 @@ export interface Trace {
   latest?: string;
   /** The files whose text or properties the reply holds. */
   readonly seen: Set<string>;
-  /** What the reply must say of the caller's draft. */
-  draft?: string;
+  /** Whether the reply includes the caller's draft, leaves it out, or both. It then says so. */
+  readonly draft: Set<'included' | 'left out'>;
   bytes?: number;
   change?: string;
   proposal?: string;

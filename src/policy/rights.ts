@@ -5,8 +5,8 @@ import type { Reason } from '../base/reason';
 import type { Note } from '../markdown/note';
 import { parseNote } from '../markdown/parse';
 import { carriesTag } from '../markdown/tags';
-import { createAccess, type Access } from './access';
-import { OWNER } from './schema';
+import { bareTag, createAccess, type Access } from './access';
+import { OWNER, type Settings } from './schema';
 
 /** The owner's own rights: the whole vault, but no dot folder. */
 export const OWNER_ACCESS = createAccess({ agent: OWNER, scopes: ['*'], ask: [] }, []);
@@ -30,6 +30,12 @@ export function tagDenial({ hideTags }: Pick<Access, 'hideTags'>, file: Judged):
     tag ??= /#|tag/i.test(card) ? carriesTag(card, parseNote(card), hideTags) : undefined;
   }
   return tag === undefined ? undefined : { kind: 'tag', tag };
+}
+
+/** The tags that hide notes from any agent. */
+export function hidingTags({ acl, vaults = [], agents }: Settings): string[] {
+  const tags = [{ acl }, ...vaults, ...agents].flatMap((holder) => holder.acl?.hideTags ?? []);
+  return [...new Set(tags.map(bareTag))];
 }
 
 export function aclDenied(operation: string, path: string, denial: Reason): GateError {

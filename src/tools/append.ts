@@ -35,7 +35,7 @@ export const append = defineChange({
     const { text: before, ...start } = file ? { text: file.requireText() } : await edits.template(path);
     const { text, card } = naming(path, () => added(path, before, args));
     if (file) return { path, revision: edits.update(file, text), card };
-    return { path, revision: await createShown(edits, path, text), created: true, ...start, card };
+    return { path, revision: await createShown(edits, path, text, before), created: true, ...start, card };
   },
 });
 

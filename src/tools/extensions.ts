@@ -13,9 +13,10 @@ export function hasExtension(path: string): boolean {
 }
 
 /** Creates a file, unless it is of no known type: Obsidian would not show it, and its text would be as good as lost. */
-export async function createShown(edits: Edits, path: string, content: string | Buffer): Promise<string> {
+export async function createShown(edits: Edits, ...file: Parameters<Edits['create']>): Promise<string> {
+  const [path] = file;
   // Staged first, so that a fault which an extension would not mend is the one reported.
-  const revision = await edits.create(path, content);
+  const revision = await edits.create(...file);
   if (!hasExtension(path)) throw lacksExtension(path);
   return revision;
 }

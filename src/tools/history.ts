@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { LIMITS } from '../base/limits';
 import type { Touch } from '../journal/change';
 import { isoTime } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
@@ -11,34 +12,56 @@ const MOST_ROWS = 200;
 export const history = defineTool({
   name: 'history',
   shows: 'names',
-  description: 'Your own changes, newest first, with their ids for undo, and your proposals that wait for the owner.',
+  description: "Your own changes, newest first, with their ids for undo, and your proposals with the owner's answers.",
   scopes: ['read:notes'],
   input: z.object({ path: z.string().optional(), ...pagingArguments }),
-  async run(view, args) {
+  async run(view, { limit, cursor, ...args }) {
     const path = view.path(args.path ?? '');
-    const changes = await view.past.changes(path, offsetOf(args.cursor) + MOST_ROWS);
-    const { rows, next_cursor } = page(changes, args, ({ id, time, tool, files, undone, undoes }) => ({
-      change: id,
-      time: isoTime(time),
-      tool,
-      ...summary(files),
-      undone: undone || undefined,
-      undoes: undoes?.id,
-    }));
-    const waiting = args.cursor ? [] : view.past.pending(path);
-    const pending = waiting.map(({ id, time, tool, files }) => ({
+    // A cursor holds a place in each of the two lists.
+    const [changesAt = 0, answersAt = 0] = (cursor ?? '').split(/(?<=^\d+)\.(?=\d)/).map(offsetOf);
+    const [all, answers] = [await view.past.changes(path, changesAt + MOST_ROWS), await view.past.answered(path)];
+    const room = LIMITS.pageCharacters / (answers.length > answersAt && all.length > changesAt ? 2 : 1);
+    const changes = page(
+      all,
+      { limit, cursor: String(changesAt) },
+      ({ id, undone, undoes, ...work }) => ({
+        change: id,
+        ...summary(work),
+        undone: undone || undefined,
+        undoes: undoes?.id,
+      }),
+      room,
+    );
+    const answered = page(
+      answers,
+      { limit, cursor: String(answersAt) },
+      ({ id, accepted, change, reason, wasDependent, ...work }) => ({
+        proposal: id,
+        ...summary(work),
+        outcome: accepted ? 'accepted' : 'rejected',
+        change,
+        reason,
+        notice: wasDependent && 'It built on a proposal that was rejected.',
+      }),
+      room,
+    );
+    const pending = (cursor ? [] : await view.past.pending(path)).map(({ id, isLeftOut, ...work }) => ({
       proposal: id,
-      time: isoTime(time),
-      tool,
-      ...summary(files),
+      ...summary(work),
+      notice: isLeftOut ? 'It no longer applies, so your draft leaves it out.' : undefined,
     }));
-    return { json: { changes: rows, pending, next_cursor } };
+    const places = [changesAt + changes.rows.length, answersAt + answered.rows.length];
+    const next_cursor = (changes.next_cursor ?? answered.next_cursor) && places.join('.').replace(/\.0$/, '');
+    const some = answered.rows.length > 0 ? answered.rows : undefined;
+    return { json: { changes: changes.rows, pending, answered: some, next_cursor } };
   },
 });
 
-function summary(files: Touch[]): object {
+function summary({ time, tool, files }: { time: number; tool: string; files: Touch[] }): object {
   const more = files.length - SHOWN_FILES;
   return {
+    time: isoTime(time),
+    tool,
     path: files.length === 1 ? files[0]?.path : undefined,
     files: files.slice(0, SHOWN_FILES),
     more_files: more > 0 ? more : undefined,

@@ -2,11 +2,13 @@ import type { Audit, AuditEntry } from '../audit/audit';
 import { callsOf } from '../audit/reports';
 import { Pacer } from '../base/pace';
 import { isWithin } from '../base/paths';
+import type { Drafts } from '../changes/drafts';
 import type { VisibleFiles } from '../index/visible-files';
+import type { Answer, Answers } from '../journal/answers';
 import type { Change, Proposal, Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
-import type { Proposals } from '../journal/proposals';
 import { pathsOf } from '../journal/steps';
+import { DAY } from '../journal/trusted-time';
 import type { Call } from '../policy/call';
 
 type SeenCall = Omit<AuditEntry, 'bytes'> & { bytes?: number };
@@ -14,7 +16,9 @@ type SeenCall = Omit<AuditEntry, 'bytes'> & { bytes?: number };
 export interface PastParts {
   files: VisibleFiles;
   journal: Journal;
-  proposals: Proposals;
+  drafts: Pick<Drafts, 'of'>;
+  answers: Pick<Answers, 'since'>;
+  now: () => number;
   audit: Pick<Audit, 'entries'>;
 }
 
@@ -46,12 +50,16 @@ export class Past {
   }
 
   /** What the caller asked for and the owner has not answered. Link repairs are the owner's matter. */
-  pending(path: string): Proposal[] {
-    const { access } = this.#call;
-    const own = this.#parts.proposals.list().filter(({ agent, kind }) => agent === access.agent && kind === 'ask');
-    return own.flatMap((proposal) =>
-      proposal.files.length === 0 && path === '' ? proposal : this.#narrowed(proposal, path),
-    );
+  async pending(path: string): Promise<(Proposal & { isLeftOut: boolean })[]> {
+    const { parts } = await this.#parts.drafts.of(this.#call.access.agent);
+    return parts.flatMap(({ proposal, problem }) => this.#narrowed({ ...proposal, isLeftOut: !!problem }, path));
+  }
+
+  /** What the owner said to the caller's proposals, the latest answer first. */
+  async answered(path: string): Promise<Answer[]> {
+    const { access, settings } = this.#call;
+    const answers = await this.#parts.answers.since(this.#parts.now() - settings.journal.days * DAY);
+    return answers.flatMap((answer) => (answer.agent === access.agent ? this.#narrowed(answer, path) : []));
   }
 
   /** Every agent's calls, newest first, without those on paths outside the caller's view. */
@@ -86,6 +94,7 @@ export class Past {
     const files = record.files
       .map(({ asked, ...file }) => ({ ...file, path: asked ?? file.path }))
       .filter((file) => pathsOf(file).every(reachable) && pathsOf(file).some((path) => isWithin(path, folder)));
-    return files.length > 0 ? [{ ...record, files }] : [];
+    // A request to run a command has no files.
+    return files.length > 0 || (record.files.length === 0 && folder === '') ? [{ ...record, files }] : [];
   }
 }

@@ -6,6 +6,7 @@ import type { Changes, Receipt, Staged } from '../changes/changes';
 import { boardSettings, propertyTypes, taskSettings } from '../changes/conventions';
 import type { Edits } from '../changes/edits';
 import type { NamedPaths } from '../changes/named-paths';
+import type { Transaction } from '../changes/transaction';
 import type { VaultConfig } from '../disk/config';
 import type { Entry } from '../index/entry';
 import type { OpenFile, Opening } from '../index/open-file';
@@ -20,6 +21,7 @@ import type { Need } from '../search/fragments';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
 import { bookmarkedPaths, dataviewSettings, type DataviewSettings } from '../query/dataview/settings';
+import { Drafted } from './drafted';
 import { Past, type PastParts } from './past';
 import { placesOf, type Places } from './places';
 
@@ -30,7 +32,6 @@ export type Stat = { type: 'directory' } | { type: 'file'; entry: Entry; revisio
 
 export interface ViewParts extends PastParts {
   name: string;
-  now: () => number;
   host?: Host;
   config: VaultConfig;
   names: NamedPaths;
@@ -43,8 +44,10 @@ export interface ViewParts extends PastParts {
 export class View {
   readonly #call: Call;
   readonly #parts: ViewParts;
+  readonly #draft?: Drafted;
 
-  constructor(call: Call, parts: ViewParts) {
+  constructor(call: Call, parts: ViewParts, draft?: Transaction) {
+    this.#draft = draft && new Drafted(draft, call.trace);
     this.#parts = parts;
     this.#call = call;
   }
@@ -123,7 +126,7 @@ export class View {
   async file(path: string): Promise<OpenFile> {
     const found = await this.fileOrFolder(path);
     if (found) return found;
-    if (extensionOf(path) !== '' && !(await this.#visible()).holdsFiles(path)) throw notFound(path);
+    if (extensionOf(path) !== '' && !(await this.#holdsFiles(await this.#index(), path))) throw notFound(path);
     throw invalidPath(`${JSON.stringify(path)} is a folder. Use list to see what it holds.`);
   }
 
@@ -131,7 +134,7 @@ export class View {
   async fileOrFolder(path: string): Promise<OpenFile | undefined> {
     const found = this.#find(path);
     if ('opened' in found) return found.opened;
-    if (this.#isFolder(await this.#visible(), path)) return undefined;
+    if (await this.#isFolder(await this.#index(), path)) return undefined;
     throw notFound(path, found.denial);
   }
 
@@ -143,8 +146,9 @@ export class View {
   }
 
   async children(folder: string, depth = 1): Promise<Child[]> {
-    const index = await this.#visible();
-    if (this.#isFolder(index, folder)) return index.children(folder, depth);
+    const index = await this.#index();
+    if (await this.#isFolder(index, folder))
+      return this.#draft?.children(index, folder, depth) ?? index.children(folder, depth);
     throw invalidPath(`${JSON.stringify(this.open(folder).path)} is a file. Use read or stat for it.`);
   }
 
@@ -156,7 +160,7 @@ export class View {
   /** The files below a folder, or the one file at `path`. */
   async filesIn(path: string): Promise<Entry[]> {
     const index = await this.#visible();
-    return this.#isFolder(index, path) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
+    return (await this.#isFolder(index, path)) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
   }
 
   /** How far search by meaning has come with the caller's files. Waits for the index only while that is turned on. */
@@ -167,7 +171,7 @@ export class View {
   /** Searches below a folder, or in one file. */
   async search(query: string, path: string, options?: SearchOptions): Promise<Results> {
     const index = await this.#visible();
-    if (!this.#isFolder(index, path) && !index.get(path)) this.open(path);
+    if (!(await this.#isFolder(index, path)) && !index.get(path)) this.open(path);
     return this.#parts.search.find(query, index, path, options);
   }
 
@@ -207,17 +211,27 @@ export class View {
   }
 
   #find(path: string): Opening {
-    const found = this.#parts.files.open(this.#call.access, path);
+    const found = this.#parts.files.open(this.#call.access, path, this.#draft?.sourceOf(path));
     if ('opened' in found) this.shown(found.file.path);
     return found;
   }
 
+  /** The index for an answer, which then says that it lacks the caller's draft. */
   #visible(): Promise<VisibleIndex> {
+    this.#draft?.leaveOut();
+    return this.#index();
+  }
+
+  #index(): Promise<VisibleIndex> {
     return this.#parts.files.index(this.#call.access);
   }
 
-  #isFolder(index: VisibleIndex, path: string): boolean {
-    if (path === '' || index.holdsFiles(path)) return true;
+  async #holdsFiles(index: VisibleIndex, folder: string): Promise<boolean> {
+    return this.#draft?.holdsFiles(index, folder) ?? index.holdsFiles(folder);
+  }
+
+  async #isFolder(index: VisibleIndex, path: string): Promise<boolean> {
+    if (path === '' || (await this.#holdsFiles(index, path))) return true;
     // An allow may also name one file. What is on disk cannot decide, as it may be hidden.
     const namesFile = isNote(path) || extensionOf(path) === 'base' || ATTACHMENT_TYPE.test(contentTypeOf(path));
     return this.#call.access.namedFolders.includes(path) && !namesFile && !index.get(path);

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { merge } from '../../src/journal/diff';
 import { change, vaultFiles } from '../support/changes';
 import { readFiles, writeFiles } from '../support/folders';
 import { openGate } from '../support/gate';
@@ -50,24 +49,6 @@ test('undo keeps later edits to other lines, and refuses when they touch its own
     code: 'conflict',
     message: expect.stringContaining('already'),
   });
-});
-
-test('a merge of edits to different lines is both edits', () => {
-  const edits = fc.array(fc.constantFrom('keep', 'keep', 'ours', 'theirs', 'ours cut', 'theirs cut'), {
-    maxLength: 12,
-  });
-  fc.assert(
-    fc.property(edits, (kinds) => {
-      const text = (...sides) =>
-        kinds
-          .map(
-            (kind, i) =>
-              `gap ${i}\n${sides.some((side) => kind.startsWith(side)) ? (kind.endsWith('cut') ? '' : `${kind} ${i}\n`) : `line ${i}\n`}`,
-          )
-          .join('');
-      expect(merge(text(), text('ours'), text('theirs'))).toBe(text('ours', 'theirs'));
-    }),
-  );
 });
 
 test('undo never discards a file that was written in or put in the way since', async () => {

@@ -128,7 +128,7 @@ describe('repairs that the agent may not make', () => {
       expect(await call('move', { from: `Work/${from}.md`, to: `Work/${to}.md` })).toHaveProperty('change');
     }
     const { id } = gate.review.proposals().find((proposal) => proposal.files[0].path === 'Private/t.md');
-    expect((await gate.review.proposalDiff(id))[0].diff).toContain('by hand');
+    expect((await gate.review.diff(id))[0].diff).toContain('by hand');
     await acceptAll(gate);
     expect(readFiles(root)['Private/s.md']).toBe('[[c]] [[z]]');
   });

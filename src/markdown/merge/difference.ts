@@ -1,5 +1,6 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
-import { NOTHING, textOf } from '../../base/bytes';
+import { NOTHING, plainText } from '../../base/bytes';
+import { LIMITS } from '../../base/limits';
 import { extensionOf } from '../../base/paths';
 import { bodyStartOf } from '../frontmatter';
 import { countBreaks, textStart } from '../lines';
@@ -42,10 +43,13 @@ export interface Difference {
 
 /** Nothing that differs is left out, but for line breaks and bytes that are not text, of which the remark tells. */
 export function differenceOf(path: string, before = NOTHING, after = NOTHING): Difference {
-  const [old, fresh] = [before, after].map((bytes) => (bytes.includes(0) ? undefined : textOf(bytes)));
+  const remarked = (fact: string): Difference => {
+    return { properties: [], lines: [], remark: `${fact}: ${before.length} bytes before, ${after.length} after.` };
+  };
   if (before.equals(after)) return { properties: [], lines: [] };
-  if (old === undefined || fresh === undefined)
-    return { properties: [], lines: [], remark: `Not text: ${before.length} bytes before, ${after.length} after.` };
+  if (Math.max(before.length, after.length) > 2 * LIMITS.noteBytes) return remarked('Too large to show');
+  const [old, fresh] = [before, after].map(plainText);
+  if (old === undefined || fresh === undefined) return remarked('Not text');
   const properties = extensionOf(path) === 'md' ? propertyRows(old, fresh) : undefined;
   const [from, to] = [old, fresh].map(properties ? bodyStartOf : textStart) as [number, number];
   const lines = lineRows(old.slice(from), fresh.slice(to), 1 + countBreaks(fresh, 0, to));

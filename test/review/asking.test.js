@@ -27,14 +27,14 @@ test('an unanswered proposal is pending, is not made twice, and outlives a resta
   expect([status, (await first.call('history')).pending]).toMatchObject(['pending', [{ proposal, path: 'a.md' }]]);
   await first.gate.close();
   const { gate, call, root } = openGate({ root: first.root, stateDir: first.stateDir, settings: asking(['write']) });
-  expect((await gate.review.proposalDiff(proposal))[0].diff).toContain('+b');
+  expect((await gate.review.diff(proposal))[0].diff).toContain('+b');
   await gate.review.accept(proposal);
   await expect(gate.review.accept(proposal)).rejects.toMatchObject({ code: 'not_found' });
   expect(readFiles(root)).toEqual({ 'a.md': 'a\nb\n' });
   expect(await call('history')).toMatchObject({ changes: [{ change: 'c1' }], pending: [] });
 });
 
-test('a proposal applies only while its files are unchanged and the policy allows it', async () => {
+test('a proposal applies only while the policy allows it', async () => {
   const { gate, call, root, configure } = openGate({ files, settings: asking(['write']), approvalWaitMs: 0 });
   const { proposal } = await call('append', append);
   for (const [settings, code] of [
@@ -47,17 +47,17 @@ test('a proposal applies only while its files are unchanged and the policy allow
     await expect(gate.review.accept(proposal)).rejects.toMatchObject({ code });
   }
   configure(asking(['write']));
-  writeFiles(root, { 'a.md': 'owner\na\n' });
-  await expect(gate.review.accept(proposal)).rejects.toMatchObject({ code: 'conflict' });
-  expect(readFiles(root)).toEqual({ 'a.md': 'owner\na\n' });
+  expect(readFiles(root)).toEqual(files);
 });
 
-test('a move or delete is not accepted once its file has changed', async () => {
-  const { gate, call, root } = openGate({ files, settings: asking(['delete']), approvalWaitMs: 0 });
-  const waiting = [await call('move', { from: 'a.md', to: 'b.md' }), await call('delete', { path: 'a.md' })];
-  writeFiles(root, { 'a.md': 'owner' });
-  for (const { proposal } of waiting)
-    await expect(gate.review.accept(proposal)).rejects.toMatchObject({ code: 'conflict' });
+test('a move takes the owner’s edit along, and a delete is not accepted once its file has changed', async () => {
+  const both = { 'a.md': 'a\n', 'c.md': 'c\n' };
+  const { gate, call, root } = openGate({ files: both, settings: asking(['delete']), approvalWaitMs: 0 });
+  const [moving, deleting] = [await call('move', { from: 'a.md', to: 'b.md' }), await call('delete', { path: 'c.md' })];
+  writeFiles(root, { 'a.md': 'owner', 'c.md': 'owner' });
+  await gate.review.accept(moving.proposal);
+  await expect(gate.review.accept(deleting.proposal)).rejects.toMatchObject({ code: 'conflict' });
+  expect(readFiles(root)).toEqual({ 'b.md': 'owner', 'c.md': 'owner' });
 });
 
 test('a batch step, an undo and an action ask too', async () => {

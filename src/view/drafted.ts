@@ -1,0 +1,70 @@
+import { ancestorsOf, comparePaths, isWithin } from '../base/paths';
+import { StagedLinks } from '../changes/staged-links';
+import type { Transaction } from '../changes/transaction';
+import type { Entry } from '../index/entry';
+import type { FileSource } from '../index/open-file';
+import type { Child, VisibleIndex } from '../index/visible-index';
+import type { Trace } from '../policy/call';
+
+/**
+ * The caller's draft, laid over its files. Each use leaves a mark in the trace, from which the reply says whether it
+ * includes the draft, so that no tool can forget to.
+ */
+export class Drafted {
+  constructor(
+    /** One with no steps of its own, under the caller's rights. */
+    private readonly transaction: Transaction,
+    private readonly trace: Trace,
+  ) {}
+
+  /** Where to read `path` from. */
+  sourceOf(path: string): FileSource {
+    const { stage } = this.transaction;
+    if (stage.overlay.has(stage.realPath(path) ?? path)) this.trace.draft.add('included');
+    return stage;
+  }
+
+  /** For an answer from the index. */
+  leaveOut(): void {
+    this.trace.draft.add('left out');
+  }
+
+  async holdsFiles(index: VisibleIndex, folder: string): Promise<boolean> {
+    const staged = await this.below(folder);
+    if (!staged) return index.holdsFiles(folder);
+    const holds = staged.length > 0 || this.keepsFiles(index, folder);
+    if (holds !== index.holdsFiles(folder)) this.trace.draft.add('included');
+    return holds;
+  }
+
+  async children(index: VisibleIndex, folder: string, depth: number): Promise<Child[]> {
+    const [listed, staged] = [index.children(folder, depth), await this.below(folder)];
+    if (!staged) return listed;
+    this.trace.draft.add('included');
+    const { overlay } = this.transaction.stage;
+    const touched = new Set([...overlay.keys()].flatMap(ancestorsOf));
+    const staying = listed.filter(({ path, entry }) =>
+      entry ? !overlay.has(path) : !touched.has(path) || this.keepsFiles(index, path),
+    );
+    const children = new Map(staying.map((child) => [child.path, child]));
+    for (const entry of staged) {
+      const way = [...ancestorsOf(entry.path), entry.path].filter((path) => path.length > folder.length);
+      for (const path of way.slice(0, depth)) children.set(path, path === entry.path ? { path, entry } : { path });
+    }
+    return [...children.values()].sort((a, b) => comparePaths(a.path, b.path));
+  }
+
+  private keepsFiles(index: VisibleIndex, folder: string): boolean {
+    return index.files(folder).some(({ path }) => !this.transaction.stage.overlay.has(path));
+  }
+
+  /** The draft's visible files below a folder. Undefined when it does nothing there. */
+  private async below(folder: string): Promise<Entry[] | undefined> {
+    const paths = [...this.transaction.stage.overlay.keys()].filter(
+      (path) => path !== folder && isWithin(path, folder),
+    );
+    if (paths.length === 0) return undefined;
+    const links = await StagedLinks.of(this.transaction);
+    return paths.flatMap((path) => links.get(path) ?? []).filter((entry) => links.sees(entry));
+  }
+}
