@@ -104,7 +104,7 @@ function warningOf({ path, reason, code }: Skipped, count: number): string {
     return 'Notes are being downloaded from the cloud. Until each has arrived, agents cannot list or search it.';
   }
   const name = path === '' ? "The vault's folder" : JSON.stringify(path);
-  const subject = count > 1 ? `${name} and ${count - 1} more are not served` : `${name} is not served`;
+  const subject = count > 1 ? `${name} and other files are not served` : `${name} is not served`;
   const outlook = 'Serving then resumes by itself.';
   if (reason === 'hard link') {
     const cause = 'a file with a second name (a hard link) could belong outside the vault';

@@ -9,6 +9,7 @@ import { hasEnded, newHolderName } from './holders';
 
 const FREE = 'free';
 const POLL_MS = 4;
+const LONGEST_POLL_MS = 20;
 /** After holding the lock this long with no break, a process leaves it free for one poll of the others. */
 const TURN_MS = 100;
 
@@ -97,11 +98,12 @@ export class Lock {
     }
   }
 
-  /** Time is counted in polls, so that a computer waking from sleep does not take every holder for dead. */
+  /** A long poll counts as a short one, so that a computer waking from sleep does not take every holder for dead. */
   private async wait(name: string): Promise<void> {
     let lastSign: string | undefined;
     let silent = 0;
     for (let waited = 0; waited < this.times.waitMs;) {
+      const began = performance.now();
       if (this.rename(FREE, name)) return;
       const holder = listDir(this.dir).find((other) => other.startsWith('held-'));
       if (holder) {
@@ -111,10 +113,10 @@ export class Lock {
         const isAbandoned = silent > this.times.silenceMs || holder.startsWith(this.prefix) || hasEnded(holder);
         if (isAbandoned && this.rename(holder, name)) return void (this.wasTakenOver = true);
       } else if (this.create(name)) return;
-      const pause = 1 + Math.floor(Math.random() * POLL_MS);
-      await sleep(pause);
-      waited += pause;
-      silent += pause;
+      await sleep(1 + Math.floor(Math.random() * POLL_MS));
+      const passed = Math.min(performance.now() - began, LONGEST_POLL_MS);
+      waited += passed;
+      silent += passed;
     }
     throw new GateError('conflict', 'Another Vault Gate process is busy changing this vault. Try again shortly.');
   }

@@ -25,3 +25,15 @@ test('the journal, proposals and notices of format 1 open whole', async () => {
     'Private/Diary.md': '[[Pond]]\n',
   });
 });
+
+test('the journal and notices of format 2 open whole', async () => {
+  const copy = tempFolder();
+  fs.cpSync(path.resolve(__dirname, '../fixtures/v2/journal'), copy, { recursive: true });
+  const [root, stateDir] = ['vault', 'state'].map((name) => path.join(copy, name));
+  const { gate, call } = openGate({ root, stateDir, now: () => Date.UTC(2031, 2, 5) });
+  expect(gate.review.notices()).toMatchObject([{ path: 'Long.md', message: 'Links may now be broken.' }]);
+  expect(await call('undo', { change: 'c1' })).toMatchObject({ change: 'c3' });
+  expect(await call('undo', { change: 'c2' })).toMatchObject({ change: 'c4' });
+  const long = Array.from({ length: 1000 }, (_, n) => `line ${n}\n`).join('');
+  expect(readFiles(root)).toEqual({ 'Long.md': long, 'Old.md': 'old\n' });
+});
