@@ -33,7 +33,10 @@ const { url, config, tokenFor } = await serveSample({
   agents: [{ id: 'client', scopes: ['read:notes', 'write:notes'] }],
 });
 const token = tokenFor('client');
-const setups = load('src/clients/setup.ts').clientSetups(url, token, 'Sample vault');
+const { clientSetups } = load('src/clients/setup.ts');
+const setups = clientSetups(url, token, 'Sample vault');
+const renewed = tokenFor('client');
+const [renewal] = clientSetups(url, renewed, 'Sample vault', true);
 const textOf = (id) => setups.find((setup) => setup.id === id).text;
 
 fs.mkdirSync('.config/opencode', { recursive: true });
@@ -77,6 +80,10 @@ report({
     `-e VAULT_GATE_TOKEN=${token} ${recorded('bridge', `bridge ${url}`)}`,
   ),
   'Claude Code': [run(`${textOf('claude-code')} && claude mcp list`), /sample-vault: .*\WConnected/],
+  'Claude Code, with a renewed token': [
+    run(`${renewal.text} && grep -c ${renewed} .claude.json && claude mcp list`),
+    /^1$[^]*sample-vault: .*\WConnected/m,
+  ],
   'Gemini CLI': [
     run(`export GEMINI_CLI_TRUST_WORKSPACE=true; ${textOf('gemini')} && gemini mcp list`),
     /sample-vault: .*\WConnected/,

@@ -35,8 +35,15 @@ function base64Parameter(value: object): string {
   return encodeURIComponent(btoa(String.fromCharCode(...new TextEncoder().encode(JSON.stringify(value)))));
 }
 
-/** Ready-made set-ups for the MCP endpoint at `url`. */
-export function clientSetups(url: string, token: string, serverName: string): ClientSetup[] {
+/** Puts first the set-up of a client that has given one of these names for itself. */
+export function setupsFor(apps: readonly string[], setups: ClientSetup[]): ClientSetup[] {
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+  const matches = ({ name }: ClientSetup): boolean => apps.some((app) => letters(app).startsWith(letters(name)));
+  return [...setups.filter(matches), ...setups.filter((setup) => !matches(setup))];
+}
+
+/** Ready-made set-ups for the MCP endpoint at `url`. With `again`, they take the place of earlier ones. */
+export function clientSetups(url: string, token: string, serverName: string, again = false): ClientSetup[] {
   const key = clientKey(url, serverName);
   const bearer = `Bearer ${token}`;
   const header = quoted(`Authorization: ${bearer}`);
@@ -47,7 +54,8 @@ export function clientSetups(url: string, token: string, serverName: string): Cl
       id: 'claude-code',
       name: 'Claude Code',
       steps: 'Run this in a terminal.',
-      text: `claude mcp add --transport http --scope user ${key} ${quoted(url)} --header ${header}`,
+      // Claude Code refuses to add a name that it has.
+      text: `${again ? `claude mcp remove --scope user ${key}\n` : ''}claude mcp add --transport http --scope user ${key} ${quoted(url)} --header ${header}`,
     },
     {
       id: 'claude-desktop',
@@ -73,7 +81,9 @@ export function clientSetups(url: string, token: string, serverName: string): Cl
     {
       id: 'codex',
       name: 'Codex',
-      steps: 'Add this to the end of ~/.codex/config.toml.',
+      steps: again
+        ? 'In ~/.codex/config.toml, put this in place of the section of the same name.'
+        : 'Add this to the end of ~/.codex/config.toml.',
       text: `[mcp_servers.${key}]\nurl = ${JSON.stringify(url)}\nhttp_headers = { Authorization = ${JSON.stringify(bearer)} }`,
     },
     {

@@ -1,5 +1,5 @@
 import { GateError, invalidArgument } from '../base/errors';
-import { clientSetups } from '../clients/setup';
+import { clientSetups, setupsFor } from '../clients/setup';
 import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT } from '../policy/schema';
 import { addAgent, editAgent, findAgent, freeAgentId } from '../settings/agents';
@@ -74,16 +74,11 @@ export class AgentAdmin {
       return ['*'];
     };
     const { token, info } = await issueToken(this.gate.tokens, id, Math.round(days * DAY_MS), allScopes, options);
-    const setups = clientSetups(url, token, this.gate.name);
-    return {
-      agent: id,
-      tokenId: info.id,
-      token,
-      expires: info.expires,
-      url,
-      setups,
-      isRenewal: !!options.replaces?.length,
-    };
+    const replaced = this.gate.tokens.list().filter((other) => options.replaces?.includes(other.id));
+    const isRenewal = replaced.length > 0;
+    const apps = replaced.flatMap((other) => other.apps ?? []);
+    const setups = setupsFor(apps, clientSetups(url, token, this.gate.name, isRenewal));
+    return { agent: id, tokenId: info.id, token, expires: info.expires, url, setups, isRenewal };
   }
 
   /** The new token also replaces earlier renewals of the old one, and what the old one was to replace. */

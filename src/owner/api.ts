@@ -235,6 +235,8 @@ export interface Reach extends Record<'notes' | 'others', { read: number; change
   deleteOnly: number;
   /** Whether it can create a note somewhere. */
   adds: boolean;
+  /** Whether it can do so where it cannot read. */
+  addsUnseen: boolean;
 }
 
 export interface Rights {

@@ -27,7 +27,7 @@ const entry = z.string().superRefine((text, context) => {
 const rule = z.strictObject({
   glob: entry.refine(
     (glob) => !glob.startsWith('!'),
-    'a rule cannot be negated: "scopes": [] hides, and "/!Name" matches a name that starts with "!"',
+    'a rule cannot be negated: one with no scopes hides, and "/!Name" matches a name that starts with "!"',
   ),
   scopes,
 });

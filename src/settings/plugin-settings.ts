@@ -25,6 +25,8 @@ export class PluginSettings extends SettingsFile {
   /** Set once the file has been usable. */
   private state?: VaultState;
   private rival?: string;
+  /** The id in the latest valid file, which finds the state of a vault that has moved to another disk. */
+  private namedId?: string;
 
   constructor(
     path: string,
@@ -113,6 +115,7 @@ export class PluginSettings extends SettingsFile {
       const message = '"vaults" belongs in a config file for the command line.';
       throw new SettingsFault(message, message);
     }
+    this.namedId = arrived.vaultId;
     const known = this.state ?? VaultState.find(this.folder(arrived.vaultId));
     const kept = keptSettings(known)?.stored;
     const vaultId = arrived.vaultId ?? kept?.vaultId ?? randomUUID();
@@ -128,7 +131,7 @@ export class PluginSettings extends SettingsFile {
     if (isForeign && !includes(choicesOf(arrived), choicesOf(kept))) {
       // A file that adds nothing can go. One that does may be the only copy of what was chosen elsewhere.
       if (includes(choicesOf(kept), choicesOf(arrived))) this.write(kept);
-      else this.rival = text;
+      else state.keepAsReplaced((this.rival = text));
       return formatSettings(kept);
     }
     if (!isForeign && arrived.port !== undefined && arrived.port !== kept?.port) this.keepPort(arrived.port, state);
@@ -141,7 +144,7 @@ export class PluginSettings extends SettingsFile {
   /** The state to offer settings from. There is none if the disk refuses to say. */
   private findState(): VaultState | undefined {
     try {
-      return this.state ?? VaultState.find(this.folder());
+      return this.state ?? VaultState.find(this.folder(this.namedId));
     } catch {
       return undefined;
     }

@@ -22,6 +22,8 @@ export class SettingsFile {
   private stamp?: string;
   private justWritten = false;
   private content?: Content;
+  /** The file as it was when `stamp` was taken. */
+  private bytes?: Buffer;
   /** What gave the last fault: the file's bytes, or the system's error code if it could not be read. */
   private faultSource?: Buffer | string;
 
@@ -98,8 +100,10 @@ export class SettingsFile {
       const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
       if (earlier && stamp === this.stamp && !this.justWritten) return earlier;
       this.justWritten = Math.abs(Date.now() - ctimeMs) < SAME_TICK_MS;
-      content = this.parse((bytes = fs.readFileSync(this.path)));
-      this.stamp = stamp;
+      bytes = fs.readFileSync(this.path);
+      if (earlier && stamp === this.stamp && this.bytes?.equals(bytes)) return earlier;
+      content = this.parse(bytes);
+      [this.stamp, this.bytes] = [stamp, bytes];
     } catch (error) {
       this.stamp = undefined;
       const source = bytes ?? systemCode(error);

@@ -1,4 +1,5 @@
 import { unzipSync } from 'fflate';
+import { request } from '../server/support';
 import { readFiles } from '../support/folders';
 import { httpClient, occupyPort, until } from './client';
 import { notes, openService, withHelper } from './service';
@@ -84,6 +85,15 @@ test('tokens show their use, warn, renew and revoke', async () => {
   expect(await httpClient(third.url, third.token).files()).toBe(401);
   await expect(owner.issueToken(id, 0)).rejects.toThrow(/days/);
   await expect(owner.issueToken('nobody', 1)).rejects.toThrow(/nobody/);
+});
+
+test('a renewal offers the set-up of the app that had the token, in place of its old one', async () => {
+  const { owner } = await withHelper({ files });
+  const { url, token, tokenId } = await owner.issueToken('helper', 1);
+  await request(`${url.replace('/mcp', '')}/afi/stat`, { token, headers: { 'User-Agent': 'curl/8.5.0' } });
+  const { setups } = await owner.renewToken(tokenId);
+  expect(setups[0].name).toBe('curl');
+  expect(setups[1].text).toMatch(/^claude mcp remove --scope user notes\nclaude mcp add /);
 });
 
 test('nothing is handed out while the port is taken, and a new port names the tokens that need it', async () => {

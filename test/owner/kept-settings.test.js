@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { PluginSettings } from '../../src/settings/plugin-settings';
 import { safeName } from '../../src/state/files';
 import { readFiles, tempFolder, writeFiles } from '../support/folders';
 import { httpClient, occupyPort } from './client';
@@ -124,4 +125,14 @@ test('version 1 state opens with its port and tokens', async () => {
   await openService({ files, settings, now: () => 1_900_000_001_000 });
   const call = httpClient(`http://127.0.0.1:${port}/mcp`, fs.readFileSync(fixture('sample-token.txt'), 'utf8'));
   expect(await call.files()).toHaveLength(2);
+});
+
+test('a stored identity, port and last good copy open', async () => {
+  const state = path.join(process.env.VAULT_GATE_STATE, 'vaults', safeName('kept'), 'old');
+  fs.cpSync(path.join(__dirname, '../fixtures/v1/computer'), state, { recursive: true });
+  const root = tempFolder({ [SETTINGS]: '{"vaultId": "synced"}' });
+  const file = new PluginSettings(path.join(root, SETTINGS), root);
+  expect(file.fault()).toMatchObject({ message: 'The settings file is empty.' });
+  file.restore();
+  expect([file.identify(), file.port()]).toEqual([{ id: 'kept', stateDir: state }, 24_817]);
 });

@@ -177,3 +177,20 @@ test('the summary says when the agent asks, and what it can only delete', async 
   expect(await words({ ask: ['delete'] })).toMatch(/Asks you before deleting or moving\.$/);
   expect(await words({ asksFirst: true, acl: { readOnly: true } })).toBe('Reads 3 notes, and can change none.');
 });
+
+test('the summary says that an agent can drop notes where it cannot read', async () => {
+  const { owner } = await withHelper({ files, agentAcl: { readPaths: [], writePaths: ['A/E'] } });
+  expect(rightsInWords(await owner.rights({ agent: 'helper' }))).toMatch(/Can add notes in places that it cannot read/);
+});
+
+test('counts leave out a note that is held after a move out of a hidden folder', async () => {
+  const { owner, call, renameOnDisk } = await withHelper({ files, acl: { readPaths: ['**', '!A/B'] } });
+  const before = await call.files();
+  renameOnDisk('A/B/n.md', 'A/moved.md');
+  owner.fileChanged('');
+  for (const subject of [{ agent: 'helper' }, { edit: { levels: { '': 'read' } } }]) {
+    const { notes, others } = (await owner.rights(subject)).reach;
+    expect(notes.read + others.read).toBe(before.length);
+  }
+  expect(await call.files()).toEqual(before);
+});

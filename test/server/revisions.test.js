@@ -122,6 +122,27 @@ describe('a modern request over HTTP', () => {
   });
 });
 
+test('modern replies are the same in a vault without the hidden files', async () => {
+  const visible = Object.fromEntries(Object.entries(files).filter(([name]) => !name.startsWith('Private/')));
+  const completion = { ref: { type: 'ref/resource', uri: 'vault:///{path}' }, argument: { name: 'path', value: 'Pr' } };
+  const requests = [
+    ['server/discover'],
+    ['resources/list'],
+    ['prompts/list'],
+    ['resources/read', { uri: 'vault:///Private/Diary.md' }],
+    ['completion/complete', completion],
+    ['tools/call', { name: 'read', arguments: { path: 'Private/Diary.md' } }],
+  ];
+  const replies = [];
+  for (const vault of [files, visible]) {
+    const { url, token } = await serveGate({ files: vault, settings });
+    const { rpc } = overLines((input, output) => runBridge(url, token, input, output));
+    replies.push(await Promise.all(requests.map(([method, params]) => rpc(method, { _meta, ...params }))));
+  }
+  expect(replies[0]).toEqual(replies[1]);
+  expect(replies[0].flatMap(({ error }) => error?.code ?? [])).toEqual([-32602]);
+});
+
 test('any name crosses a header unchanged', () => {
   const names = fc.oneof(
     fc.string({ unit: 'binary' }),

@@ -51,7 +51,7 @@ describeInChromium('the owner, against a running service', () => {
 
     await press(page, 'See as this agent');
     await treeRow(dialog, 'Projects').click();
-    await shows(treeRow(dialog, 'Salaries'), '1 delete');
+    await shows(treeRow(dialog, 'Salaries'), '1 change');
     await host('fileMenu', 'Projects/Salaries');
     await page.getByRole('menuitem', { name: 'Hide from agents' }).click();
     await shows(treeRow(dialog, 'Salaries'), '1 hidden');

@@ -54,20 +54,22 @@ function rivalAlert(ui: Ui): Alert {
   };
 }
 
-function appOf({ apps }: TokenSummary, { name }: AgentSummary): string {
-  const others = apps.filter((app) => app !== name);
-  return quoted(name) + (others.length > 0 ? ` (${others.join(', ')})` : '');
+/** An agent, and the apps that use these tokens of it. */
+function withApps({ name }: AgentSummary, tokens: TokenSummary[]): string {
+  const apps = [...new Set(tokens.flatMap(({ apps }) => apps))].filter((app) => app !== name);
+  return quoted(name) + (apps.length > 0 ? ` (${apps.join(', ')})` : '');
 }
 
 function addressAlerts({ owner }: Ui, { server, agents }: Snapshot): Alert[] {
-  const apps = agents.flatMap((agent) =>
-    agent.tokens.flatMap((token) => (token.hasOldAddress ? appOf(token, agent) : [])),
-  );
+  const apps = agents.flatMap((agent) => {
+    const tokens = agent.tokens.filter(({ hasOldAddress }) => hasOldAddress);
+    return tokens.length > 0 ? withApps(agent, tokens) : [];
+  });
   if (server.state !== 'serving' || apps.length === 0) return [];
   return [
     {
       key: `address ${server.url}`,
-      text: `The address is now ${server.url}. Give it to ${[...new Set(apps)].join(', ')}. Their tokens still work. For Claude Desktop, save its extension again.`,
+      text: `The address is now ${server.url}. Give it to ${apps.join(', ')}. Tokens stay valid; renew one to get its whole set-up again.`,
       choices: [
         { label: 'Copy address', run: () => copy(activeDocument.body, server.url) },
         { label: 'Dismiss', run: () => owner.dismissAddressChange() },
@@ -84,7 +86,7 @@ function tokenAlerts(ui: Ui, agent: AgentSummary): Alert[] {
     .filter((token) => token.status === 'expiring' && !isSuperseded(token))
     .map((token) => ({
       key: `token ${token.id}`,
-      text: `A token of ${appOf(token, agent)} ${expiry(token)}.${token.isRenewed ? ' The app has not used its new one yet.' : ''}`,
+      text: `A token of ${withApps(agent, [token])} ${expiry(token)}.${token.isRenewed ? ' The app has not used its new one yet.' : ''}`,
       choices: [{ label: renewalLabel(token), run: () => renew(ui, agent, token) }],
     }));
 }

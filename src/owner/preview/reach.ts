@@ -2,7 +2,13 @@ import { isNote } from '../../base/paths';
 import type { Reach } from '../api';
 
 export function noReach(): Reach {
-  return { notes: { read: 0, change: 0 }, others: { read: 0, change: 0 }, deleteOnly: 0, adds: false };
+  return {
+    notes: { read: 0, change: 0 },
+    others: { read: 0, change: 0 },
+    deleteOnly: 0,
+    adds: false,
+    addsUnseen: false,
+  };
 }
 
 /** Counts a file that the agent can read. */
@@ -20,4 +26,5 @@ export function addFolder(reach: Reach, inner: Reach): void {
   }
   reach.deleteOnly += inner.deleteOnly;
   reach.adds ||= inner.adds;
+  reach.addsUnseen ||= inner.addsUnseen;
 }

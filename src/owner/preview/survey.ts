@@ -35,7 +35,9 @@ export class Survey {
     const pacer = new Pacer();
     for (const folder of [...tree.values()].reverse()) {
       const counts = noFiles();
-      const reach = { ...noReach(), adds: survey.may('write', sampleNoteIn(folder.path)) };
+      const newNote = sampleNoteIn(folder.path);
+      const adds = survey.may('write', newNote);
+      const reach = { ...noReach(), adds, addsUnseen: adds && !survey.may('read', newNote) };
       for (const file of folder.files) {
         const level = survey.levelOf(file);
         counts[level]++;

@@ -6,7 +6,7 @@ import { PagedList, sliceOf } from '../parts/list';
 import { fillDropdown } from '../parts/rows';
 import { Tree } from '../parts/tree';
 import type { Ui } from '../ui';
-import { folderName, LEVEL_NAMES, reachInBrief } from './rights-words';
+import { exceedsLevel, folderName, LEVEL_NAMES, reachInBrief } from './rights-words';
 
 interface PickerOptions {
   /** The levels on offer, lowest first. */
@@ -54,7 +54,7 @@ export function folderPicker(ui: Ui, parent: HTMLElement, options: PickerOptions
       el.setAttr('aria-disabled', locked);
       el.createSpan({ cls: 'vault-gate-tree-name', text: node.name });
       const note = locked ? 'Hidden from all agents' : reachInBrief(node);
-      el.createSpan({ cls: 'vault-gate-tree-note', text: note });
+      el.createSpan({ cls: 'vault-gate-tree-note', text: note }).toggleClass('mod-warning', exceedsLevel(node));
       if (!locked) drawLevels(el, levels, node);
     },
   });

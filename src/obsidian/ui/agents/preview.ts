@@ -12,7 +12,7 @@ import type { Ui } from '../ui';
 import { agentName, count, quoted } from '../words';
 import { rightsInWords } from './rights-words';
 
-const LEVELS: Record<Level, string> = { hidden: 'Hidden', read: 'Read', write: 'Write', delete: 'Delete' };
+const LEVELS: Record<Level, string> = { hidden: 'Hidden', read: 'Read', write: 'Edit only', delete: 'Change' };
 
 function badge(parent: HTMLElement, level: Level, text = LEVELS[level]): HTMLElement {
   return parent.createSpan({ cls: `vault-gate-badge mod-${level}`, text });
@@ -20,8 +20,8 @@ function badge(parent: HTMLElement, level: Level, text = LEVELS[level]): HTMLEle
 
 function countBadges(parent: HTMLElement, counts: Counts, withZeros: boolean): void {
   for (const level of Object.keys(LEVELS) as Level[]) {
-    if (withZeros || counts[level] > 0)
-      badge(parent, level, counts[level].toLocaleString()).createSpan({ text: ` ${level}` });
+    if ((withZeros && level !== 'write') || counts[level] > 0)
+      badge(parent, level, counts[level].toLocaleString()).createSpan({ text: ` ${LEVELS[level].toLowerCase()}` });
   }
 }
 

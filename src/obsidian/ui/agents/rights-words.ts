@@ -6,13 +6,14 @@ export const LEVEL_NAMES: Record<FolderLevel, string> = { hidden: 'Hidden', read
 const some = (number: number): string => (number > 0 ? number.toLocaleString() : 'none');
 
 /** Such as "Reads 2,939 notes, and can change 8." */
-export function rightsInWords({ reach: { notes, others, deleteOnly, adds }, asks }: Rights): string {
+export function rightsInWords({ reach: { notes, others, deleteOnly, adds, addsUnseen }, asks }: Rights): string {
   const changes = notes.change + others.change;
   const sentences = [`Reads ${count(notes.read, 'note')}, and can change ${some(notes.change)}.`];
   if (others.read > 0)
     sentences.push(`Also reads ${count(others.read, 'other file')}, and can change ${some(others.change)}.`);
   if (deleteOnly > 0) sentences.push(`Can delete or move ${count(deleteOnly, 'file')} that it cannot edit.`);
-  if (adds && changes === 0) sentences.push('Can add new notes.');
+  if (addsUnseen) sentences.push('Can add notes in places that it cannot read.');
+  else if (adds && changes === 0) sentences.push('Can add new notes.');
   if ((adds || changes > 0) && (asks.write || asks.delete)) {
     const what = !asks.write ? 'deleting or moving' : asks.delete ? 'each change' : 'writing';
     sentences.push(`Asks you before ${what}.`);
@@ -27,6 +28,12 @@ export function reachInBrief({ reach: { notes, others }, files, level }: FolderN
     return level === 'hidden' || files === 0 ? count(files, 'file') : `Reads none of ${files.toLocaleString()}`;
   const reads = `Reads ${read.toLocaleString()}${read < files ? ` of ${files.toLocaleString()}` : ''}`;
   return change > 0 ? `${reads}, can change ${change.toLocaleString()}` : reads;
+}
+
+/** Whether the agent can do more in a folder than its level says, through a subfolder or a pattern. */
+export function exceedsLevel({ reach: { notes, others }, level }: FolderNode): boolean {
+  const measure = level === 'hidden' ? 'read' : 'change';
+  return level !== 'write' && notes[measure] + others[measure] > 0;
 }
 
 export function folderName({ path, missing }: NamedLevel): string {

@@ -45,7 +45,7 @@ export class SettingsTab extends PluginSettingTab {
           group('Model for search by meaning', meaningModelRows(ui.owner)),
         ],
       },
-      definitionOf(ui, checkRow),
+      { type: 'group', items: [definitionOf(ui, checkRow)] },
     ];
   }
 }
