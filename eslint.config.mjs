@@ -65,6 +65,11 @@ export default defineConfig(
     },
   },
   {
+    name: 'bundled libraries that are set up on first use, where the build turns import() into a call',
+    files: ['src/changes/periodic-notes.ts', 'src/query/tasks/dates.ts'],
+    rules: { 'no-restricted-syntax': 'off', 'import/no-extraneous-dependencies': 'off' },
+  },
+  {
     name: "the SDK's low-level server, which lists each caller's own tools",
     files: ['src/server/mcp/endpoint.ts'],
     rules: { '@typescript-eslint/no-deprecated': ['warn', { allow: ['Server'] }] },

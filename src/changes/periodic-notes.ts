@@ -175,7 +175,8 @@ let systemLocale: string | undefined;
 
 /**
  * The language of names and the rule for weeks. With Obsidian closed its language is not known, so it is the one that
- * reads most of the newest notes, and weeks are those of that language or else of this computer's.
+ * reads most of the newest notes, and weeks begin on the day that their names show, or else as in that language or
+ * on this computer.
  */
 function calendarOf(settings: PeriodSettings, isInObsidian: boolean, notes: () => Entry[]): Calendar {
   const chosen = settings.locale ?? (isInObsidian ? moment.locale() : undefined);
@@ -186,15 +187,18 @@ function calendarOf(settings: PeriodSettings, isInObsidian: boolean, notes: () =
     (locale === 'en' && hasWeeks ? (systemLocale ??= new Intl.DateTimeFormat().resolvedOptions().locale) : locale);
   const data = moment().locale([ofWeeks, 'en']).localeData();
   const isIso = /[WG]/.test(tokensOf(settings.format));
-  const dow = settings.weekStart ?? (isIso ? 1 : data.firstDayOfWeek());
+  const namesFirstDay = !chosen && settings.period === 'weekly' && tokensOf(settings.format).includes('D');
+  const named = namesFirstDay ? newest(notes()).map(({ path }) => dateIn(path, settings, locale)) : [];
+  const dow = settings.weekStart ?? named.find(Boolean)?.day() ?? (isIso ? 1 : data.firstDayOfWeek());
   return { locale, week: { dow, doy: isIso ? 4 : data.firstDayOfYear() } };
 }
 
+function newest(notes: readonly Entry[]): Entry[] {
+  return notes.toSorted((a, b) => b.mtime - a.mtime || comparePaths(b.path, a.path)).slice(0, SAMPLE);
+}
+
 function languageOf(notes: readonly Entry[], settings: PeriodSettings): string {
-  const sample = notes
-    .filter(mayBeTranslated(settings))
-    .sort((a, b) => b.mtime - a.mtime || comparePaths(b.path, a.path))
-    .slice(0, SAMPLE);
+  const sample = newest(notes.filter(mayBeTranslated(settings)));
   let best = { locale: 'en', count: 0 };
   for (const locale of ['en', ...moment.locales()]) {
     if (best.count === sample.length) break;

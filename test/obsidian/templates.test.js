@@ -99,3 +99,10 @@ test("the daily note follows the settings in a renamed configuration folder, wit
   expect([before, today()]).toContain(path);
   expect(await call('read', { path })).toMatchObject({ text: expect.stringContaining('sun\n') });
 });
+
+test('the built plugin finds a period and reads dates in words', async () => {
+  const { call } = await launch({ files: { '2031-Q1.md': '- [ ] late 📅 2001-01-01\n' } });
+  expect(await call('tasks', { path: '@quarterly/2031-Q1', filter: 'due before yesterday' })).toMatchObject({
+    total: 1,
+  });
+});

@@ -31,6 +31,7 @@ describe('which note stands for a period', () => {
     [periodic({ weekly: on({ format: 'GGGG-[W]WW' }) }), '@weekly/2032-01-04', '2032-W01.md'],
     [periodic({ weekly: on({ format: 'GGGG-[W]WW' }) }), '@weekly/2032-W53', '2032-W53.md'],
     [periodic({ monthly: on({ folder: 'M', format: 'YYYY/MMMM' }) }), '@monthly/2030-12', 'M/2030/December.md'],
+    [{ ...periodic({ weekly: on({ format: 'YYYY-MM-DD' }) }), '2031-02-22.md': '' }, '@weekly', '2031-03-01.md'],
     [{}, '@weekly', '2031-W10.md'],
     [{}, '@quarterly', '2031-Q1.md'],
     [{}, '@quarterly/2031-Q3', '2031-Q3.md'],
