@@ -20,27 +20,16 @@ interface Suspect {
 
 /** Holds the arrivals that are a hidden file moved, copied or lightly edited. Only text that is secret counts. */
 export class ContentJudge {
-  private readonly known: readonly FileRecord[];
-  private readonly census: Census;
-  private readonly byKey = new Map<string, FileRecord[]>();
+  private readonly known: FileRecord[] = [];
+  private readonly census = new Census(this.known);
+  private readonly byKey = new Map<string | number, FileRecord[]>();
 
-  constructor(private readonly pass: Pass) {
-    // An arrival cannot vouch for its twin, unless it is an edit of a file that was there.
-    this.known = pass.all().flatMap((record) => {
-      const isNew = record.gone === undefined && pass.arrivals.has(record.path) && !isKeptFromAnyone(record);
-      return isNew ? (pass.before(record.path) ?? []) : record;
-    });
-    this.census = new Census(this.known);
-  }
+  constructor(private readonly pass: Pass) {}
 
   /** @param others Files that are not judged by their content, but that `isShownElsewhere` will be asked about. */
   *judge(arrivals: readonly Arrival[], others: readonly { path: string }[]): Steps {
     const records = [...arrivals, ...others].map(({ path }) => this.pass.get(path) as FileRecord);
-    const keys = new Set(records.flatMap(keysOf));
-    for (const [index, record] of this.known.entries()) {
-      for (const key of keysOf(record)) if (keys.has(key)) append(this.byKey, key, record);
-      if (index % 256 === 0) yield;
-    }
+    yield* this.gather(new Set(records.flatMap(keysOf)));
     yield* this.census.count(records.flatMap(({ print }) => print?.pieces ?? []));
     const suspects: Suspect[] = [];
     for (const [index, arrival] of arrivals.entries()) {
@@ -65,6 +54,20 @@ export class ContentJudge {
 
   isShownElsewhere(record: FileRecord, caller: Access): boolean {
     return this.isShown(record, (other) => other.path !== record.path && this.shows(other, record, caller));
+  }
+
+  /** Finds the files that arrivals are compared with, and those among them that have one of these keys. */
+  private *gather(keys: Set<string | number>): Steps {
+    const { pass } = this;
+    for (const [index, now] of pass.all().entries()) {
+      // An arrival cannot vouch for its twin, but the version that it replaced can.
+      const isNew = now.gone === undefined && !isKeptFromAnyone(now) && pass.arrivals.has(now.path);
+      const record = isNew ? pass.before(now.path) : now;
+      if (!record) continue;
+      this.known.push(record);
+      for (const key of keysOf(record)) if (keys.has(key)) append(this.byKey, key, record);
+      if (index % 256 === 0) yield;
+    }
   }
 
   /** Whether one of the files that `shows` accepts holds all of this one's text. */
@@ -133,7 +136,8 @@ export class ContentJudge {
   private shows(other: FileRecord, record: FileRecord, caller: Access, source?: FileRecord): boolean {
     // An earlier version counts even if a tag or a rule hid it, since taking those away is how an owner shows a note.
     const isEarlier = other.path === record.path && !other.hold;
-    if (!isEarlier && (isKeptFrom(other, caller.agent) || !caller.allows('read', other.path))) return false;
+    if (!isEarlier && (other.size === 0 || isKeptFrom(other, caller.agent) || !caller.allows('read', other.path)))
+      return false;
     if (other.gone === undefined) return true;
     // A file that went as the source came was moved out of sight, and its text is secret now.
     return (isEarlier || other.gone === this.pass.time) && (source?.since ?? 0) < other.gone;
@@ -141,8 +145,8 @@ export class ContentJudge {
 }
 
 /** Equal for two records that may be twins. */
-function keysOf({ print, size }: FileRecord): string[] {
-  return size === 0 || print?.isBlank ? [] : print ? [print.hash, String(size)] : [String(size)];
+function keysOf({ print, size }: FileRecord): (string | number)[] {
+  return size === 0 || print?.isBlank ? [] : print ? [print.hash, size] : [size];
 }
 
 /** A file that could not be read, such as one still in the cloud, is known by its size with its name or its time. */

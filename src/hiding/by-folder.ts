@@ -2,10 +2,8 @@ import { append } from '../base/lists';
 import type { Steps } from '../base/pace';
 import { ancestorsOf, isWithin, nameOf, parentOf } from '../base/paths';
 import { movedPath, type Move } from '../settings/retarget';
-import type { Pass } from './pass';
+import type { Held, Pass } from './pass';
 import { isKeptFrom, names, union, type FileRecord, type Hold } from './records';
-
-type Held = FileRecord & { hold: Hold };
 
 /** The folders that may have moved to carry a file from one path to the other, the outermost first. */
 export function carriers(from: string, to: string): Move[] {
@@ -21,7 +19,7 @@ export function carriers(from: string, to: string): Move[] {
 
 /** Holds a new folder in which a hidden folder's files turned up together, and what arrives in a held folder. */
 export function* judgeFolders(pass: Pass): Steps {
-  const held = pass.all().filter((record): record is Held => record.hold !== undefined && record.gone === undefined);
+  const held = pass.held();
   if (held.length === 0) return;
   const folders = new Map<string, Hold>();
   for (const { hold } of held) if (hold.folder) folders.set(hold.folder.to, hold);

@@ -195,7 +195,7 @@ export class Hiding implements Holds, EntryObserver {
 
   /** While nothing is or was hidden, the records are kept up but no call waits for them. */
   private get isWatching(): boolean {
-    return this.store.secrets > 0 || this.rules?.hideAny !== false;
+    return this.rules?.hideAny !== false || this.store.hasSecrets();
   }
 
   private rulesFor(policy: VaultPolicy): HidingRules {

@@ -1,7 +1,17 @@
 import { isWithin } from '../base/paths';
-import type { SharedMap } from '../state/shared-map';
-import { isKeptFrom, joinHolds, type Expectation, type FileRecord, type Hold } from './records';
+import {
+  isKeptFrom,
+  isKeptFromAnyone,
+  joinHolds,
+  names,
+  type Expectation,
+  type FileRecord,
+  type Hold,
+} from './records';
 import type { HidingRules } from './rules';
+import type { HidingStore } from './store';
+
+export type Held = FileRecord & { hold: Hold };
 
 /** A version of a file that has not been judged yet. */
 export interface Arrival {
@@ -21,19 +31,19 @@ export class Pass {
   private listed?: FileRecord[];
 
   constructor(
-    private readonly records: SharedMap<FileRecord>,
+    private readonly store: HidingStore,
     readonly rules: HidingRules,
     /** Later than that of every earlier pass. */
     readonly time: number,
   ) {}
 
   get(path: string): FileRecord | undefined {
-    return this.next.get(path) ?? this.records.get(path);
+    return this.next.get(path) ?? this.store.records.get(path);
   }
 
   /** The record that this pass found. */
   before(path: string): FileRecord | undefined {
-    return this.records.get(path);
+    return this.store.records.get(path);
   }
 
   set(record: FileRecord): void {
@@ -50,8 +60,23 @@ export class Pass {
   /** Those of files that are gone too. */
   all(): readonly FileRecord[] {
     if (this.listed) return this.listed;
-    const kept = this.records.entries().filter(([key]) => !this.next.has(key));
-    return (this.listed = [...kept.map(([, record]) => record), ...this.next.values()]);
+    const replaced = new Set([...this.next.keys()].map((key) => this.store.records.get(key)));
+    const kept = this.store.records.values().filter((record) => !replaced.has(record));
+    return (this.listed = kept.concat(this.changed()));
+  }
+
+  /** The files that are there and held. */
+  held(): Held[] {
+    const records = [...this.store.held.values()].filter(({ path }) => !this.next.has(path)).concat(this.changed());
+    return records.filter((record): record is Held => record.hold !== undefined && record.gone === undefined);
+  }
+
+  /** Whether any file is kept from somebody and, if an `author` is given, not from that one. */
+  hasSecrets(author?: string): boolean {
+    if (this.store.hasSecrets((agents) => author === undefined || !names(agents, author))) return true;
+    return this.changed().some(
+      (record) => isKeptFromAnyone(record) && (author === undefined || !isKeptFrom(record, author)),
+    );
   }
 
   within(folder: string): FileRecord[] {
@@ -70,6 +95,6 @@ export class Pass {
   }
 
   commit(): void {
-    for (const [key, record] of this.next) this.records.set(key, record);
+    for (const [key, record] of this.next) this.store.records.set(key, record);
   }
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Version } from '../index/entry';
 import { SharedMap } from '../state/shared-map';
-import { expectationSchema, isKeptFromAnyone, isVersionOf, recordSchema } from './records';
+import { expectationSchema, isKeptFromAnyone, isVersionOf, recordSchema, union } from './records';
 import type { Expectation, FileRecord } from './records';
 import { storedRulesSchema, type StoredRules } from './rules';
 
@@ -16,8 +16,8 @@ export class HidingStore {
   readonly expectations: SharedMap<Expectation>;
   /** The files that are held now, by path. */
   readonly held = new Map<string, FileRecord>();
-  /** How many records, of files that are there or gone, are hidden or held from somebody. */
-  secrets = 0;
+  /** For each set of agents that some record is hidden or held from, how many are. Files that are gone count too. */
+  private readonly audiences = new Map<string, { agents: string[]; count: number }>();
   private readonly rules: SharedMap<StoredRules>;
 
   /** @param onChange Told of each record that changes, whichever process changed it. */
@@ -30,8 +30,8 @@ export class HidingStore {
       const current = this.at(path);
       if (current?.hold) this.held.set(path, current);
       else this.held.delete(path);
-      this.secrets += Number(record !== undefined && isKeptFromAnyone(record));
-      this.secrets -= Number(old !== undefined && isKeptFromAnyone(old));
+      this.countAudience(record, 1);
+      this.countAudience(old, -1);
       onChange(record, old);
     });
   }
@@ -43,6 +43,12 @@ export class HidingStore {
 
   set lastRules(rules: StoredRules) {
     this.rules.set('', rules);
+  }
+
+  /** Whether some file is hidden or held from anyone, and `test` is true of those that it is kept from. */
+  hasSecrets(test: (agents: string[]) => boolean = () => true): boolean {
+    for (const { agents } of this.audiences.values()) if (test(agents)) return true;
+    return false;
   }
 
   /** The record of the file that is at `path` now. */
@@ -75,5 +81,14 @@ export class HidingStore {
     for (const [path, { time }] of this.expectations.entries()) {
       if (now - time > REMEMBERED_MS) this.expectations.set(path, undefined);
     }
+  }
+
+  private countAudience(record: FileRecord | undefined, change: number): void {
+    if (!record || !isKeptFromAnyone(record)) return;
+    const agents = union(record.hiddenFrom, record.hold?.agents);
+    const key = agents.join('\n');
+    const count = (this.audiences.get(key)?.count ?? 0) + change;
+    if (count > 0) this.audiences.set(key, { agents, count });
+    else this.audiences.delete(key);
   }
 }

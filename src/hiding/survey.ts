@@ -14,6 +14,8 @@ import type { StoredRules } from './rules';
 
 /** For this long, what arrives after a move is taken for the moved file, even if it has changed on the way. */
 const MOVE_MS = 60_000;
+/** An edit that adds no more pieces than this cannot bring in a hidden file. */
+const TYPED_PIECES = 2;
 
 export interface Survey {
   /** By path, what is there now. */
@@ -112,14 +114,15 @@ async function note(
 }
 
 /** Whether some agent might find something hidden in it. */
-function isDoubtful(pass: Pass, { path, expected, fits }: Arrival): boolean {
+function isDoubtful(pass: Pass, { path, previous, expected, fits }: Arrival): boolean {
   const record = pass.get(path) as FileRecord;
   if (isKeptFrom(record, EVERYONE) || record.size === 0) return false;
   // A file that only moved brings its hold along, and an agent cannot copy what it cannot read.
-  if (fits && expected?.from !== undefined) return false;
-  const author = fits ? expected?.agent : undefined;
-  if (author === undefined) return pass.rules.hideAny || pass.all().some(isKeptFromAnyone);
-  return pass.all().some((other) => isKeptFromAnyone(other) && !isKeptFrom(other, author));
+  if (fits && expected) return expected.from === undefined && pass.hasSecrets(expected.agent);
+  const earlier = previous?.gone === undefined ? previous?.print : undefined;
+  const added = earlier && record.print?.pieces.filter((piece) => !earlier.has(piece)).length;
+  const isTyping = added !== undefined && added <= TYPED_PIECES && added * 2 < (record.print?.pieces.length ?? 0);
+  return !isTyping && (pass.rules.hideAny || pass.hasSecrets());
 }
 
 /** The files, other than arrivals, that a sure mark in their name would hold. */

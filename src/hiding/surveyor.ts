@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { AuditEntry } from '../audit/entry';
+import { GateError } from '../base/errors';
 import { Pacer, Turns } from '../base/pace';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Catalogue } from '../index/catalogue';
@@ -85,7 +86,7 @@ export class Surveyor {
     const isWhole = !this.lastRules || earlier?.key !== rules.stored.key;
     await this.lookAgain(isWhole ? store.records.values().map(({ path }) => path) : [...this.due], rules);
     // An index that was closed in the middle of its work would make files seem gone.
-    if (parts.closing.aborted) return;
+    if (parts.closing.aborted) throw new GateError('internal', 'The server is stopping. Nothing was changed.');
 
     const due = [...this.due, ...doubts.map(({ path }) => path)];
     this.due.clear();
@@ -114,7 +115,7 @@ export class Surveyor {
   }
 
   private newPass(rules: HidingRules): Pass {
-    return new Pass(this.store.records, rules, (this.lastTime = Math.max(this.lastTime + 1, this.parts.now())));
+    return new Pass(this.store, rules, (this.lastTime = Math.max(this.lastTime + 1, this.parts.now())));
   }
 
   private survey(pass: Pass, files: Map<string, Entry | undefined>, earlier = this.store.lastRules): Promise<string[]> {

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { describeRealVaults, readFiles, realVault } from '../support/folders';
 import { deny, prose, vaultOf } from './support';
 
-/** Hides a third of the notes and shows another. The last third then arrives. Gives the share of it that is held. */
-async function heldOf(notes, { others = {}, turn = 0 } = {}) {
+/** Hides a third of the notes and shows another. The last third then arrives. Gives how many of it are held. */
+async function heldOf(notes, others, turn) {
   const thirds = [{}, {}, {}];
   Object.entries(notes).forEach(([name, text], index) => (thirds[(index + turn) % 3][name] = text));
   const [hidden, shown, added] = thirds;
@@ -22,10 +22,15 @@ async function heldOf(notes, { others = {}, turn = 0 } = {}) {
     );
   }
   await vault.stop();
-  return held.length / Object.keys(added).length;
+  return held.length;
 }
 
-const turns = process.env.FALSE_HOLDS ? [0, 1, 2] : [0];
+/** Each note is added once. */
+async function shareHeld(notes, others) {
+  let held = 0;
+  for (const turn of [0, 1, 2]) held += await heldOf(notes, others, turn);
+  return held / Object.keys(notes).length;
+}
 
 test.each([
   ['visible', true],
@@ -38,7 +43,7 @@ test.each([
     return [`Daily/${date}.md`, `${template.replace('{{date}}', date)}${habit}\n${prose(day, (day * 7) % 40)}`];
   });
   const others = withTemplate ? { 'Template.md': template } : {};
-  for (const turn of turns) expect(await heldOf(Object.fromEntries(days), { others, turn })).toBeLessThan(0.01);
+  expect(await shareHeld(Object.fromEntries(days), others)).toBeLessThan(0.01);
 });
 
 describeRealVaults('real vaults', () => {
@@ -49,7 +54,7 @@ describeRealVaults('real vaults', () => {
     'under one in a hundred of the notes that are added to %s are held',
     async (name) => {
       const notes = Object.fromEntries(notesOf(name));
-      for (const turn of turns) expect(await heldOf(notes, { turn })).toBeLessThan(0.01);
+      expect(await shareHeld(notes)).toBeLessThan(0.01);
     },
     300_000,
   );
