@@ -76,7 +76,7 @@ export class Search {
         const phrasing = phrasings[at] as Phrasing;
         const meaning = byMeaning?.rankings[open.indexOf(phrasing)];
         if (!byMeaning || !meaning) return words;
-        const weight = weightOfMeaning(phrasing, words.found, byMeaning.isMultilingual);
+        const weight = weightOfMeaning(phrasing, words, byMeaning.isMultilingual);
         return blend(words, meaning, weight, byMeaning.compared);
       }),
     );

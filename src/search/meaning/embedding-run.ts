@@ -67,13 +67,15 @@ export class EmbeddingRun {
     return this.index;
   }
 
-  /** The files of `corpus` that get vectors, each with its text. */
-  entriesOf(corpus: VisibleIndex): Entry[] {
-    const { texts } = this.parts;
-    return corpus
-      .files()
-      .filter(({ path }) => hasProse(path))
-      .map((entry) => texts.withText(entry));
+  /** The files of `corpus` that get vectors, each with its text. In the catalogue, only notes have any. */
+  entriesOf(corpus: VisibleIndex, covers?: (entry: Entry) => boolean): Entry[] {
+    const entries: Entry[] = [];
+    for (const entry of corpus.files()) {
+      if (covers && !covers(entry)) continue;
+      if (entry.text !== '') entries.push(entry);
+      else if (hasProse(entry.path)) entries.push(this.parts.texts.withText(entry));
+    }
+    return entries;
   }
 
   /** Resolves once nothing more is written. */

@@ -5,11 +5,13 @@ import type { VectorStore } from '../../embedding/vector-store';
 import type { Slot, Vector } from '../../embedding/vectors';
 import type { Entry } from '../../index/entry';
 import type { Span } from '../../markdown/note';
-import type { Found } from '../results';
+import type { Ranked } from '../results';
 import { chunksOf } from './chunks';
+import { Nearest } from './nearest';
 
 /** Texts in one request. They are always of one file, as a server's answer to a text can vary with its neighbours. */
 const BATCH = 8;
+const STEP_FILES = 128;
 /** A call waits this long for a file's vectors, counted from when a call first needed them. */
 const WAIT_MS = 2000;
 /** A file's opening says what it is about, so its similarity counts this much beside that of the nearest passage. */
@@ -79,8 +81,8 @@ export class MeaningIndex {
     return embedded ? [embedded.store.vectors.mean(embedded.slots)] : [];
   }
 
-  /** Each embedded file among `entries`, with its passage that is nearest to `vector`, and its similarity. */
-  async compare(vector: Vector, entries: readonly Entry[]): Promise<Found[]> {
+  /** The embedded files among `entries` that are nearest to `vector`, each with its nearest passage. */
+  async compare(vector: Vector, entries: readonly Entry[]): Promise<Ranked> {
     const { store } = this.model;
     const sought = store.vectors.put(vector);
     return runPaced(this.scan(store, sought, entries)).finally(() => store.vectors.free(sought));
@@ -96,22 +98,31 @@ export class MeaningIndex {
     await this.model.store.compact();
   }
 
-  private *scan(store: VectorStore, sought: Slot, entries: readonly Entry[]): Steps<Found[]> {
-    const found: Found[] = [];
-    for (const entry of entries) {
-      // Slots are freed and reused during pauses, so they are looked up and used in one step.
-      const embedded = this.embedded(entry);
-      if (embedded?.store !== store) continue;
-      let [score, best, opening] = [-1, 0, -1];
-      for (let at = 0; at < embedded.slots.length; at++) {
-        const similarity = store.vectors.similarity(sought, embedded.slots[at] ?? 0);
-        if (at === 0) opening = similarity;
-        if (similarity > score) [score, best] = [similarity, at];
-      }
-      score += OPENING_SHARE * (opening - score);
-      if (found.push({ entry, score, focus: embedded.spans[best] }) % 256 === 0) yield;
+  private *scan(store: VectorStore, sought: Slot, entries: readonly Entry[]): Steps<Ranked> {
+    const nearest = new Nearest();
+    for (let start = 0; start < entries.length; start += STEP_FILES) {
+      for (const entry of entries.slice(start, start + STEP_FILES)) this.offer(nearest, entry, store, sought);
+      yield;
     }
-    return found;
+    return nearest.ranked();
+  }
+
+  /** Slots are freed and reused during pauses, so they are looked up and used in one step. */
+  private offer(nearest: Nearest, entry: Entry, store: VectorStore, sought: Slot): void {
+    const embedded = this.embedded(entry);
+    if (embedded?.store !== store) return;
+    const { slots, spans } = embedded;
+    let opening = -1;
+    let most = -1;
+    let best = 0;
+    for (let at = 0; at < slots.length; at++) {
+      const similarity = store.vectors.similarity(sought, slots[at] ?? 0);
+      if (at === 0) opening = similarity;
+      if (similarity <= most) continue;
+      most = similarity;
+      best = at;
+    }
+    nearest.offer(entry, most + OPENING_SHARE * (opening - most), spans[best]);
   }
 
   private embedded({ path, text }: Entry): Embedded | undefined {

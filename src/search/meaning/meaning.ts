@@ -7,7 +7,6 @@ import type { Ranked } from '../results';
 import type { Scope } from '../search-index';
 import { EmbeddingRun, type MeaningStatus, type RunParts } from './embedding-run';
 import type { MeaningIndex } from './meaning-index';
-import { nearest } from './nearest';
 
 export type { MeaningStatus };
 
@@ -99,11 +98,11 @@ export class Meaning {
     try {
       const asked = Array.isArray(sought) ? await within(QUERY_MS, index.queryVectors(sought)) : [];
       if (!asked) return without(FAILED);
-      const entries = run.entriesOf(corpus).filter(covers);
+      const entries = run.entriesOf(corpus, covers);
       const whole = await isWhole(run, index, Array.isArray(sought) ? entries : [sought, ...entries]);
       const rankings: Ranked[] = [];
       for (const vector of Array.isArray(sought) ? asked : index.fileVectors(sought)) {
-        rankings.push(nearest(await index.compare(vector, entries)));
+        rankings.push(await index.compare(vector, entries));
       }
       const { isMultilingual } = index;
       return { rankings, compared: (entry) => index.has(entry), isMultilingual, notice: whole ? undefined : INDEXING };
