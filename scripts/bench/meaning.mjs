@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { measureSearch, measureStart, pathsOf } from './measure-reads.mjs';
+import { measureStart } from './measure-reads.mjs';
+import { measureRanking } from './questions.mjs';
 import { atMost, printTable, printTargets, progress, spread } from './report.mjs';
 import { defaultModelFolder, withGate } from './servers.mjs';
-import { summary, timed } from './timing.mjs';
 
 /** Search with the default model beside search without it, with the whole vault visible. */
 export async function meaning({ scratch, workload, questions, doors, copy }) {
@@ -17,11 +17,11 @@ export async function meaning({ scratch, workload, questions, doors, copy }) {
         return { ms: performance.now() - server.spawned };
       }),
     );
-    const words = await withGate(scratch, door, plain, (server) => measure(server, workload, questions));
+    const words = await withGate(scratch, door, plain, (server) => measureRanking(server, workload, questions));
     const both = await withGate(scratch, door, withModel, async (server) => {
       await untilReady(server);
       const embedding = performance.now() - server.spawned;
-      return { embedding, ...(await server.probe()), ...(await measure(server, workload, questions)) };
+      return { embedding, ...(await server.probe()), ...(await measureRanking(server, workload, questions)) };
     });
     all[door] = { start, words, both };
   }
@@ -60,18 +60,4 @@ async function untilReady(server) {
     if (state === 'ready') return;
     if (state === 'off') throw new Error('The model failed.');
   }
-}
-
-async function measure(server, workload, questions = []) {
-  const search = (query) => server.call('search', { query, limit: 10 });
-  const searches = await measureSearch(workload, search, pathsOf);
-  const times = [];
-  let total = 0;
-  for (const { q, paths } of questions) {
-    const { ms, result } = await timed(() => search(q));
-    const rank = pathsOf(result).findIndex((path) => paths.includes(path)) + 1;
-    times.push(ms);
-    total += rank && 1 / rank;
-  }
-  return { ...searches, ...(times.length > 0 && { question: summary(times), questionMrr: total / times.length }) };
 }

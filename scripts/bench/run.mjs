@@ -8,6 +8,7 @@ import { agents } from './agents.mjs';
 import { meaning } from './meaning.mjs';
 import { installPeers, isolation, PEERS } from './peers.mjs';
 import { queries as querySection } from './queries.mjs';
+import { ranking } from './questions.mjs';
 import { large, reads } from './reads.mjs';
 import { figure } from './report.mjs';
 import { DOORS } from './servers.mjs';
@@ -22,6 +23,7 @@ const SECTIONS = {
   agents,
   queries: querySection,
   tools,
+  ranking,
   meaning,
   large,
   'large-tools': (bench) => tools(bench, 10),

@@ -12,6 +12,7 @@ const HOLDS = 'test/hiding/holds';
 export const LEAKS = [
   fault('term statistics over all files', 'search/scorer', 'this.files = files;', 'this.files = ids.length;'),
   fault('typos mended to hidden words', 'search/scorer', 'if (frequency > 0) visible.push', 'visible.push'),
+  fault('words counted in hidden files', 'search/scorer', 'files += this.visible[slotOf(posting)] ?? 0;', 'files++;'),
   fault('a link resolved to a hidden note', 'index/visible-index', 'if (this.sees(entry)) paths.push', 'paths.push'),
   fault(
     'nearness among hidden files',
@@ -136,6 +137,15 @@ export const GUARDS = [
     'return old.every(isKept) &&',
     'return true ||',
     'test/tools/append',
+  ),
+  fault('a PDF that was replaced', 'search/file-texts', '!isSameVersion(file, entry)', 'false', 'test/search/files'),
+  fault('a hidden PDF is not read', 'search/file-texts', 'corpus.mask[entry.id] === 1', 'true', 'test/search/files'),
+  fault(
+    'an optional part of a pattern',
+    'search/fragments',
+    'isOptional ? NOTHING : group',
+    'group',
+    'test/search/properties',
   ),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
   fault('the pinned hash', 'embedding/download', "hash.digest('hex') === sha256", 'true', 'test/meaning/download'),
