@@ -1,3 +1,5 @@
+import type { Steps } from './pace';
+
 /**
  * Puts the items `0` to `count - 1` in order, a step at a time. It is a heap, so the first few items cost time linear in
  * the count, and the caller can pause between steps.
@@ -24,6 +26,15 @@ export class Ranking {
   /** Whether `ranked` holds the first `count` items, or all that there are. */
   has(count: number): boolean {
     return this.size === 0 || this.ranked.length >= count;
+  }
+
+  /** The first `count` items, or all that there are. */
+  *first(count: number): Steps<number[]> {
+    for (let steps = 1; !this.has(count); steps++) {
+      this.step();
+      if (steps % 1024 === 0) yield;
+    }
+    return this.ranked.slice(0, count);
   }
 
   step(): void {

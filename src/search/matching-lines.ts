@@ -1,8 +1,8 @@
 import type { Steps } from '../base/pace';
+import { Ranking } from '../base/ranking';
 import type { Entry } from '../index/entry';
 import { countBreaks, lineEnd, lineStart, nextLineStart } from '../markdown/lines';
 import type { Span } from '../markdown/note';
-import { SHORT_TEXT } from './fold';
 import { Matcher } from './matcher';
 import { isPdf, pageAt } from './pages';
 import { Passage } from './passage';
@@ -11,6 +11,10 @@ import { holdsRegex, type Clue } from './sought';
 
 /** The characters of a line that are shown. */
 export const LINE_WIDTH = 200;
+/** Whole lines are read this many characters at a time: more for a regular expression, which may match across lines. */
+const STRETCH = 16_384;
+const REGEX_STRETCH = 131_072;
+const STEP_LINES = 1024;
 
 /** A line that holds some clues. */
 export interface Candidate {
@@ -35,30 +39,32 @@ export interface LinesWanted {
   characters: number;
 }
 
-/** The lines within `span` that hold any of the clues, in order. `most` bounds those found by each pattern. */
+/** The lines within `span` that hold any of the clues, in order. It may stop once it has `most`. */
 export function* candidatesIn(text: string, span: Span, clues: readonly Clue[], most = Infinity): Steps<Candidate[]> {
-  const lines = new Map<number, Candidate>();
-  // A regular expression may match across lines, so it is given the text whole.
-  const isWhole = holdsRegex(clues);
-  for (let from = span.start; from < span.end;) {
-    const until = isWhole ? span.end : Math.min(span.end, nextLineStart(text, from + SHORT_TEXT / 2));
+  const all: Candidate[] = [];
+  const stretch = holdsRegex(clues) ? REGEX_STRETCH : STRETCH;
+  for (let from = span.start; from < span.end && all.length < most;) {
+    const until = Math.min(span.end, nextLineStart(text, from + stretch));
     const passage = new Passage(text.slice(from, until));
+    const lines = new Map<number, Candidate>();
     for (const clue of clues) {
       for (const pattern of clue.patterns) {
         for (const offset of yield* passage.linesWith(pattern, most)) {
           const start = offset === 0 ? lineStart(text, from) : from + offset;
-          const line = lines.get(start) ?? { start, clues: [], weight: 0 };
-          if (line.clues.at(-1) === clue) continue;
-          line.clues.push(clue);
-          line.weight += clue.weight;
-          lines.set(start, line);
+          const line = lines.get(start);
+          if (!line) lines.set(start, { start, clues: [clue], weight: clue.weight });
+          else if (line.clues.at(-1) !== clue) {
+            line.clues.push(clue);
+            line.weight += clue.weight;
+          }
         }
       }
       yield;
     }
+    for (const line of [...lines.values()].sort((a, b) => a.start - b.start)) all.push(line);
     from = until;
   }
-  return [...lines.values()].sort((a, b) => a.start - b.start);
+  return all;
 }
 
 /** Where the heaviest clue that `text` holds begins, or -1. */
@@ -79,9 +85,14 @@ export function* matchingLines(
 ): Steps<{ lines: MatchingLine[]; total: number }> {
   const { text } = entry;
   const all = yield* allCandidates(entry, clues);
+  const ranking = new Ranking(all.length, (a, b) => {
+    const [one, other] = [all[a], all[b]] as [Candidate, Candidate];
+    return (other.weight - one.weight || one.start - other.start) < 0;
+  });
+  const best = (yield* ranking.first(first + count)).slice(first).map((item) => all[item] as Candidate);
   const chosen: { start: number; shown: Omit<MatchingLine, 'line' | 'page'> }[] = [];
   let used = 0;
-  for (const { start, clues: held } of all.slice(first, first + count)) {
+  for (const { start, clues: held } of best) {
     if (used >= characters) break;
     const line = text.slice(start, lineEnd(text, start));
     const offset = line.length > LINE_WIDTH ? yield* offsetIn(line, held) : 0;
@@ -99,19 +110,21 @@ export function* matchingLines(
   return { lines, total: all.length };
 }
 
-/** Best first. A clue inside an operator counts only where the whole operator matches. */
+/** Each line once. A clue inside an operator counts only where the whole operator matches. */
 function* allCandidates(entry: Entry, clues: readonly Clue[]): Steps<Candidate[]> {
+  const whole = { start: 0, end: entry.text.length };
+  if (!clues.some(({ operator }) => operator)) return yield* candidatesIn(entry.text, whole, clues);
   const lines = new Map<number, Candidate>();
   for (const operator of new Set(clues.map((clue) => clue.operator))) {
     const own = clues.filter((clue) => clue.operator === operator);
-    const spans = operator ? yield* new Matcher(entry).spansOf(operator) : [{ start: 0, end: entry.text.length }];
-    for (const span of spans) {
+    for (const span of operator ? yield* new Matcher(entry).spansOf(operator) : [whole]) {
       for (const line of yield* candidatesIn(entry.text, span, own)) {
-        lines.set(line.start, { ...line, weight: line.weight + (lines.get(line.start)?.weight ?? 0) });
+        line.weight += lines.get(line.start)?.weight ?? 0;
+        if (lines.set(line.start, line).size % STEP_LINES === 0) yield;
       }
     }
   }
-  return [...lines.values()].sort((a, b) => b.weight - a.weight || a.start - b.start);
+  return [...lines.values()];
 }
 
 /** The lines above and below, each cut to the same width. They stop at the edge of a PDF's page. */

@@ -61,12 +61,8 @@ export class Results {
 
   private *render(first: number, end: number, wanted?: LinesWanted): Steps<Match[]> {
     const matches: Match[] = [];
-    for (let steps = 1; !this.ranking.has(end); steps++) {
-      this.ranking.step();
-      if (steps % 1024 === 0) yield;
-    }
     let characters = wanted?.characters ?? Infinity;
-    for (const item of this.ranking.ranked.slice(first, end)) {
+    for (const item of (yield* this.ranking.first(end)).slice(first)) {
       const found = this.found[item] as Found;
       const { entry, score, sought } = found;
       const match: Match = {
