@@ -47,8 +47,7 @@ export function expectRename(
     ? records.values().filter(({ path }) => isWithin(path, move.from))
     : [records.get(move.from)];
   const uncovers = (from: string, to: string) => (caller: Access) =>
-    !caller.allows('read', from) &&
-    after.callers.some(({ agent, allows }) => agent === caller.agent && allows('read', to));
+    !caller.allows('read', from) && after.callers.some((now) => now.agent === caller.agent && now.allows('read', to));
   const asWhole = move.isFolder ? before.agents(uncovers(`${move.from}/\0`, `${move.to}/\0`)) : [];
   for (const record of inside) {
     const from = record?.path ?? move.from;

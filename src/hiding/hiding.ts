@@ -156,9 +156,10 @@ export class Hiding implements Holds, EntryObserver {
         union(rules.hiddenByName(path), this.store.at(path)?.hiddenFrom, this.store.at(path)?.hold?.agents),
       );
     const [noteKept, targetKept] = [keptFrom(note), keptFrom(target)];
-    return rules.callers.some(({ agent, allows, holds }) => {
-      const readsNote = holds('read:notes') && allows('read', note[0] ?? '') && !names(noteKept, agent);
-      return readsNote && (names(targetKept, agent) || (!hiddenOnly && !allows('read', target[0] ?? '')));
+    return rules.callers.some((caller) => {
+      const { agent } = caller;
+      const readsNote = caller.holds('read:notes') && caller.allows('read', note[0] ?? '') && !names(noteKept, agent);
+      return readsNote && (names(targetKept, agent) || (!hiddenOnly && !caller.allows('read', target[0] ?? '')));
     });
   }
 

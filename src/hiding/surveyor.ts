@@ -37,6 +37,8 @@ export class Surveyor {
   private waiting?: Promise<void>;
   private running?: Promise<void>;
   private lastTime = 0;
+  /** Whether a pass has got past waiting for the index, and so may have something to save. */
+  private hasBegun = false;
 
   /** @param onFleeting Told of a version that a call has read and that should have been held, but is there no longer. */
   constructor(
@@ -68,8 +70,9 @@ export class Surveyor {
 
   /** Never rejects. The next start must know the notes as they were, to tell an edit from an arrival. */
   async close(): Promise<void> {
+    if (!this.hasBegun) return;
     await this.turns.run(() => this.prints.rescueAll());
-    if (this.lastRules) await this.keepPrints().catch(() => undefined);
+    await this.keepPrints().catch(() => undefined);
   }
 
   private async run(): Promise<void> {
@@ -88,6 +91,7 @@ export class Surveyor {
     // An index that was closed in the middle of its work would make files seem gone.
     if (parts.closing.aborted) throw new GateError('internal', 'The server is stopping. Nothing was changed.');
 
+    this.hasBegun = true;
     const due = [...this.due, ...doubts.map(({ path }) => path)];
     this.due.clear();
     const paths = isWhole ? [...catalogue.tables.sorted, ...store.records.values()].map(({ path }) => path) : due;

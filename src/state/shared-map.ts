@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
@@ -6,6 +7,7 @@ import { ensureDir, FILE_MODE, unlessMissing, writeAtomic } from './files';
 
 /** The file is written anew once it holds this many lines more than twice its keys. */
 const SPARE_LINES = 1000;
+const HEAD_BYTES = 14;
 const LINE_FEED = 10;
 
 interface Item<Value> {
@@ -23,8 +25,9 @@ interface Item<Value> {
 export class SharedMap<Value> {
   private readonly items = new Map<string, Item<Value>>();
   private readonly unsaved = new Set<string>();
-  /** The file that has been read, and how far. */
+  /** The file that has been read, how far, and its first bytes: a number may be given to another file. */
   private read = { identity: '', size: 0, offset: 0, lines: 0 };
+  private head = '';
   private readonly turns = new Turns();
 
   /** @param onChange Told of each value that changes, whoever changed it. */
@@ -108,7 +111,11 @@ export class SharedMap<Value> {
     try {
       const stats = fs.fstatSync(fd);
       const identity = identityOf(stats);
-      const start = identity === this.read.identity && stats.size >= this.read.size ? this.read.offset : 0;
+      const head = Buffer.alloc(HEAD_BYTES);
+      const first = head.toString('latin1', 0, fs.readSync(fd, head, 0, HEAD_BYTES, 0));
+      const isSame = identity === this.read.identity && first === this.head;
+      this.head = first;
+      const start = isSame && stats.size >= this.read.size ? this.read.offset : 0;
       const bytes = Buffer.allocUnsafe(stats.size - start);
       return { identity, start, bytes: bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, start)) };
     } finally {
@@ -156,6 +163,7 @@ export class SharedMap<Value> {
       const stats = fs.fstatSync(fd);
       const identity = identityOf(stats);
       const alone = [identity, ''].includes(this.read.identity) && stats.size === this.read.offset + bytes.length;
+      if (alone && this.read.offset === 0) this.head = bytes.toString('latin1', 0, HEAD_BYTES);
       if (alone) this.read = { identity, size: stats.size, offset: stats.size, lines: this.read.lines + lines };
     } finally {
       fs.closeSync(fd);
@@ -164,9 +172,11 @@ export class SharedMap<Value> {
 
   private async compact(): Promise<void> {
     const keys = this.entries().map(([key]) => key);
-    const text = await this.linesOf(keys);
+    // The first line is no item. It tells this file from the one that it replaces.
+    const text = `${randomUUID()}\n${await this.linesOf(keys)}`;
     if (this.isBehind()) return;
     writeAtomic(this.file, text);
+    this.head = text.slice(0, HEAD_BYTES);
     for (const [key, { value }] of this.items) if (value === undefined) this.items.delete(key);
     const size = Buffer.byteLength(text);
     this.read = { identity: identityOf(fs.statSync(this.file)), size, offset: size, lines: keys.length };
@@ -174,5 +184,5 @@ export class SharedMap<Value> {
 }
 
 function identityOf(stats: fs.Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.birthtimeMs}` : '';
+  return stats ? String(stats.ino) : '';
 }
