@@ -50,6 +50,7 @@ const PARTS = {
     console.log('Skipped: set WINDOWS_NODE to the path of a node.exe.');
     return !process.argv.includes('windows');
   },
+  structure: () => jest(['test/markdown/structure', 'test/tools/real-jobs'], { STRUCTURE_RUNS: '30000' }).status === 0,
   soak: () => spawnSync(process.execPath, ['scripts/prove/soak.mjs'], { stdio: 'inherit' }).status === 0,
 };
 
