@@ -12,7 +12,7 @@ import { WordScores } from './word-scores';
 /** What a filler counts for, beside a word that tells. */
 const FILLER_WEIGHT = 0.1;
 /** Words that share a sentence add this, and so do words that share a paragraph. */
-const CLOSE_WEIGHT = 0.4;
+const CLOSE_WEIGHT = 0.7;
 const SENTENCE = 120;
 const PARAGRAPH = 400;
 /**
