@@ -1,18 +1,20 @@
-import { setImmediate } from 'node:timers/promises';
-
-const SLICE_MS = 8;
+import { scheduler } from './scheduler';
 
 /** Keeps long work from freezing the editor: `if (pacer.due()) await pacer.pause()` inside the loop. */
 export class Pacer {
-  private deadline = performance.now() + SLICE_MS;
+  private readonly job = scheduler.current;
 
-  due(): boolean {
-    return performance.now() > this.deadline;
+  constructor() {
+    // The slice is counted from the first work in a turn.
+    scheduler.isSpent();
   }
 
-  async pause(): Promise<void> {
-    await setImmediate();
-    this.deadline = performance.now() + SLICE_MS;
+  due(): boolean {
+    return scheduler.isSpent();
+  }
+
+  pause(): Promise<void> {
+    return scheduler.wait(this.job);
   }
 }
 

@@ -2,11 +2,13 @@ import type * as z from 'zod';
 import type { Audit } from '../audit/audit';
 import { GateError, RetryCall, systemCode, toGateError } from '../base/errors';
 import { patiently } from '../base/retry';
+import { scheduler } from '../base/scheduler';
 import type { Hiding } from '../hiding/hiding';
 import type { Access } from '../policy/access';
 import type { Call, Trace } from '../policy/call';
 import { RateLimiter } from '../policy/rate';
 import { requireScope } from '../policy/rights';
+import { STDIO_AGENT } from '../policy/schema';
 import { tierOf, type Tier } from '../policy/scopes';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { parseArguments } from '../tools/arguments';
@@ -74,6 +76,7 @@ export class Dispatcher {
     let failure: GateError | undefined;
     try {
       for (let [attempt, clashes] = [1, 0]; ; attempt++) {
+        await scheduler.begin(caller.agent ?? STDIO_AGENT);
         const policy = this.parts.policy.reload();
         const access = this.access(caller, policy);
         agent = access.agent;

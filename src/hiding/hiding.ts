@@ -237,7 +237,7 @@ export class Hiding implements Holds, EntryObserver {
     this.news = undefined;
     if (this.isAnnouncing) return;
     this.isAnnouncing = true;
-    queueMicrotask(() => {
+    void Promise.resolve().then(() => {
       this.isAnnouncing = false;
       this.parts.onChange();
     });
