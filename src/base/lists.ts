@@ -12,3 +12,14 @@ export function withRoom<List extends Int32Array | Uint16Array | Float64Array>(a
   longer.set(array);
   return longer;
 }
+
+/** The position of the first item that passes `test`, or the length. Every item after such a one must pass too. */
+export function firstPassing<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+  let low = 0;
+  for (let high = items.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (test(items[middle] as Item)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -43,7 +43,8 @@ function* parseFields({ path, text, note }: Entry): Steps<readonly InlineField[]
   const found: InlineField[] = [];
   if (extensionOf(path) === 'md' && mayHoldFields(text)) {
     for (const field of noteFields(text, note, layouts.get(note) ?? (yield* layoutOf(text, note)))) {
-      if (found.push(field) % 64 === 0) yield;
+      found.push(field);
+      yield;
     }
   }
   fields.set(note, found.length > 0 ? found : NO_FIELDS);

@@ -1,5 +1,6 @@
 import { GateError, invalidArgument, notFound, RetryCall } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { firstPassing } from '../base/lists';
 import { Pacer, runPaced } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import type { Entry } from '../index/entry';
@@ -27,6 +28,7 @@ const renderers = new WeakMap<View, Renderer>();
 export class Renderer {
   private readonly parts = new Map<Entry['note'], LivePart[]>();
   private readonly pacer = new Pacer();
+  private stopped = false;
   private readonly left: Record<'blocks' | 'expressions' | 'work' | 'characters', number> = {
     blocks: LIMITS.renderedBlocks,
     expressions: LIMITS.renderedExpressions,
@@ -60,12 +62,17 @@ export class Renderer {
     const parts = this.parts.get(note) ?? (await runPaced(livePartsOf(text, note)));
     this.parts.set(note, parts);
     let [rendered, at] = ['', span.start];
-    for (const part of parts) {
+    const within = parts.slice(
+      firstPassing(parts, ({ start }) => start >= span.start),
+      firstPassing(parts, ({ start }) => start >= span.end),
+    );
+    for (const part of within) {
       const job = part.start >= at && part.end <= span.end && this.jobFor(part, entry);
       if (!job) continue;
       const result = await this.run(job, part.type === 'code' ? 'expressions' : 'blocks');
       rendered += text.slice(at, part.start) + inPlace(result, part, text);
       at = part.end;
+      if (this.stopped) break;
     }
     return rendered + text.slice(at, span.end);
   }
@@ -130,7 +137,8 @@ export class Renderer {
   private async run(job: Job, kind: 'blocks' | 'expressions'): Promise<string | GateError> {
     const { left } = this;
     if (this.pacer.due()) await this.pacer.pause();
-    if (--left[kind] < 0 || left.work <= 0 || left.characters <= 0) return TOO_MUCH;
+    this.stopped ||= --left[kind] < 0 || left.work <= 0 || left.characters <= 0;
+    if (this.stopped) return TOO_MUCH;
     const budget = new Budget(this.fileCount);
     try {
       const result = await job(budget);
@@ -147,7 +155,10 @@ export class Renderer {
   }
 }
 
-const TOO_MUCH = new GateError('too_large', 'This is more than one read renders. Read a smaller part.');
+const TOO_MUCH = new GateError(
+  'too_large',
+  'This and all that follows is more than one read renders. Read a smaller part.',
+);
 
 function refuseJavaScript(): never {
   throw new GateError('unsupported', 'JavaScript (dataviewjs) is never run.');

@@ -15,6 +15,11 @@ import { Extended, isTruthy, Link, objectOf, typeOf } from './values';
 /** Gives `undefined` when the expression fails on the row. */
 type Getter = (row: Row) => Value | undefined;
 
+interface Step {
+  type: Clause['type'];
+  run: (selection: Selection) => Promise<Selection>;
+}
+
 /** Compiles clauses, and runs them. A row on which an expression fails is left out, and counted in a warning. */
 export class Clauses {
   private failure = '';
@@ -34,24 +39,43 @@ export class Clauses {
       } catch (error) {
         if (!(error instanceof RowError)) throw error;
         warnings.failed(text, error.message, noteOf(row)?.path);
-        this.failure ||= `${quote(text)} failed on every row: ${error.message}.`;
+        this.failure = `${quote(text)} failed on every row: ${error.message}.`;
         return undefined;
       }
     };
   }
 
-  /** Visits each row. `visit` gives false when an expression failed; if one did on every row, so does the query. */
-  private async each(rows: readonly Row[], visit: (row: Row) => boolean): Promise<void> {
-    let succeeded = rows.length === 0;
-    this.failure = '';
-    await this.query.budget.each(rows, (row) => (succeeded = visit(row) || succeeded));
-    if (!succeeded) throw invalidArgument(this.failure);
+  /**
+   * Visits each row that passes `filter`. `visit` gives false when an expression failed. If the filter, or the visit,
+   * failed on every row that it got, so does the query.
+   */
+  private async each(rows: readonly Row[], visit: (row: Row) => boolean, filter?: Getter): Promise<void> {
+    let [filtered, visited, visitFailure] = [rows.length === 0, false, ''];
+    await this.query.budget.each(rows, (row) => {
+      const verdict = filter ? filter(row) : true;
+      if (verdict === undefined) return;
+      filtered = true;
+      if (verdict !== true && !isTruthy(verdict)) return;
+      if (visit(row)) visited = true;
+      else visitFailure ||= this.failure;
+    });
+    if (!filtered || (!visited && visitFailure)) throw invalidArgument(visitFailure || this.failure);
   }
 
-  compile(clause: Clause): (selection: Selection) => Promise<Selection> {
+  /** A WHERE and a SORT after it make one step: in a large vault, reaching each note costs more than the rest. */
+  compile(clauses: readonly Clause[]): Step[] {
+    return clauses.flatMap((clause, at) => {
+      if (clause.type === 'WHERE' && clauses[at + 1]?.type === 'SORT') return [];
+      const before = clauses[at - 1];
+      const filter = clause.type === 'SORT' && before?.type === 'WHERE' ? this.getter(before.term) : undefined;
+      return { type: clause.type, run: this.step(clause, filter) };
+    });
+  }
+
+  private step(clause: Clause, filter: Getter | undefined): Step['run'] {
     if (clause.type === 'SORT') {
       const keys = clause.keys.map(({ term, descending }) => ({ get: this.getter(term), descending }));
-      return async (selection) => this.sort(await inOrder(selection), keys);
+      return async (selection) => this.sort(await inOrder(selection), keys, filter);
     }
     const { type, term } = clause;
     const get = this.getter(term);
@@ -96,18 +120,18 @@ export class Clauses {
 
   private async where(rows: readonly Row[], get: Getter): Promise<Row[]> {
     const kept: Row[] = [];
-    await this.each(rows, (row) => {
-      const value = get(row);
-      if (value !== undefined && isTruthy(value)) kept.push(row);
-      return value !== undefined;
-    });
+    await this.each(rows, (row) => kept.push(row) > 0, get);
     return kept;
   }
 
-  private async sort(rows: readonly Row[], terms: { get: Getter; descending: boolean }[]): Promise<Selection> {
+  private async sort(
+    rows: readonly Row[],
+    terms: { get: Getter; descending: boolean }[],
+    filter?: Getter,
+  ): Promise<Selection> {
     const columns = terms.map(({ get, descending }) => ({ get, descending, keys: [] as Value[] }));
     const kept: Row[] = [];
-    await this.each(rows, (row) => {
+    const addKeys = (row: Row) => {
       for (const { get, keys } of columns) {
         const key = get(row);
         if (key === undefined) return false;
@@ -115,7 +139,8 @@ export class Clauses {
       }
       kept.push(row);
       return true;
-    });
+    };
+    await this.each(rows, addKeys, filter);
     const ranked = this.sorter(kept.length, columns);
     return { length: kept.length, first: async (count) => pick(kept, await ranked(count)), unordered: kept };
   }

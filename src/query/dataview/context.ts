@@ -1,11 +1,10 @@
 import { extensionOf } from '../../base/paths';
-import { prepareDetails } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { Column, COLUMNS_PER_QUERY } from '../column';
 import { QueryContext, type Environment } from '../context';
 import { compilePattern } from '../text-work';
 import type { RegexValue } from '../values';
-import { writtenField, type Written } from './fields';
+import { prepareFields, writtenField, type Written } from './fields';
 import type { DataviewSettings } from './settings';
 
 export interface DataviewEnvironment extends Environment {
@@ -62,7 +61,7 @@ export function isPage({ path }: Entry): boolean {
 
 async function parsedPages(files: readonly Entry[]): Promise<readonly Entry[]> {
   const pages = files.filter(isPage);
-  await prepareDetails(pages, false);
+  await prepareFields(pages);
   return pages;
 }
 

@@ -1,6 +1,7 @@
 import { append } from '../../base/lists';
+import { runAtOnce, runPaced, type Steps } from '../../base/pace';
 import { toNfc } from '../../base/unicode';
-import { inlineFieldsOf } from '../../index/details';
+import { inlineFieldsOf, prepareDetails } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { listedUnder } from '../../markdown/frontmatter';
 import type { InlineField } from '../../markdown/inline-fields';
@@ -43,25 +44,38 @@ export function fieldValue(written: Written, from: string, budget: Budget): Valu
   return first && written.length === 1 ? typed(first) : written.map(typed);
 }
 
-function tableOf(entry: Entry): Table | null {
-  let table = tables.get(entry.note);
-  if (table === undefined) tables.set(entry.note, (table = makeTable(entry)));
-  return table;
+/** Parses and tables the fields of `entries` with pauses, so that no later look-up takes long. */
+export async function prepareFields(entries: readonly Entry[]): Promise<void> {
+  await prepareDetails(entries, false);
+  function* tableAll(): Steps {
+    for (const entry of entries) if (!tables.has(entry.note)) yield* makeTable(entry);
+  }
+  await runPaced(tableAll());
 }
 
-function makeTable(entry: Entry): Table | null {
+function tableOf(entry: Entry): Table | null {
+  const table = tables.get(entry.note);
+  return table === undefined ? runAtOnce(makeTable(entry)) : table;
+}
+
+function* makeTable(entry: Entry): Steps<Table | null> {
   const inline = inlineFieldsOf(entry);
   const properties = Object.entries(entry.note.properties);
-  if (inline.length === 0 && properties.every(([key]) => simpleName(key) === key)) return null;
-  const table = new Map<string, Part[]>();
-  for (const [key, property] of properties) append(table, toNfc(key), { property });
-  for (const field of inline) append(table, field.key, field);
-  const twins = new Map<string, Part[]>();
-  for (const [key, written] of table) {
-    const twin = simpleName(key);
-    if (twin !== '' && !table.has(twin)) for (const each of written) append(twins, twin, each);
+  const isPlain = inline.length === 0 && properties.every(([key]) => simpleName(key) === key);
+  const table = isPlain ? null : new Map<string, Part[]>();
+  if (table) {
+    for (const [key, property] of properties) append(table, toNfc(key), { property });
+    for (const field of inline) yield append(table, field.key, field);
+    const twins = new Map<string, Part[]>();
+    for (const [key, written] of table) {
+      const twin = simpleName(key);
+      if (twin !== '' && !table.has(twin)) for (const each of written) yield append(twins, twin, each);
+    }
+    for (const [twin, written] of twins) yield void table.set(twin, written);
   }
-  return new Map([...table, ...twins]);
+  tables.set(entry.note, table);
+  yield;
+  return table;
 }
 
 /** The tags under `tags` and, for Dataview alone, `tag`. Without `#`. */

@@ -1,3 +1,4 @@
+import { firstPassing } from '../../base/lists';
 import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
 import { itemFields, itemMarker, itemText, type InlineField } from '../../markdown/inline-fields';
@@ -145,11 +146,5 @@ function position(item: Item): Value {
 
 /** The position of the first of `parts`, which are in the order of the text, that lies below `line`. */
 function firstAfter(parts: readonly { line: number }[], line: number): number {
-  let low = 0;
-  for (let high = parts.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if ((parts[middle]?.line ?? 0) <= line) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstPassing(parts, (part) => part.line > line);
 }

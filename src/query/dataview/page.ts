@@ -33,7 +33,7 @@ export class Page extends LazyObject {
     const { entry, query } = this;
     if (name === 'file') return new File(entry, query);
     const written = query.written(entry, name);
-    if (written) return fieldValue(written, entry.path, query.budget);
+    if (written !== undefined) return fieldValue(written, entry.path, query.budget);
     if (entry.note.propertiesError !== undefined) query.warnings.invalidYaml.add(entry.path);
     return undefined;
   }

@@ -49,7 +49,7 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const syntax = parseQuery(source, query);
   const compiler = new Compiler(query);
   const clauses = new Clauses(compiler, query);
-  const steps = syntax.clauses.map((clause) => ({ type: clause.type, run: clauses.compile(clause) }));
+  const steps = clauses.compile(syntax.clauses);
   const columns = syntax.columns.map((term) => ({ get: clauses.getter(term), mayFail: mayFail(term.expression) }));
 
   const notes = await notesFrom(syntax.source, query);

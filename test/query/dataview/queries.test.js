@@ -97,6 +97,7 @@ describe('inline fields', () => {
     ['a:: 1, 2\nb:: tea, cake\nc:: 5 m\nd::\ne:: "1"', 'a, b, c, d, e', [[1, 2], 'tea, cake', 'PT5M', null, '1']],
     ['> **Due Date**:: 2031-03', 'due-date, row["Due Date"]', ['2031-03-01', '2031-03-01']],
     ['a:: x [b:: [[c]]] (d:: true)', 'a, b, d', [null, '[[c]]', true]],
+    ['---\na: 0\nb: false\nc: ""\n---\n', 'a, b, c', [0, false, '']],
     ['---\na: 1\n---\na:: 2', 'a', [[1, 2]]],
     ['\uFEFFCafe\u0301:: e\u0301\r\n- b:: 2\r\n', 'café, b', ['é', 2]],
     ['---\na: [\n---\nb:: 2', 'b', [2]],
@@ -124,6 +125,12 @@ describe('warnings', () => {
       );
     },
   );
+
+  test('a WHERE and the SORT after it each fail the query by themselves', async () => {
+    await expect(rows('LIST FROM #book WHERE status / 2 SORT rating')).rejects.toMatchObject(refusal('invalid_argument', 'status / 2'));
+    await expect(rows('LIST WHERE rating * 2 SORT status / 2')).rejects.toMatchObject(refusal('invalid_argument', 'status / 2'));
+    expect(await rows('LIST WHERE rating > 9 SORT status / 2')).toEqual([]);
+  });
 
   const { call } = openGate({
     files: { ...FILES, 'Private/Pay.md': note({ salary: 1 }, 'bonus:: 2') },

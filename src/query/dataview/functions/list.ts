@@ -102,7 +102,7 @@ export const LIST_FUNCTIONS: Definitions = {
   ),
 };
 
-function charged(list: List, { budget }: DataviewContext): List {
+function charged<Items extends List>(list: Items, { budget }: DataviewContext): Items {
   budget.spend(list.length);
   return list;
 }
