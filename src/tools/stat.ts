@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { LIMITS } from '../base/limits';
 import { append } from '../base/lists';
 import { isNote } from '../base/paths';
-import { inlineFieldsOf, prepareDetails } from '../index/details';
-import type { Entry } from '../index/entry';
+import type { InlineField } from '../markdown/inline-fields';
+import type { Note } from '../markdown/note';
 import { isoTime, pathArgument } from './arguments';
 import { clip, page } from './paging';
 import { defineTool } from './tool';
@@ -27,7 +27,7 @@ export const stat = defineTool({
     return {
       json: {
         ...file,
-        ...(args.cursor ? {} : await metadata(path, found.entry)),
+        ...(args.cursor ? {} : metadata(path, note, await view.inlineFields(found.entry))),
         headings: headings.rows,
         next_cursor: headings.next_cursor,
       },
@@ -35,11 +35,9 @@ export const stat = defineTool({
   },
 });
 
-async function metadata(path: string, entry: Entry): Promise<object> {
-  const { note } = entry;
-  await prepareDetails([entry], false);
+function metadata(path: string, note: Note, fields: readonly InlineField[]): object {
   const inline = page(
-    inlineFieldsOf(entry).filter(({ inCode }) => !inCode),
+    fields.filter(({ inCode }) => !inCode),
     {},
     ({ key, value }) => [clip(key), clip(value)] as const,
   );

@@ -8,11 +8,13 @@ import type { Edits } from '../changes/edits';
 import type { NamedPaths } from '../changes/named-paths';
 import type { Transaction } from '../changes/transaction';
 import type { VaultConfig } from '../disk/config';
+import { inlineFieldsOf, prepareDetails } from '../index/details';
 import type { Entry } from '../index/entry';
 import type { OpenFile, Opening } from '../index/open-file';
 import type { Reader, Child, VisibleIndex } from '../index/visible-index';
 import type { Action } from '../journal/change';
 import type { TaskSettings } from '../markdown/tasks/settings';
+import type { InlineField } from '../markdown/inline-fields';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
@@ -99,6 +101,12 @@ export class View {
 
   dataviewSettings(): DataviewSettings {
     return dataviewSettings(this.#parts.config.settings('plugins/dataview/data.json'));
+  }
+
+  /** The inline fields of a note that the caller has opened, apart from those of its tasks. */
+  async inlineFields(entry: Entry): Promise<readonly InlineField[]> {
+    await prepareDetails([entry], false);
+    return inlineFieldsOf(entry);
   }
 
   /** Tells whether the owner has bookmarked a file. */
