@@ -37,6 +37,7 @@ const inScratch = (name, text) => (fs.writeFileSync(path.join(scratch, name), te
 const jestConfig = {
   ...config,
   rootDir: onWindows(root),
+  testTimeout: 300_000,
   cacheDirectory: onWindows(kept, 'cache'),
   moduleNameMapper: { ...config.moduleNameMapper, '^esbuild$': esbuild },
 };
@@ -66,6 +67,7 @@ spawnSync('unshare', ['--net', '--map-root-user', 'sh', '-c', commands, 'sh', sc
     WINEPREFIX: path.join(kept, 'wine'),
     WINEPATH: onWindows(path.dirname(node)),
     WINEDEBUG: '-all',
+    FORCE_COLOR: '0',
     ESBUILD_WASM: esbuild,
     VAULT_GATE_TEST_VAULTS: onWindows(scratch, 'none'),
   },

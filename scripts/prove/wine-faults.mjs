@@ -1,3 +1,9 @@
-export function wineFault() {
-  return undefined;
+/** Failures that are Wine's and not ours, each known by its message or, where that is not enough, by its test. */
+const FAULTS = [
+  { cause: 'Wine makes no symbolic links', message: /ENOTSUP.*symlink/ },
+  { cause: 'Wine makes no symbolic links', test: /a link put in between|picked up behind a link/ },
+];
+
+export function wineFault({ test, message }) {
+  return FAULTS.find((fault) => (fault.message?.test(message) ?? true) && (fault.test?.test(test) ?? true))?.cause;
 }

@@ -1,4 +1,5 @@
 // Jest's resolver and esbuild are native code that Wine 8 cannot load. Node's resolver and esbuild-wasm stand in.
+const fs = require('node:fs');
 const path = require('node:path');
 
 class ResolverFactory {
@@ -6,7 +7,7 @@ class ResolverFactory {
   clearCache() {}
 
   sync(folder, request) {
-    for (const name of [request, path.resolve(folder, `${request}.ts`)]) {
+    for (const name of [request, ...['.ts', '/index.ts'].map((end) => path.resolve(folder, request + end))]) {
       try {
         return { path: require.resolve(name, { paths: [folder] }) };
       } catch {
@@ -24,3 +25,10 @@ function standIn(name, exports) {
 
 standIn('unrs-resolver', { ResolverFactory });
 standIn('esbuild', require(process.env.ESBUILD_WASM));
+
+// Wine reports success for a symbolic link that it has not made. A test that needs one then fails by saying so.
+const { symlinkSync } = fs;
+fs.symlinkSync = (target, link, type) => {
+  symlinkSync(target, link, type);
+  if (!fs.lstatSync(link, { throwIfNoEntry: false })) throw new Error('ENOTSUP: no symlink was made');
+};

@@ -126,7 +126,8 @@ export class Stage implements FileSource {
 
   move(file: DiskFile, place: Vacancy, toSpelled?: string): void {
     const { path: from, spelled, identity, bytes, size } = file;
-    if (this.parts.disk.masksCase && foldCase(from) === foldCase(place.path)) {
+    const { disk } = this.parts;
+    if ((disk.masksCase || disk.skipsCaseRenames) && foldCase(from) === foldCase(place.path)) {
       // Such a disk takes both names for one file, and would do nothing.
       const detour = joinPath(parentOf(from), `${revisionOf(from)}.${extensionOf(from) || 'tmp'}`);
       this.move(file, { path: detour, newFolders: [] });

@@ -3,7 +3,7 @@ import { sep } from 'node:path';
 import { GateError, systemCode } from '../base/errors';
 import { foldCase } from '../base/paths';
 import { briefly } from '../base/retry';
-import { isSameFile } from './identity';
+import { identityOf, isSameFile } from './identity';
 import { mayBePlaceholder, Placeholders } from './placeholders';
 import {
   close,
@@ -17,8 +17,6 @@ import {
   unlessAbsent,
   unlessOutOfReach,
 } from './system';
-
-export { lstat, readdir };
 
 /** A file or folder inside the vault, with every link resolved. */
 export interface Located {
@@ -65,7 +63,11 @@ export class Disk {
   readonly root: string;
   /** Told of a file that was asked for and turned out to have a second name, which no watcher reports. */
   onHardLink?: (path: string) => void;
+  /** Set once a rename that only changes letter case has done nothing, as both names were taken for one file. */
+  skipsCaseRenames = false;
   private readonly prefix: string;
+  /** False on a drive that makes up a new number each time it is asked. */
+  private readonly keepsInodes: boolean;
   private readonly placeholders = new Placeholders<DiskFile>();
   private masks?: boolean;
   private readonly namesDescriptors = process.platform === 'linux' && fs.existsSync('/proc/self/fd');
@@ -84,6 +86,7 @@ export class Disk {
       this.root = this.resolve(root);
     }
     this.prefix = this.root.endsWith(sep) ? this.root : this.root + sep;
+    this.keepsInodes = briefly(() => lstatExactly(this.root)?.ino === lstatExactly(this.root)?.ino);
   }
 
   /** Where `path` really leads, if that is in the vault. Letter case counts, on every platform alike. */
@@ -212,7 +215,7 @@ export class Disk {
   /** The `identity` of the file at a real path. */
   identify(path: string): string | undefined {
     const stats = this.statsAt(path);
-    return stats && identityOf(stats);
+    return stats && this.keepsInodes ? identityOf(stats) : undefined;
   }
 
   private statsAt(path: string): fs.BigIntStats | undefined {
@@ -230,8 +233,8 @@ export class Disk {
       ctime: Number(stats.birthtimeMs || stats.mtimeMs),
       changed: Number(stats.ctimeMs),
       mode: Number(stats.mode) & 0o7777,
-      inode: String(stats.ino),
-      identity: identityOf(stats),
+      inode: this.keepsInodes ? String(stats.ino) : '0',
+      identity: this.keepsInodes ? identityOf(stats) : undefined,
       bytes,
     };
   }
@@ -295,10 +298,6 @@ export class Disk {
       fs.existsSync(file) || fs.statSync(file, { throwIfNoEntry: false }) ? this.resolve(file) : undefined,
     );
   }
-}
-
-function identityOf({ ino, birthtimeNs }: fs.BigIntStats): string | undefined {
-  return ino ? `${ino} ${birthtimeNs}` : undefined;
 }
 
 /** The `ctime` of the file with this identity; 0 on a disk that keeps none. */

@@ -1,10 +1,31 @@
 import fs from 'node:fs';
-import { lstatExactly } from './system';
+import os from 'node:os';
+import { lstatExactly, unless } from './system';
+
+let inventsBirth: boolean | undefined;
+
+/**
+ * When a file was created, or 0 where that is not kept. Under Wine, and on Linux without `statx`, Node gives the time of
+ * the last change instead. That shows in folders which have long been in use.
+ */
+function bornAt({ birthtimeNs }: fs.BigIntStats): bigint {
+  inventsBirth ??= [os.tmpdir(), os.homedir(), process.execPath].every((path) => {
+    const stats = unless(['EACCES', 'EPERM'], () => lstatExactly(path));
+    return !stats || stats.birthtimeNs === stats.ctimeNs || stats.birthtimeNs === stats.mtimeNs;
+  });
+  return inventsBirth ? BigInt(0) : birthtimeNs;
+}
+
+/** Stays the same while a file is edited or moved. Undefined on a drive that does not number its files. */
+export function identityOf(stats: fs.BigIntStats): string | undefined {
+  return stats.ino ? `${stats.ino} ${bornAt(stats)}` : undefined;
+}
 
 /** Whether a descriptor, whose `fstat` gave `opened`, is the file whose `lstat` gave `named`. */
 export function isSameFile(fd: number, opened: fs.BigIntStats, named: fs.BigIntStats | undefined): boolean {
   if (!named?.isFile()) return false;
-  const bornTogether = named.birthtimeNs === opened.birthtimeNs;
+  const bornTogether =
+    named.birthtimeNs === opened.birthtimeNs && (named.birthtimeNs > 0 || named.ctimeNs === opened.ctimeNs);
   // On Windows, libuv 1.49 and 1.50 give the two calls different numbers for one volume.
   if (Number(opened.ino) !== 0 && named.ino === opened.ino) return named.dev === opened.dev || bornTogether;
   // Only a drive that gives no numbers, or two for one open file, is judged by times. No swap of links can feign that.
@@ -24,8 +45,7 @@ export class FolderIdentity {
   wasReplaced(): boolean {
     const [old, now] = [this.known, (this.known = this.look())];
     if (!old || !now) return old !== now;
-    // Without creation times, Node gives the time of the last change instead.
-    if (old.birthtimeNs !== now.birthtimeNs && now.birthtimeNs !== now.ctimeNs) return true;
+    if (bornAt(old) !== bornAt(now)) return true;
     return old.ino !== now.ino && this.look()?.ino === now.ino;
   }
 

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import { GateError } from '../base/errors';
+import { briefly } from '../base/retry';
 
 export type Json = Record<string, unknown>;
 
 /** Undefined when the file is absent or damaged. */
 export function readJson(file: string): Json | undefined {
   try {
-    const json: unknown = JSON.parse(new TextDecoder().decode(fs.readFileSync(file)));
+    const json: unknown = JSON.parse(new TextDecoder().decode(briefly(() => fs.readFileSync(file))));
     return typeof json === 'object' && json !== null ? (json as Json) : undefined;
   } catch {
     return undefined;

@@ -97,6 +97,7 @@ export class Writer {
     // FAT disks and some network drives number a file anew when it moves.
     if (stats?.isFile() && ((inode !== '0' && String(stats.ino) === inode) || Number(stats.size) === size)) return;
     if (!lstatExactly(source.file)) this.rename(located.file, source.file);
+    else if (foldCase(from) === foldCase(to)) this.disk.skipsCaseRenames = true;
     throw new RetryCall();
   }
 

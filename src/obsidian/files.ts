@@ -1,7 +1,7 @@
 import { type FileSystemAdapter, normalizePath, type Plugin, type TAbstractFile, TFile, type Vault } from 'obsidian';
 import { Pacer } from '../base/pace';
 import { parentOf } from '../base/paths';
-import { lstat } from '../disk/disk';
+import { lstatExactly } from '../disk/system';
 import type { VaultService } from '../owner/service';
 import { diskPath } from './disk-path';
 import { reconcile } from './internals';
@@ -95,6 +95,6 @@ export async function forwardFileEvents(plugin: Plugin, service: VaultService): 
 /** Linux lets the NFC and NFD spellings of one name be two files. Only the NFC one is served. */
 function hasNfcTwin(onDisk: string): boolean {
   const composed = onDisk.normalize('NFC');
-  const twin = composed === onDisk ? undefined : lstat(composed);
-  return twin !== undefined && twin.ino !== lstat(onDisk)?.ino;
+  const twin = composed === onDisk ? undefined : lstatExactly(composed);
+  return twin !== undefined && twin.ino !== lstatExactly(onDisk)?.ino;
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { textOf } from '../base/bytes';
 import { GateError, invalidArgument, messageOf, systemCode } from '../base/errors';
+import { briefly } from '../base/retry';
 import type { Settings } from '../policy/schema';
 import { vaultPolicy, type VaultPolicy } from '../policy/vault-policy';
 import { unlessMissing, writeAtomic } from '../state/files';
@@ -96,11 +97,11 @@ export class SettingsFile {
     let content: Content;
     let bytes: Buffer | undefined;
     try {
-      const { ino, size, mtimeMs, ctimeMs } = fs.statSync(this.path);
+      const { ino, size, mtimeMs, ctimeMs } = briefly(() => fs.statSync(this.path));
       const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
       if (earlier && stamp === this.stamp && !this.justWritten) return earlier;
       this.justWritten = Math.abs(Date.now() - ctimeMs) < SAME_TICK_MS;
-      bytes = fs.readFileSync(this.path);
+      bytes = briefly(() => fs.readFileSync(this.path));
       if (earlier && stamp === this.stamp && this.bytes?.equals(bytes)) return earlier;
       content = this.parse(bytes);
       [this.stamp, this.bytes] = [stamp, bytes];

@@ -46,10 +46,9 @@ describe.each(DISK_NAMES)('on %s', (name) => {
   test('nothing from outside the vault passes', () => {
     const [root, outside] = [tempFolder({ 'in/a.md': 'inside' }), tempFolder({ 'a.md': 'secret', 'b.md': 'secret' })];
     fs.linkSync(path.join(outside, 'b.md'), path.join(root, 'hard.md'));
-    fs.symlinkSync(outside, path.join(root, 'out'), 'junction');
     simulate(name, root);
     const disk = new Disk(root);
-    expect([disk.locate('out/a.md'), disk.read(disk.locate('hard.md'), -1)]).toEqual([undefined, 'hard link']);
+    expect(disk.read(disk.locate('hard.md'), -1)).toBe('hard link');
 
     // A folder is a link for just as long as it takes to open the file.
     const located = disk.locate('in/a.md');
@@ -58,6 +57,13 @@ describe.each(DISK_NAMES)('on %s', (name) => {
     );
     fs.writeFileSync(path.join(outside, 'a.md'), 'secrets');
     expect(disk.open(located, fs.constants.O_RDONLY)).toBe('gone');
+  });
+
+  test('a link that leads out of the vault leads nowhere', () => {
+    const root = tempFolder();
+    fs.symlinkSync(tempFolder({ 'a.md': 'secret' }), path.join(root, 'out'), 'junction');
+    simulate(name, root);
+    expect(new Disk(root).locate('out/a.md')).toBeUndefined();
   });
 });
 
@@ -81,4 +87,11 @@ test('after one slow read, the index reads off the main thread', async () => {
   const { gate } = openGate({ root });
   await gate.catalogue.ready;
   expect([gate.catalogue.files().length, onMainThread.length]).toEqual([4, 1]);
+});
+
+test('a name changes its case on a disk where such a rename does nothing', async () => {
+  const { call, root } = openGate({ files: { 'Ferry.md': 'times' } });
+  patch('renameSync', (real, from, to) => from.toLowerCase() === to.toLowerCase() || real(from, to));
+  expect(await call('move', { from: 'Ferry.md', to: 'FERRY.md' })).toHaveProperty('change');
+  expect(readFiles(root)).toEqual({ 'FERRY.md': 'times' });
 });

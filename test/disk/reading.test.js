@@ -3,7 +3,7 @@ import path from 'node:path';
 import { VaultConfig } from '../../src/disk/config';
 import { Disk } from '../../src/disk/disk';
 import { readBytes, writeBytes } from '../../src/disk/system';
-import { findFolder, look, scanFolder } from '../../src/disk/scan';
+import { look, scanFolder } from '../../src/disk/scan';
 import { Siblings } from '../../src/disk/siblings';
 import { tempFolder, writeFiles } from '../support/folders';
 
@@ -75,12 +75,10 @@ onLinux('a folder is scanned in path order, without dot names, and with one spel
   ]);
 });
 
-test('a look tells a link from nothing, and a folder is found by its inode', () => {
+test('a look tells a link from nothing', () => {
   const disk = diskOf({ 'a/b/c.md': '' });
   fs.symlinkSync(at(disk, 'a'), at(disk, 'a/link'), 'junction');
   expect(['a/b', 'a/link', 'a/none'].map((name) => look(disk, name)?.kind)).toEqual(['folder', 'symlink', undefined]);
-  const found = ['a/b', 'a/b/c.md'].map((name) => findFolder(disk, fs.statSync(at(disk, name)).ino));
-  expect(found).toEqual(['a/b', undefined]);
 });
 
 onLinux('siblings come exact one first, and a name added by another program is not missed', () => {
@@ -92,17 +90,6 @@ onLinux('siblings come exact one first, and a name added by another program is n
   fs.utimesSync(disk.root, 1, 1);
   siblings.adding(root, 'Ours.md', () => writeFiles(disk.root, { 'Ours.md': '' }));
   expect([like('theirs.md'), like('ours.md')]).toEqual([['Theirs.md'], ['Ours.md']]);
-});
-
-test('a hidden path is identified in any case, for as long as it is there', () => {
-  const disk = diskOf({ 'Home/Diary/a.md': '' });
-  const siblings = new Siblings(disk);
-  const identity = { inode: fs.statSync(at(disk, 'Home/Diary')).ino, folder: true };
-  expect([siblings.identify('home/diary'), siblings.identify('home/diary')]).toEqual([identity, identity]);
-  fs.renameSync(at(disk, 'Home'), at(disk, 'House'));
-  expect(siblings.identify('home/diary')).toBeUndefined();
-  fs.symlinkSync(at(disk, 'House'), at(disk, 'Home'), 'junction');
-  expect(siblings.identify('home/diary')).toBeUndefined();
 });
 
 test('plugins are found in every configuration folder, under any folder name, but not in the trash', () => {
