@@ -70,6 +70,8 @@ const [DISK, GATE, TOOLS, UNDO, ASK] = [
   'test/journal/proposals',
 ];
 
+const [WRITERS, DAMAGE, HEALING] = ['test/journal/other-writers', 'test/journal/damage', 'test/index/healing'];
+
 /** Checks whose removal some test must notice. */
 export const GUARDS = [
   fault('containment in the vault', 'disk/disk', '!file?.startsWith(this.prefix)', '!file', DISK),
@@ -146,6 +148,31 @@ export const GUARDS = [
     'isOptional ? NOTHING : group',
     'group',
     'test/search/properties',
+  ),
+  fault('an append goes to the end', 'disk/writer', 'appends ? O_RDWR | O_APPEND : O_RDWR', 'O_RDWR', WRITERS),
+  fault('lines appended during a cut', 'disk/rewrite', 'if (size === end) return', 'return', WRITERS),
+  fault('the lock before each write', 'state/lock', 'throw new LockLost();', 'return;', WRITERS),
+  fault('a file that is being written', 'journal/applier', 'if (this.unannounced) this', 'if (false) this', WRITERS),
+  fault(
+    'a failed change is taken back',
+    'journal/applier',
+    'this.writes === writes ||',
+    'true ||',
+    'test/journal/injection',
+  ),
+  fault('damage is set aside', 'journal/segment-reader', 'isTorn ||', 'true ||', DAMAGE),
+  fault('ids outlive their records', 'journal/segments', 'this.counters.load();', ';', DAMAGE),
+  fault('a clock that jumps', 'journal/segments', 'this.trusted.at(this.parts.now())', 'this.parts.now()', DAMAGE),
+  fault('a restored state folder', 'journal/segments', 'this.current?.wasReplaced()', 'false', DAMAGE),
+  fault('a placeholder on the main thread', 'disk/disk', '!mayBePlaceholder(named)', 'true', DISK),
+  fault('a replaced vault folder', 'index/catalogue', 'this.root.wasReplaced()', 'false', HEALING),
+  fault('notes that a move could not read', 'changes/unread-notes', 'catalogue.unread()', '[]', HEALING),
+  fault(
+    'unread replies',
+    'server/http/exchange',
+    'leases.get(response)?.takeReply(length);',
+    '',
+    'test/server/replies',
   ),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
   fault('the pinned hash', 'embedding/download', "hash.digest('hex') === sha256", 'true', 'test/meaning/download'),
