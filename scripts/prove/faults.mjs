@@ -62,12 +62,13 @@ export const LEAKS = [
 
 const MEANING = 'test/meaning/search';
 const UNSENT = 'test/meaning/hidden';
+const [DRAFTS, MERGED_UNDO] = ['test/review/drafts', 'test/review/undo'];
 const [DISK, GATE, TOOLS, UNDO, ASK] = [
   'test/disk',
   'test/gate',
   'test/tools/writing',
   'test/journal/undo',
-  'test/journal/proposals',
+  'test/review/asking',
 ];
 
 const [WRITERS, DAMAGE, HEALING] = ['test/journal/other-writers', 'test/journal/damage', 'test/index/healing'];
@@ -117,14 +118,22 @@ export const GUARDS = [
   fault(
     'undo keeps later work',
     'changes/replay',
-    'opened.bytes.equals(step.before)',
-    '(step.before = opened.bytes)',
+    '!opened.bytes.equals(step.before)',
+    '!(step.before = opened.bytes)',
     UNDO,
   ),
-  fault('undo needs the rights', 'changes/undo', 'checkRights(transaction, step, { dropBox: false })', '0', UNDO),
+  fault('undo needs the rights', 'changes/undo', 'checkRights(transaction, asMade, { dropBox: false })', '0', UNDO),
+  fault('undoing a move of changed text', 'changes/replay', 'onChangedMove?.(step);', '', MERGED_UNDO),
+  fault('an undo after later changes', 'changes/undo', 'touched.has(path)', 'false', MERGED_UNDO),
+  fault('undo spares a namesake', 'changes/follow', '!here || !resembles(here, step)', '!here', MERGED_UNDO),
+  fault('undo spares an equal namesake', 'changes/undo', "match === 'alike'", 'false', MERGED_UNDO),
+  fault('a merge keeps a note hidden', 'changes/merging', 'hides(next) === hides(now)', 'true', MERGED_UNDO),
+  fault('a draft follows the disk', 'changes/drafts', 'stampOf?.(path) === stamp', 'true', DRAFTS),
+  fault('dependents go too', 'changes/answering', "await this.reach(ids, 'reject')", '[]', DRAFTS),
+  fault('a write on a draft waits', 'changes/changes', 'draft.touches(plan.steps)', 'false', DRAFTS),
   fault('a full journal', 'journal/journal', 'if (fits()) return;', 'return;', UNDO),
   fault('asking first', 'changes/asking', 'access.ask.length > 0', 'false', ASK),
-  fault('a proposal needs the rights', 'changes/changes', ': accessFor(request)', ': OWNER_ACCESS', ASK),
+  fault('a proposal needs the rights', 'changes/drafts', 'checkRights(transaction, step, { dropBox: true });', '', ASK),
   fault(
     'a rename that hides or uncovers',
     'changes/bulk',
