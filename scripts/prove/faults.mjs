@@ -73,6 +73,8 @@ const [DISK, GATE, TOOLS, UNDO, ASK] = [
 
 const [WRITERS, DAMAGE, HEALING] = ['test/journal/other-writers', 'test/journal/damage', 'test/index/healing'];
 
+const [KEPT, LEVELS] = ['test/owner/kept-settings', 'test/owner/levels'];
+
 /** Checks whose removal some test must notice. */
 export const GUARDS = [
   fault('containment in the vault', 'disk/disk', '!file?.startsWith(this.prefix)', '!file', DISK),
@@ -197,4 +199,36 @@ export const GUARDS = [
     "if (missing.length === 0) return run.status.state === 'ready';",
     UNSENT,
   ),
+  fault(
+    'a container needs a token',
+    'server/http/router',
+    'needsToken: fromContainer',
+    'needsToken: false',
+    'test/server/http',
+  ),
+  fault('headers agree with the body', 'server/mcp/door', 'wrong === undefined ?', 'true ?', 'test/server/revisions'),
+  fault(
+    'a registered redirect',
+    'server/oauth/door',
+    '!isRegisteredRedirect(client, redirectUri)',
+    'false',
+    'test/server/oauth',
+  ),
+  fault('a renewal ends the old token', 'state/tokens', 'key.replaces ?? []', '[]', 'test/state/tokens'),
+  fault('a removed agent loses its tokens', 'gate/current-policy', 'this.prepare(policy)', '0', 'test/gate/tokens'),
+  fault('an uncollected token goes', 'owner/agent-admin', 'tokens.revoke(tokenId);', '', 'test/owner/pairing'),
+  fault('a lost file is not reset', 'settings/plugin-settings', '&& !this.lastGood()', '', KEPT),
+  fault('an emptied file is not obeyed', 'settings/plugin-settings', 'isBlank(arrived) &&', 'false &&', KEPT),
+  fault(
+    'settings from elsewhere wait',
+    'settings/plugin-settings',
+    'if (isForeign && !includes',
+    'if (false && !includes',
+    KEPT,
+  ),
+  fault('a port from elsewhere', 'settings/plugin-settings', '!isForeign && arrived.port', 'arrived.port', KEPT),
+  fault('a reused inode', 'state/vault-state', 'a.born === b.born', 'true', 'test/state/location'),
+  fault('read-only cannot be emptied', 'settings/acl-edit', 'edit.deletePaths === undefined &&', 'false &&', LEVELS),
+  fault('a dormant write list', 'settings/levels', 'held.includes(one)', 'true', LEVELS),
+  fault('a wildcard in a read-only folder', 'settings/levels', '|| isOpenToWildcard()', '', LEVELS),
 ];
