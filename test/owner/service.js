@@ -34,6 +34,7 @@ export async function openService({ files, root = tempFolder(files), settings, .
     written: async () => {},
     settle: async () => {},
     isBeingFilledIn: () => false,
+    templaterRunsOnNewNotes: () => undefined,
     rename: async (from, to) => (rename(from, to), true),
   };
   const owner = new VaultService({
