@@ -194,7 +194,7 @@ export const GUARDS = [
     'return true ||',
     'test/tools/append',
   ),
-  fault('a PDF that was replaced', 'search/file-texts', '!isSameVersion(file, entry)', 'false', 'test/search/files'),
+  fault('a PDF that was replaced', 'index/visible-files', 'isSameVersion(file, entry)', 'true', 'test/search/files'),
   fault('a hidden PDF is not read', 'search/file-texts', 'corpus.mask[entry.id] === 1', 'true', 'test/search/files'),
   fault(
     'an optional part of a pattern',
@@ -227,6 +227,13 @@ export const GUARDS = [
     'leases.get(response)?.takeReply(length);',
     '',
     'test/server/replies',
+  ),
+  fault(
+    'the files of the last caller',
+    'search/search-index',
+    'Buffer.compare(mask, this.last.mask) !== 0',
+    'false',
+    'test/search/tool',
   ),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
   fault('the pinned hash', 'embedding/download', "hash.digest('hex') === sha256", 'true', 'test/meaning/download'),

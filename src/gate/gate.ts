@@ -115,7 +115,7 @@ export class Gate {
     }));
     const files = (this.files = new VisibleFiles(disk, catalogue, hiding));
     const words = new SearchIndex();
-    const texts = new FileTexts(words, disk, host?.pdfText, closing);
+    const texts = new FileTexts(words, files, host?.pdfText, closing);
     catalogue.tables.observe(texts);
     const meaning = (this.meaning = new Meaning({
       settings: () => settings().meaning,
@@ -125,7 +125,7 @@ export class Gate {
       texts,
       onChange: () => this.announce('meaning'),
     }));
-    const search = new Search(words, texts, new ExcludedFiles(config), meaning);
+    const search = new Search(words, texts, new ExcludedFiles(() => config.settings('app.json')), meaning);
 
     const tokens = (this.tokens = new TokenStore(stateDir, id, now));
     const endOrphanTokens = ({ settings }: VaultPolicy): void => tokens.keepAgents(settings.agents);

@@ -2,6 +2,7 @@ import type { Disk } from '../disk/disk';
 import type { Access } from '../policy/access';
 import type { Judged } from '../policy/rights';
 import type { Catalogue } from './catalogue';
+import { isSameVersion, type Entry } from './entry';
 import { diskSource, openVisible, readDenial, type FileSource, type Holds, type Opening } from './open-file';
 import { VisibleIndex } from './visible-index';
 
@@ -26,6 +27,14 @@ export class VisibleFiles {
   /** Reads from the disk unless given another source. Does not wait for the index. */
   open(access: Access, path: string, source = this.onDisk()): Opening {
     return openVisible(source, access, this.holds, path, (real) => this.catalogue.tables.get(real));
+  }
+
+  /** The bytes of the very version that the entry describes: whatever has taken its place since may be hidden. */
+  async bytesOf(entry: Entry): Promise<Buffer> {
+    const located = this.disk.locateExactly(entry.path);
+    const file = located && (await this.disk.readInBackground(located, entry.size));
+    if (typeof file === 'object' && file.bytes && isSameVersion(file, entry)) return file.bytes;
+    throw new Error('The file has changed.');
   }
 
   sees(access: Access, file: Judged): boolean {

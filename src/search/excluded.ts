@@ -1,5 +1,4 @@
 import { foldCase } from '../base/paths';
-import type { VaultConfig } from '../disk/config';
 
 type Filter = (path: string) => boolean;
 
@@ -10,7 +9,8 @@ export class ExcludedFiles {
   private source = '';
   private filters: Filter[] = [];
 
-  constructor(private readonly config: Pick<VaultConfig, 'settings'>) {}
+  /** `appSettings` reads Obsidian's `app.json`, and throws while that is damaged. */
+  constructor(private readonly appSettings: () => Record<string, unknown>) {}
 
   /** Tells which paths to leave out, if any. A filter that covers one of the `asked` files or folders does not count. */
   filter(asked: readonly string[]): Filter | undefined {
@@ -29,7 +29,7 @@ export class ExcludedFiles {
 
   private entries(): string[] {
     try {
-      const { userIgnoreFilters: entries } = this.config.settings('app.json');
+      const { userIgnoreFilters: entries } = this.appSettings();
       return Array.isArray(entries) ? entries.filter((entry): entry is string => typeof entry === 'string') : [];
     } catch {
       // Obsidian too excludes nothing while that file is damaged.

@@ -2,9 +2,7 @@ import type { Host } from '../base/host';
 import { LIMITS } from '../base/limits';
 import { isPlainText } from '../base/paths';
 import { within } from '../base/retry';
-import type { Disk } from '../disk/disk';
-import { isSameVersion, type Entry } from '../index/entry';
-import type { EntryObserver } from '../index/tables';
+import type { Entry } from '../index/entry';
 import { isPdf, joinPages } from './pages';
 import type { Corpus, SearchIndex } from './search-index';
 
@@ -28,7 +26,7 @@ class NoText extends Error {}
  * Passes the catalogue's entries to the search index, and adds the text of PDFs, bases and plain text files, which the
  * catalogue does not hold. A file is read when somebody who may see it searches, so a start reads none of them.
  */
-export class FileTexts implements EntryObserver {
+export class FileTexts {
   private readonly unread = new Map<number, Unread>();
   private readonly read = new Map<number, { entry: Entry; lack?: string }>();
   /** Plain files do not wait behind PDFs. */
@@ -36,7 +34,7 @@ export class FileTexts implements EntryObserver {
 
   constructor(
     private readonly index: Pick<SearchIndex, 'add' | 'remove'>,
-    private readonly disk: Pick<Disk, 'locateExactly' | 'readInBackground'>,
+    private readonly files: { bytesOf(entry: Entry): Promise<Buffer> },
     private readonly pdfText: Host['pdfText'] | undefined,
     private readonly closing: AbortSignal,
   ) {}
@@ -126,15 +124,10 @@ export class FileTexts implements EntryObserver {
   private async textOf(entry: Entry): Promise<string> {
     const limit = isPdf(entry) ? LIMITS.fileBytes : LIMITS.noteBytes;
     if (entry.size > limit) throw new NoText(`it holds more than ${limit} bytes`);
-    const located = this.disk.locateExactly(entry.path);
-    const file = located && (await this.disk.readInBackground(located, limit));
-    // The rules judged the entry. Whatever has taken its place since may be hidden.
-    if (typeof file !== 'object' || !file.bytes || !isSameVersion(file, entry)) {
-      throw new Error('The file has changed.');
-    }
-    if (isPdf(entry)) return this.textOfPdf(file.bytes);
-    if (file.bytes.includes(0)) throw new NoText('it is not UTF-8 text');
-    return file.bytes.toString();
+    const bytes = await this.files.bytesOf(entry);
+    if (isPdf(entry)) return this.textOfPdf(bytes);
+    if (bytes.includes(0)) throw new NoText('it is not UTF-8 text');
+    return bytes.toString();
   }
 
   private async textOfPdf(bytes: Buffer): Promise<string> {

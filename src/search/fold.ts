@@ -38,6 +38,8 @@ class Folding {
   constructor(private readonly keepCase: boolean) {}
 
   text(text: string): string {
+    // The engine's own routines do the same to ASCII, several times as fast.
+    if (!/[^ -~\n]/.test(text)) return (this.keepCase ? text : text.toLowerCase()).replace(/ {2,}/g, ' ');
     const { codes, length } = this.codes(text);
     return bytesOf(codes).toString('utf16le', 0, length * 2);
   }

@@ -78,7 +78,6 @@ export class Scorer {
     }
     this.files = files;
     this.averageLength = length / files || 1;
-    scratch.clear(ids.length);
   }
 
   /** Puts a term's visible postings and their places in the scratch, and returns the number of files that hold it. */

@@ -45,6 +45,8 @@ export class SearchIndex {
   private store = new Store();
   private readonly queue = new JobQueue();
   private readonly scratch = new Scratch();
+  /** The last lookup's, while the store is as it was. The same mask would only count the same files again. */
+  private last?: { mask: Uint8Array; scorer: Scorer };
   private failure?: GateError;
 
   add(entry: Entry): void {
@@ -104,6 +106,7 @@ export class SearchIndex {
   }
 
   private *change(added: Entry | undefined, removed: Entry | undefined): Steps {
+    this.last = undefined;
     try {
       if (added) yield* this.store.add(added);
       if (removed) this.store.remove(removed);
@@ -116,7 +119,11 @@ export class SearchIndex {
 
   private *withScorer<Result>(mask: Uint8Array, job: (scorer: Scorer) => Steps<Result>): Steps<Result> {
     if (this.failure) throw this.failure;
-    return yield* job(new Scorer(this.store, mask, this.scratch));
+    if (!this.last || Buffer.compare(mask, this.last.mask) !== 0) {
+      this.last = { mask, scorer: new Scorer(this.store, mask, this.scratch) };
+    }
+    this.scratch.clear(this.store.entries.length);
+    return yield* job(this.last.scorer);
   }
 }
 

@@ -78,7 +78,7 @@ describe('PDFs', () => {
       return standInPdfText(...args);
     };
     const { call, root, gate } = withPdfs(
-      { files: { 'a.pdf': 'x', 'b.pdf': 'plum', 'Private/c.pdf': 'secret' } },
+      { files: { 'a.pdf': 'x', 'b.pdf': 'damson', 'Private/c.pdf': 'secret' } },
       swap,
     );
     await call('list');

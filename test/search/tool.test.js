@@ -37,6 +37,16 @@ test('a hidden folder is not searched, and searching in it is like searching a m
   expect(await call('search', { query: 'plum (' })).toMatchObject({ code: 'invalid_argument', position: 7 });
 });
 
+test('two agents that search in turn each get their own files', async () => {
+  const agents = [
+    { id: 'helper', scopes: ['*'] },
+    { id: 'guest', scopes: ['*'], acl: { readPaths: ['a.md'] } },
+  ];
+  const { call } = openGate({ files: { 'a.md': 'plum', 'b.md': 'plum' }, settings: { agents } });
+  expect(pathsOf(await call('search', { query: 'plum' }))).toEqual(['a.md', 'b.md']);
+  expect(pathsOf(await call('search', { query: 'plum' }, 'guest'))).toEqual(['a.md']);
+});
+
 test('its listing is small', () => {
   const { gate } = openGate();
   const { description, inputSchema } = gate.tools(gate.localCaller('helper')).find(({ name }) => name === 'search');
