@@ -26,11 +26,11 @@ export interface Child {
 export class VisibleIndex implements EntryObserver {
   mask: Uint8Array;
   readonly ready: Promise<void>;
-  /** Dropped when any file changes, like `crowdLinks` and `answers`. */
+  /** Dropped when any file changes, like `crowdLinks`. */
   private resolver?: LinkResolver;
   /** The links to each name that many files share. */
   private readonly crowdLinks = new Map<string, LinksByTarget>();
-  private readonly answers = new Map<string, unknown>();
+  private readonly answers = { files: new Map<string, unknown>(), names: new Map<string, unknown>() };
   private readonly resolved: ResolvedLinks;
 
   constructor(
@@ -44,8 +44,7 @@ export class VisibleIndex implements EntryObserver {
   }
 
   entryChanged(id: number, entry: Entry | undefined, old?: Entry): void {
-    if (old && this.sees(old)) this.resolved.changed(old);
-    if (this.answers.size > 0) this.answers.clear();
+    const before = old && this.sees(old) ? old : undefined;
     this.resolver = undefined;
     if (this.crowdLinks.size > 0) this.crowdLinks.clear();
     if (id >= this.mask.length) {
@@ -54,7 +53,12 @@ export class VisibleIndex implements EntryObserver {
       this.mask = grown;
     }
     this.mask[id] = Number(entry !== undefined && this.isVisible(entry));
-    if (entry && this.sees(entry)) this.resolved.changed(entry);
+    const after = entry && this.sees(entry) ? entry : undefined;
+    if (before) this.resolved.changed(before);
+    if (after) this.resolved.changed(after);
+    const { files, names } = this.answers;
+    if (files.size > 0 && (before ?? after)) files.clear();
+    if (names.size > 0 && namesOf(before) !== namesOf(after)) names.clear();
   }
 
   /** For an entry that is in the index now. */
@@ -138,11 +142,15 @@ export class VisibleIndex implements EntryObserver {
     return this.resolved.sourcesOf(file);
   }
 
-  /** What `compute` gives, which must depend on `key` and the visible files alone. It is kept until a file changes. */
-  remembered<Answer>(key: string, compute: () => Answer): Answer {
-    if (this.answers.size >= KEPT_ANSWERS) this.answers.clear();
-    if (!this.answers.has(key)) this.answers.set(key, compute());
-    return this.answers.get(key) as Answer;
+  /**
+   * What `compute` gives, kept until something changes that it depends on. Beside `key`, that may be the visible
+   * `files`, or only their `names`: paths and aliases.
+   */
+  remembered<Answer>(key: string, compute: () => Answer, dependsOn: 'files' | 'names' = 'files'): Answer {
+    const answers = this.answers[dependsOn];
+    if (answers.size >= KEPT_ANSWERS) answers.clear();
+    if (!answers.has(key)) answers.set(key, compute());
+    return answers.get(key) as Answer;
   }
 
   /** The visible links to one name, by the file that each leads to. */
@@ -171,4 +179,8 @@ export class VisibleIndex implements EntryObserver {
       if (id % 64 === 0 && pacer.due()) await pacer.pause();
     }
   }
+}
+
+function namesOf(entry: Entry | undefined): string {
+  return JSON.stringify([entry?.path, entry?.note.aliases]);
 }

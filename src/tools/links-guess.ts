@@ -10,8 +10,8 @@ import { filesNamed } from './read-names';
 /** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
 export function likelyTarget(index: Reader, { link, to }: { link: Link; to?: Entry }): string | undefined {
   const { target, subpath = '' } = link;
-  const file =
-    to ?? filesNamed(index, nameOf(target))[0] ?? index.get(nearPaths(target, filesLike(index, target))[0] ?? '');
+  const guess = () => filesNamed(index, nameOf(target))[0]?.path ?? nearPaths(target, filesLike(index, target))[0];
+  const file = to ?? index.get(index.remembered(`likely file ${target}`, guess, 'names') ?? '');
   if (!file) return undefined;
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;

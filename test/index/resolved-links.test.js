@@ -29,3 +29,19 @@ test('remembered links always equal those worked out afresh, as files come, chan
     }),
   );
 });
+
+test('a remembered answer lasts until what it depends on changes', () => {
+  const tables = new Tables();
+  const index = new VisibleIndex(tables, (entry) => !entry.text.includes('hidden'));
+  let count = 0;
+  const afterWriting = (path, text) => {
+    tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+    count++;
+    return ['files', 'names'].map((dependsOn) => index.remembered('key', () => count, dependsOn));
+  };
+  expect(afterWriting('a.md', 'one')).toEqual([1, 1]);
+  expect(afterWriting('a.md', 'two')).toEqual([2, 1]);
+  expect(afterWriting('b.md', 'hidden')).toEqual([2, 1]);
+  expect(afterWriting('a.md', '---\naliases: [c]\n---\n')).toEqual([4, 4]);
+  expect(afterWriting('a.md', 'hidden')).toEqual([5, 5]);
+});
