@@ -6,6 +6,7 @@ const fault = (name, file, find, replace, ...tests) => ({
   ...(tests.length > 0 && { tests }),
 });
 
+const [LINKS, RENDER, DATAVIEW] = ['test/index/resolved-links', 'test/tools/render', 'test/query/dataview/limits'];
 const HOLDS = 'test/hiding/holds';
 
 /** Ways in which hidden files could sway a reply. The twin-vault test must catch each. */
@@ -235,6 +236,24 @@ export const GUARDS = [
     'false',
     'test/search/tool',
   ),
+  fault(
+    'links to a file that changed',
+    'index/resolved-links',
+    'this.changedNames.add(linkKey(path));',
+    'this.changedNames.add(path);',
+    LINKS,
+  ),
+  fault('answers from before a change', 'index/visible-index', 'files.size > 0 && (before ?? after)', 'false', LINKS),
+  fault('rows of a Dataview query', 'query/dataview/selection', 'count <= LIMITS.dataviewRows', 'true', DATAVIEW),
+  fault(
+    'a lambda that calls itself',
+    'query/dataview/compile',
+    'checkDepth((this.running += body.height));',
+    '',
+    DATAVIEW,
+  ),
+  fault('blocks in one read', 'tools/read-render', '--left[kind] < 0', 'false', RENDER),
+  fault('rendered notes in the log', 'tools/read-render', 'this.view.shown(path)', 'void path', RENDER),
   fault('recovery', 'journal/applier', "if (state.is === 'absent') return;", 'return;', 'test/journal/crash'),
   fault('the pinned hash', 'embedding/download', "hash.digest('hex') === sha256", 'true', 'test/meaning/download'),
   fault('an endpoint on this computer', 'policy/schema', '.refine(isLoopbackUrl,', '.refine(Boolean,', MEANING),
