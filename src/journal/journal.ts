@@ -73,7 +73,7 @@ export class Journal {
         return await attempt();
       } finally {
         this.segments.rest();
-        this.applier.intents.close();
+        this.applier.intents.rest();
       }
     }));
   }
@@ -127,6 +127,7 @@ export class Journal {
   async close(): Promise<void> {
     await this.last.catch(() => undefined);
     clearTimeout(this.lateFlush);
+    this.applier.intents.close();
     this.segments.reset();
   }
 

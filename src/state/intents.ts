@@ -4,6 +4,7 @@ import { close, writeBytes } from '../disk/system';
 import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
 import { hasEnded, newHolderName } from './holders';
 
+const { O_WRONLY, O_CREAT } = fs.constants;
 /** After this long, a process whose end cannot be seen from here is taken to have ended. */
 const HONOURED_MS = 3_600_000;
 
@@ -15,12 +16,16 @@ const HONOURED_MS = 3_600_000;
 export class Intents {
   private readonly name = newHolderName();
   private fd?: number;
+  private hasFile = false;
 
   constructor(private readonly dir: string) {}
 
   announce(paths: readonly string[]): void {
     if (this.fd === undefined) {
-      const open = (): number => fs.openSync(join(this.dir, this.name), 'w', FILE_MODE);
+      // Reading the others' files removes those of processes that were killed.
+      if (!this.hasFile) this.ofOthers();
+      const open = (): number => fs.openSync(join(this.dir, this.name), O_WRONLY | O_CREAT, FILE_MODE);
+      this.hasFile = true;
       this.fd = unlessMissing(open) ?? (ensureDir(this.dir), open());
     }
     writeBytes(this.fd, Buffer.from(`${JSON.stringify(paths)}\n`), 0);
@@ -35,11 +40,15 @@ export class Intents {
     }
   }
 
-  close(): void {
-    if (this.fd === undefined) return;
-    close(this.fd);
+  /** The next use opens the file by name again, as the state folder may have been restored. */
+  rest(): void {
+    if (this.fd !== undefined) close(this.fd);
     this.fd = undefined;
-    remove(join(this.dir, this.name));
+  }
+
+  close(): void {
+    this.rest();
+    if (this.hasFile) remove(join(this.dir, this.name));
   }
 
   /** The files that other processes, which may still be alive, are about to write. */
