@@ -8,8 +8,10 @@ import type { ConfiguredVault } from './settings-source';
 
 export function openGate(vault: ConfiguredVault): Gate {
   const { id, name, root, stateDir, configDir, policy } = vault;
-  const openModel: OpenModel = async (...args) =>
-    (await import('../embedding/model')).modelOpener(placesOf(vault))(...args);
+  const openModel: OpenModel = async (...args) => {
+    const { modelOpener } = await import('../embedding/model');
+    return modelOpener(placesOf(vault), (await import('./model-thread')).withSecondThread)(...args);
+  };
   return new Gate({ id, name, root, stateDir, loadPolicy: policy, host: { configDir, pdfText }, openModel });
 }
 

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import { isMainThread } from 'node:worker_threads';
 import { Command, CommanderError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { systemCode } from '../base/errors';
@@ -193,11 +194,14 @@ process.stdout.on('error', (error) => {
   if (systemCode(error) !== 'EPIPE') throw error;
 });
 
-program.parseAsync().catch((error: unknown) => {
+function report(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_EXIT;
   } else {
     warn(`error: ${inDetail(error)}`);
     process.exitCode = 1;
   }
-});
+}
+
+if (isMainThread) program.parseAsync().catch(report);
+else void import('./model-thread').then(({ runModelThread }) => runModelThread());

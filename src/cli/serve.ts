@@ -111,6 +111,6 @@ function followMeaning({ meaning }: Gate): string[] {
   const { status } = meaning;
   if (status.state === 'failed') return [`Searching by words alone. ${status.message}`];
   return status.state === 'indexing' && status.total >= MANY_FILES
-    ? [`Indexing ${status.total} files by meaning.`]
+    ? [`Bringing search by meaning up to date for ${status.total} files.`]
     : [];
 }

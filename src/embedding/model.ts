@@ -39,13 +39,17 @@ export type OpenModel = (
   onDownload: (bytes: Progress) => void,
 ) => Promise<Model>;
 
-export function modelOpener(places: Places): OpenModel {
+/** `inParallel` is for a host that can run the model of a folder on more than one thread. */
+export function modelOpener(places: Places, inParallel?: (folder: string, own: Embed) => Embed | undefined): OpenModel {
   return async (settings, signal, onDownload) => {
     const { url, model } = settings;
-    const folder = () =>
-      model === 'default' ? defaultFolder(places, signal, onDownload) : resolve(places.base, model);
-    const embed = url === undefined ? await openFolderModel(await folder()) : endpointModel(url, model);
-    return Model.open((texts) => embed(texts, signal), settings, join(places.stateDir, 'vectors.txt'));
+    const file = join(places.stateDir, 'vectors.txt');
+    const bind = (embed: Embed) => (texts: readonly string[]) => embed(texts, signal);
+    if (url !== undefined) return Model.open({ single: bind(endpointModel(url, model)) }, settings, file);
+    const folder = model === 'default' ? await defaultFolder(places, signal, onDownload) : resolve(places.base, model);
+    const own = await openFolderModel(folder);
+    const parallel = inParallel?.(folder, own);
+    return Model.open({ single: bind(own), parallel: parallel && bind(parallel) }, settings, file);
   };
 }
 
@@ -62,6 +66,12 @@ async function defaultFolder(places: Places, signal: AbortSignal, onDownload: (b
 
 type BoundEmbed = (texts: readonly string[]) => ReturnType<Embed>;
 
+/** Both give the same vectors. `parallel` is quicker for many jobs at once, and may keep one waiting longer. */
+interface Runners {
+  single: BoundEmbed;
+  parallel?: BoundEmbed;
+}
+
 /** A working model, and the vectors that it has given. */
 export class Model {
   /** After a failure, the endpoint that answers next may have another model. */
@@ -69,7 +79,7 @@ export class Model {
   private confirming?: Promise<void>;
 
   private constructor(
-    private readonly run: BoundEmbed,
+    private readonly run: Runners,
     private readonly settings: MeaningSettings,
     private readonly file: string,
     /** Replaced by an empty one when the model turns out to be another. */
@@ -78,8 +88,8 @@ export class Model {
     private samples: Vector[],
   ) {}
 
-  static async open(run: BoundEmbed, settings: MeaningSettings, file: string): Promise<Model> {
-    const samples = await run(SAMPLES);
+  static async open(run: Runners, settings: MeaningSettings, file: string): Promise<Model> {
+    const samples = await run.single(SAMPLES);
     return new Model(run, settings, file, await VectorStore.open(file, samples[0] ?? []), samples);
   }
 
@@ -95,15 +105,34 @@ export class Model {
     return (this.settings.passagePrefix ?? '') + text;
   }
 
-  query(text: string): string {
-    return (this.settings.queryPrefix ?? '') + text;
+  /** How many calls of `embedPassages` at once keep the model busy. */
+  get concurrency(): number {
+    return this.run.parallel ? 8 : 1;
+  }
+
+  /** Takes what `passage` gives. */
+  embedPassages(texts: readonly string[]): Promise<Vector[]> {
+    return this.embed(this.run.parallel ?? this.run.single, texts);
+  }
+
+  embedQueries(texts: readonly string[]): Promise<Vector[]> {
+    const prefix = this.settings.queryPrefix ?? '';
+    return this.embed(
+      this.run.single,
+      texts.map((text) => prefix + text),
+    );
+  }
+
+  /** Throws unless the model works. */
+  confirm(): Promise<void> {
+    return (this.confirming ??= this.checkSample().finally(() => (this.confirming = undefined)));
   }
 
   /** The vectors fit `store` as it is when they arrive. */
-  async embed(texts: readonly string[]): Promise<Vector[]> {
+  private async embed(run: BoundEmbed, texts: readonly string[]): Promise<Vector[]> {
     if (this.doubted) await this.confirm();
     try {
-      const vectors = await this.run(texts);
+      const vectors = await run(texts);
       if (vectors.every(({ length }) => length === this.samples[0]?.length)) return vectors;
       throw new Error('The model gave vectors of another length than before.');
     } catch (error) {
@@ -112,13 +141,8 @@ export class Model {
     }
   }
 
-  /** Throws unless the model works. */
-  confirm(): Promise<void> {
-    return (this.confirming ??= this.checkSample().finally(() => (this.confirming = undefined)));
-  }
-
   private async checkSample(): Promise<void> {
-    const samples = await this.run(SAMPLES);
+    const samples = await this.run.single(SAMPLES);
     const [sample = []] = samples;
     if (sample.length !== this.samples[0]?.length || !this.store.isFrom(sample)) {
       [this.store, this.samples] = [await VectorStore.open(this.file, sample), samples];

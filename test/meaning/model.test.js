@@ -4,7 +4,7 @@ import { openFolderModel } from '../../src/embedding/folder-model';
 import { configured } from '../cli/run';
 import { eventually, launch } from '../obsidian/support';
 import { tempFolder } from '../support/folders';
-import { describeWithModel, listen, MODEL_FOLDER } from './support';
+import { describeWithModel, listen, MODEL_FOLDER, openMeaning } from './support';
 
 const { signal } = new AbortController();
 const NOTES = {
@@ -72,11 +72,22 @@ describeWithModel('the default model', () => {
 
   test('answers on the command line, from a folder beside the config file', async () => {
     const files = Object.fromEntries(Object.entries(NOTES).map(([name, text]) => [`work/${name}`, text]));
+    // Enough for the second thread to get some.
+    for (let n = 0; n < 12; n++) files[`work/Tax ${n}.md`] = `Taxes for the year ${n}.`;
     const { folder, start } = configured(files, { meaning: { model: 'mini' } });
     fs.symlinkSync(MODEL_FOLDER, path.join(folder, 'mini'), 'junction');
     const { call } = await start();
     await eventually(async () => expect(await call('vault_info')).toMatchObject({ meaning: 'ready' }));
     expect((await call('search', QUESTION)).matches[0]).toMatchObject({ path: 'Sofa.md' });
+
+    const stored = fs.readFileSync(path.join(folder, 'state/work/vectors.txt'), 'utf8');
+    const { stateDir, settles } = await openMeaning({
+      root: path.join(folder, 'work'),
+      settings: { meaning: { model: MODEL_FOLDER } },
+    });
+    await settles();
+    const onOneThread = fs.readFileSync(path.join(stateDir, 'vectors.txt'), 'utf8');
+    expect(stored.match(/.+/g).sort()).toEqual(onOneThread.match(/.+/g).sort());
   });
 
   test('is downloaded by the plugin when the owner turns it on, and not before', async () => {

@@ -61,7 +61,7 @@ export async function openTwin(world, withHidden) {
     stateDir: path.join(folder, 'state'),
     settings,
     host,
-    openModel: (meaning) => Model.open(embed, meaning, path.join(folder, 'vectors.txt')),
+    openModel: (meaning) => Model.open({ single: embed }, meaning, path.join(folder, 'vectors.txt')),
     now: () => NOW,
     approvalWaitMs: 0,
   });

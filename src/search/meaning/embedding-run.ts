@@ -142,11 +142,9 @@ export class EmbeddingRun {
     }
     const missing = new Set(lists.sort((a, b) => a.length - b.length).flat());
     let done = 0;
-    for (const entry of missing) {
-      if (this.status.state !== 'failed' || done > 0) this.report({ state: 'indexing', done, total: missing.size });
-      await index.embed(entry);
-      done++;
-    }
+    if (missing.size > 0 && this.status.state !== 'failed')
+      this.report({ state: 'indexing', done, total: missing.size });
+    await index.embedAll(missing, () => this.report({ state: 'indexing', done: ++done, total: missing.size }));
   }
 
   private async mayEmbed(entry: Entry): Promise<boolean> {

@@ -35,6 +35,8 @@ export class MeaningIndex {
   private readonly jobs = new Map<string, Promise<void>>();
   private readonly neededAt = new WeakMap<Entry, number>();
   private readonly pacer = new Pacer();
+  /** Files that are embedded at once share each pause, and so the time between two pauses. */
+  private pausing?: Promise<void>;
 
   constructor(
     private readonly model: Model,
@@ -50,8 +52,18 @@ export class MeaningIndex {
     return this.embedded(entry) !== undefined;
   }
 
-  /** Computes the vectors that the file lacks. Rejects when the model fails. */
-  embed(entry: Entry): Promise<void> {
+  /** Computes the vectors that these files lack. Rejects when the model fails, once no more work is going on. */
+  async embedAll(entries: ReadonlySet<Entry>, onEach: () => void): Promise<void> {
+    const left = entries.values();
+    const work = async (): Promise<void> => {
+      for (const entry of left) await this.embed(entry).then(onEach);
+    };
+    const workers = Array.from({ length: this.model.concurrency }, work);
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
+  }
+
+  private embed(entry: Entry): Promise<void> {
     const { jobs } = this;
     const run = () => this.compute(entry);
     const job = (jobs.get(entry.path)?.then(run, run) ?? run()).finally(() => {
@@ -72,7 +84,7 @@ export class MeaningIndex {
   }
 
   queryVectors(texts: readonly string[]): Promise<Vector[]> {
-    return this.model.embed(texts.map((text) => this.model.query(text)));
+    return this.model.embedQueries(texts);
   }
 
   /** One vector for what the file is about as a whole, or none until it is embedded. */
@@ -139,7 +151,7 @@ export class MeaningIndex {
     await store.takeInNewLines();
     const missing = [...new Set(chunks.map(({ text }) => text))].filter((text) => store.get(path, text) === undefined);
     do {
-      if (this.pacer.due()) await this.pacer.pause();
+      if (this.pacer.due()) await (this.pausing ??= this.pacer.pause().finally(() => (this.pausing = undefined)));
       if (!(await this.mayEmbed(entry))) return;
       if (missing.length > 0) await this.add(path, missing.splice(0, BATCH));
     } while (missing.length > 0);
@@ -157,7 +169,7 @@ export class MeaningIndex {
   /** A text that a working model refuses twice goes without a vector, so that one file never holds up the others. */
   private async add(path: string, texts: readonly string[], isRepeat = false): Promise<void> {
     const { model } = this;
-    const vectors = await model.embed(texts).catch(() => model.confirm());
+    const vectors = await model.embedPassages(texts).catch(() => model.confirm());
     if (vectors) texts.forEach((text, at) => model.store.add(path, text, vectors[at] ?? []));
     else if (!isRepeat) for (const text of texts) await this.add(path, [text], true);
   }
