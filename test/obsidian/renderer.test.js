@@ -19,7 +19,9 @@ const FROM_OBSIDIAN = ['activeDocument', 'activeWindow'];
 const FROM_NODE = ['require', 'module', 'exports', 'process', 'Buffer', 'global', 'setImmediate', 'clearImmediate'];
 /** Web globals that behave alike in Node and Chromium, as far as the plugin uses them. */
 const ALIKE =
-  'URL URLSearchParams TextDecoder TextEncoder MessageChannel atob btoa console performance structuredClone'.split(' ');
+  'WebAssembly URL URLSearchParams TextDecoder TextEncoder MessageChannel atob btoa console performance structuredClone'.split(
+    ' ',
+  );
 const code = fs.readFileSync(path.join(BUILD, 'main.js'), 'utf8');
 
 /** The globals that the bundle names, but for the language's own and those that it tests for with `typeof`. */
