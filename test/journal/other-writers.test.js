@@ -83,15 +83,21 @@ describe('a process that loses the lock', () => {
   const files = { 'b.md': 'b\n', 'p.md': '[[b]]\n', 'q.md': '[[b]]\n' };
   const moved = { 'c.md': 'b\n', 'p.md': '[[c]]\n', 'q.md': '[[c]]\n' };
 
-  /** Takes the lock away, as a successor that then died would, just before the `at`th write. */
+  /** Takes the lock away, as a successor that then died would, just before the `at`th write to a note or the journal. */
   function loseLockAt(at, stateDir) {
     const [lock, { renameSync }] = [path.join(stateDir, 'lock', 'lock'), fs];
     const counts = { writes: 0, afterwards: 0 };
+    const opened = new Map();
+    patch('openSync', (real, file, ...rest) => {
+      const fd = real(file, ...rest);
+      opened.set(fd, file);
+      return fd;
+    });
     for (const name of ['writeSync', 'renameSync']) {
       patch(name, (real, ...args) => {
-        const isLogOrIntent = /"operation"|^\["|^\n$/.test(args[1]);
-        if (isLogOrIntent) return real(...args);
-        if (String(args[0]).startsWith(lock)) counts.hasRegained = counts.writes >= at;
+        const file = opened.get(args[0]) ?? String(args[0]);
+        if (file.startsWith(lock)) counts.hasRegained = counts.writes >= at;
+        else if (!/(\.md|journal.\d+\.log)$/.test(file)) return real(...args);
         else if (++counts.writes === at) renameSync(path.join(lock, fs.readdirSync(lock)[0]), path.join(lock, 'free'));
         else if (counts.writes > at && !counts.hasRegained) counts.afterwards++;
         return real(...args);
