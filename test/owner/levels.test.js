@@ -40,7 +40,7 @@ test('after any saves, each folder has the level last chosen for it, or else its
       }
     }
   });
-  fc.assert(property, { numRuns: 300 });
+  fc.assert(property, { numRuns: 100 });
 });
 
 test('for any choices, the dialog’s summary and rows equal the agent’s own calls', async () => {

@@ -16,7 +16,7 @@ export function openCheck(parent: Ui): void {
   openDialog(parent, 'Check this installation', (dialog) => {
     const { ui, bodyEl } = dialog;
     const statusEl = bodyEl.createEl('p', {
-      text: 'Checking… A tab opens and closes meanwhile.',
+      text: 'Checking. A tab opens and closes meanwhile.',
       attr: { role: 'status' },
     });
     dialog.addButton('Close');
