@@ -8,11 +8,11 @@ import { defineTool } from './tool';
 
 export const facets = defineTool({
   name: 'facets',
-  description: "Count notes by tag (the default), by property name, or by one property's values. Commonest first.",
+  description: "Count notes by tag (the default), property name, or one property's values.",
   scopes: ['read:notes'],
   input: z.object({
     kind: z.enum(['tags', 'properties']).optional(),
-    property: shortText.optional().describe('Count the values of this property'),
+    property: shortText.optional(),
     path: folderArgument,
     ...pagingArguments,
   }),

@@ -24,8 +24,8 @@ type Edge = Backlink & { to?: Entry };
 export const links = defineTool({
   name: 'links',
   description:
-    "A file's backlinks (incoming, the default), outgoing links or unlinked mentions; or, in a folder or the whole vault, " +
-    'unresolved links (broken, each with a likely target) or orphans. Rows hold the link and its line.',
+    "A file's backlinks (incoming, the default), outgoing links or unlinked mentions; or, in a folder or the vault, " +
+    'unresolved links (each with a likely target) or orphans.',
   scopes: ['read:notes'],
   input: z.object({
     path: z.string().optional(),

@@ -10,13 +10,13 @@ import { defineTool } from './tool';
 export const list = defineTool({
   name: 'list',
   shows: 'names',
-  description: 'List a folder, the vault root by default.',
+  description: 'List a folder, or the root.',
   scopes: ['read:notes'],
   input: z.object({
     path: z.string().optional(),
     glob: z.string().optional().describe('Such as *.md or **/2031-*'),
     recursive: z.boolean().optional(),
-    depth: z.int().min(1).optional().describe('Levels of folders'),
+    depth: z.int().min(1).optional(),
     sort: z.enum(['path', 'modified', 'size']).optional().describe('modified, size: all files below, greatest first'),
     modified_since: timeArgument('ISO date or time').optional(),
     ...pagingArguments,

@@ -21,14 +21,14 @@ const expressions = z
 export const query = defineTool({
   name: 'query',
   description:
-    'Find files by property with Obsidian Bases expressions, or run a saved base or Dataview query. ' +
+    'Find files by property with Bases expressions, or run a saved base or Dataview query. ' +
     'E.g. filter: rating > 6 && genre.contains(link("Jazz")) && file.hasTag("a") && due < today() + "7d"',
   scopes: ['read:notes'],
   input: z.object({
     dataview: z.string().optional().describe('LIST, TABLE or TASK …'),
     base: z.string().optional().describe('A .base file, or a note embedding one'),
-    view: z.string().optional().describe('Default: the first'),
-    this: z.string().optional().describe('Path of the note that `this` means'),
+    view: z.string().optional(),
+    this: z.string().optional().describe('A note path'),
     filter: z.string().optional(),
     columns: expressions.describe('E.g. ["rating","file.mtime"]'),
     sort: expressions.describe('E.g. ["rating DESC"]'),

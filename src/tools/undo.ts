@@ -6,10 +6,10 @@ import { firstFew } from './many-notes';
 
 export const undo = defineChange({
   name: 'undo',
-  description: 'Take back one of your own changes, or all since a time. Later edits are kept, or the undo is refused.',
+  description: 'Take back one of your changes, or all since a time. Later edits are kept, or the undo is refused.',
   scopes: ['write:notes'],
   input: z.object({
-    change: z.string().optional().describe('The id from its reply, or from history'),
+    change: z.string().optional().describe('Its id'),
     since: timeArgument('ISO time').optional(),
     ...changeArguments,
   }),
