@@ -21,7 +21,7 @@ export const bertConfigSchema = z
     vocab_size: size,
   })
   .refine((config) => (config.hidden_size / config.num_attention_heads) % LANES === 0, {
-    message: `each attention head must have a multiple of ${LANES} columns`,
+    error: `each attention head must have a multiple of ${LANES} columns`,
   });
 
 type BertConfig = z.output<typeof bertConfigSchema>;

@@ -127,8 +127,10 @@ export class EmbeddingRun {
   private async openIndex(): Promise<MeaningIndex> {
     const { openModel, paths } = this.parts;
     const onDownload = (bytes: Progress) => this.report({ state: 'downloading', ...bytes });
+    // This waits for the vault's index, which the first search needs more.
+    const known = await paths();
     const model = await openModel(this.settings, this.stopping.signal, onDownload);
-    await model.store.keepPaths(await paths());
+    await model.store.keepPaths(known);
     return (this.index = new MeaningIndex(model, (entry) => this.mayEmbed(entry)));
   }
 
