@@ -37,6 +37,7 @@ function allCaught(faults) {
 const PARTS = {
   twin: () => jest([TWIN, 'test/twin/agents'], { TWIN_VAULTS: '750' }).status === 0,
   hiding: () => jest(['test/hiding/model'], { HIDING_RUNS: '300' }).status === 0,
+  review: () => jest(['test/review/properties'], { REVIEW_RUNS: '40' }).status === 0,
   leaks: () => allCaught(LEAKS),
   guards: () => allCaught(GUARDS),
   race: () => jest(['test/disk/race'], { RACE_CALLS: '100000' }).status === 0,

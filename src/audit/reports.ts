@@ -18,7 +18,16 @@ export interface NoteActivity {
   lastTime: number;
 }
 
+export interface NotesQuery {
+  agent?: string;
+  since?: number;
+  /** Only the file that is there now. */
+  path?: string;
+}
+
 export interface NotesReport {
+  /** How many files each agent read and changed. */
+  agents: { agent: string; read: number; changed: number }[];
   /** The latest first. */
   notes: NoteActivity[];
   /** How many more times a reply held a note past the log's limit for one entry. */
@@ -65,7 +74,7 @@ export function countRepeats(calls: readonly AuditEntry[]): AuditEntry[] {
 export async function notesReport(
   entries: readonly AuditEntry[],
   changes: readonly Change[],
-  { agent, since = 0 }: { agent?: string; since?: number },
+  { agent, since = 0, path: only }: NotesQuery,
 ): Promise<NotesReport> {
   const pacer = new Pacer();
   const byPath = new Map<string, Map<string, Omit<NoteActivity, 'path'>>>();
@@ -87,9 +96,13 @@ export async function notesReport(
   const events = [...entries, ...changes.toReversed()].filter(({ time }) => time >= since);
   for (const event of events.sort((a, b) => a.time - b.time)) {
     if ('files' in event) {
-      for (const { path, to } of event.files) if (to !== undefined) rename(path, to);
-      const touched = counts(event.agent) ? new Set(event.files.map(({ path, to }) => to ?? path)) : [];
-      for (const path of touched) add(event.agent, path, event.time, 0, 1);
+      const touched = new Set<string>();
+      for (const { path, to } of event.files) {
+        if (to !== undefined) rename(path, to);
+        touched.delete(path);
+        touched.add(to ?? path);
+      }
+      for (const path of counts(event.agent) ? touched : []) add(event.agent, path, event.time, 0, 1);
     } else if (event.path !== undefined && event.to !== undefined) rename(event.path, event.to);
     else if (counts(event.agent)) {
       for (const path of seenIn(event)) add(event.agent, path, event.time, 1, 0);
@@ -97,8 +110,20 @@ export async function notesReport(
     }
     if (pacer.due()) await pacer.pause();
   }
-  const notes = [...byPath].flatMap(([path, agents]) => [...agents.values()].map((known) => ({ ...known, path })));
-  return { notes: notes.sort((a, b) => b.lastTime - a.lastTime), unnamed, logStart: entries[0]?.time };
+  const notes = [...byPath]
+    .filter(([path]) => path === (only ?? path))
+    .flatMap(([path, agents]) => [...agents.values()].map((known) => ({ ...known, path })))
+    .sort((a, b) => b.lastTime - a.lastTime);
+  return { notes, agents: totalsOf(notes), unnamed, logStart: entries[0]?.time };
+}
+
+function totalsOf(notes: readonly NoteActivity[]): NotesReport['agents'] {
+  const totals = new Map<string, NotesReport['agents'][number]>();
+  for (const { agent, reads, changes } of notes) {
+    const { read = 0, changed = 0 } = totals.get(agent) ?? {};
+    totals.set(agent, { agent, read: read + Math.sign(reads), changed: changed + Math.sign(changes) });
+  }
+  return [...totals.values()];
 }
 
 function seenIn({ seen, operation, code, path = '' }: AuditEntry): string[] {

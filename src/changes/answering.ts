@@ -13,7 +13,7 @@ import type { Drafts, DraftsParts } from './drafts';
 import { stageRepairs } from './repairs';
 import { Transaction } from './transaction';
 
-export type Verdict = 'accept' | 'reject';
+export type AnswerKind = 'accept' | 'reject';
 
 interface AnsweringParts extends DraftsParts {
   committer: Committer;
@@ -29,7 +29,7 @@ export class Answering {
   constructor(private readonly parts: AnsweringParts) {}
 
   /** The further proposals that the same answer must go to. */
-  alsoReached(ids: readonly string[], verdict: Verdict): Promise<Waiting[]> {
+  alsoReached(ids: readonly string[], verdict: AnswerKind): Promise<Waiting[]> {
     return this.parts.committer.exclusively(() => this.reach(ids, verdict));
   }
 
@@ -66,7 +66,7 @@ export class Answering {
     return { steps: transaction.plan.steps, unmendable };
   }
 
-  private async reach(ids: readonly string[], verdict: Verdict): Promise<Waiting[]> {
+  private async reach(ids: readonly string[], verdict: AnswerKind): Promise<Waiting[]> {
     const more: Waiting[] = [];
     for (const [agent, own] of byAgent(this.waiting(ids)))
       more.push(...(await (verdict === 'accept' ? prerequisites : dependents)(this.parts.drafts, agent, new Set(own))));

@@ -51,7 +51,8 @@ function vaultCommand<Options>(name: string, operands: string[], summary: string
       const target = options.config ?? given.shift() ?? command.error('error: give a vault folder or --config FILE');
       const missing = operands.slice(given.length).find((operand) => !operand.startsWith('['));
       if (missing) command.error(`error: missing ${missing}`);
-      if (given.length > operands.length) command.error(`error: unexpected argument '${given[operands.length]}'`);
+      const most = operands.at(-1)?.includes('...') ? Infinity : operands.length;
+      if (given.length > most) command.error(`error: unexpected argument '${given[operands.length]}'`);
       const source = await sourceOf(target, options);
       for (const warning of source.warnings()) warn(warning);
       const run = await load();
@@ -62,6 +63,13 @@ function vaultCommand<Options>(name: string, operands: string[], summary: string
 const vaultOption = (fallback = 'the first') =>
   new Option('--vault <id>', `one of the config file's vaults (default: ${fallback})`);
 const agentOption = (help: string) => new Option('--agent <id>', help);
+const sinceOption = () =>
+  new Option('--since <time>', 'a local date and time, such as 2031-03-04T09:00, or an age, such as 2h').argParser(
+    parseTime,
+  );
+const yesOption = () => new Option('--yes', 'do not ask before going on');
+/** Whether anything follows the vault. */
+const hasOperand = (command: Command): boolean => command.args.length > (command.opts().config === undefined ? 1 : 0);
 
 vaultCommand('serve', [], 'serve over HTTP on 127.0.0.1', async () => (await import('./serve')).serve).option(
   '--port <number>',
@@ -119,26 +127,59 @@ vaultCommand(
   async () => (await import('./review')).undo,
 )
   .addOption(agentOption('with --since: whose changes to undo'))
-  .option('--since <time>', 'a local date and time, such as 2031-03-04T09:00, or an age, such as 2h', parseTime)
+  .addOption(sinceOption())
+  .option('--dry-run', 'with --since: only list the changes')
+  .addOption(yesOption())
   .addOption(vaultOption())
   .hook('preAction', (command) => {
-    const { agent, since, config } = command.opts<{ agent?: string; since?: number; config?: string }>();
-    const named = command.args.length > (config === undefined ? 1 : 0);
-    const valid = named ? since === undefined && agent === undefined : since !== undefined && agent !== undefined;
+    const { agent, since, dryRun } = command.opts<{ agent?: string; since?: number; dryRun?: boolean }>();
+    const valid = hasOperand(command)
+      ? (since ?? agent ?? dryRun) === undefined
+      : since !== undefined && agent !== undefined;
     if (!valid) command.error('error: give either a CHANGE, or both --agent and --since');
   });
+
+vaultCommand(
+  'seen',
+  ['[PATH]'],
+  'list the notes that agents read and changed',
+  async () => (await import('./review')).seen,
+)
+  .addOption(agentOption("only this agent's"))
+  .addOption(sinceOption())
+  .addOption(vaultOption());
+
+vaultCommand('review', [], 'show what waits, by note', async () => (await import('./proposals')).draft)
+  .addOption(agentOption("only this agent's draft"))
+  .addOption(vaultOption());
 
 vaultCommand(
   'proposals',
   ['[PROPOSAL]'],
   "list waiting proposals, or show one's diff",
-  async () => (await import('./review')).proposals,
-).addOption(vaultOption());
-vaultCommand('accept', ['PROPOSAL'], 'apply a proposal', async () => (await import('./review')).accept).addOption(
-  vaultOption(),
-);
-vaultCommand('reject', ['PROPOSAL'], 'discard a proposal', async () => (await import('./review')).reject).addOption(
-  vaultOption(),
+  async () => (await import('./proposals')).proposals,
+)
+  .addOption(agentOption("only this agent's"))
+  .addOption(vaultOption());
+
+function answerCommand(name: 'accept' | 'reject', summary: string): Command {
+  return vaultCommand(name, ['[PROPOSAL...]'], summary, async () => (await import('./proposals'))[name])
+    .addOption(new Option('--all', 'all that wait').conflicts('note'))
+    .option('--note <path>', 'those that touch this note')
+    .addOption(agentOption("with --all or --note: only this agent's"))
+    .addOption(yesOption())
+    .addOption(vaultOption())
+    .hook('preAction', (command) => {
+      const { all, note, agent } = command.opts<{ all?: boolean; note?: string; agent?: string }>();
+      const valid = hasOperand(command) ? (all ?? note ?? agent) === undefined : (all ?? note) !== undefined;
+      if (!valid) command.error('error: give either a PROPOSAL, or --all or --note');
+    });
+}
+
+answerCommand('accept', "apply proposals, each agent's as one change");
+answerCommand('reject', 'discard proposals, and those that build on them').option(
+  '--reason <words>',
+  'tell the agent why',
 );
 
 vaultCommand(

@@ -1,3 +1,6 @@
+import { createInterface } from 'node:readline/promises';
+import { invalidArgument } from '../base/errors';
+
 /** Control characters and direction overrides could redraw the terminal, so names and notes show them escaped. */
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
 
@@ -11,6 +14,18 @@ export function print(text: string): void {
 
 export function warn(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
+}
+
+/**
+ * Throws unless the owner wants what has just been listed.
+ * @param unasked Whether to go on where there is no terminal to ask at.
+ */
+export async function confirm({ yes }: { yes?: boolean }, { unasked }: { unasked: boolean }): Promise<void> {
+  if (yes || (unasked && !process.stdin.isTTY)) return;
+  if (!process.stdin.isTTY) throw invalidArgument('Nothing was changed. Add --yes to go on.');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const typed = await terminal.question('Go on? [y/N] ').finally(() => terminal.close());
+  if (!/^y(es)?$/i.test(typed.trim())) throw invalidArgument('Nothing was changed.');
 }
 
 export function counted(count: number, noun: string): string {

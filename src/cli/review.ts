@@ -1,27 +1,32 @@
 import moment from 'moment';
 import { invalidArgument } from '../base/errors';
+import { normalizePath } from '../base/paths';
 import type { Review } from '../gate/review';
-import type { ChangeRef, FileDiff, Proposal, Touch } from '../journal/change';
+import type { Change, ChangeRef, FileDiff, Touch } from '../journal/change';
+import { gravestFirst } from '../journal/steps';
 import { OWNER, STDIO_AGENT } from '../policy/schema';
 import { withGate } from './gates';
-import { counted, print, warn } from './output';
+import { confirm, counted, print, warn } from './output';
 import { accessOf, pickVault, type SettingsSource } from './settings-source';
 
-interface Options {
+export interface ReviewOptions {
   vault?: string;
   agent?: string;
+  yes?: boolean;
+}
+
+interface Options extends ReviewOptions {
   since?: number;
+  dryRun?: boolean;
 }
 
 export function history(source: SettingsSource, options: Options, name?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
     if (name !== undefined) return printDiffs(await review.diff(parseChange(name)));
-    const changes = await changesOf(review, source, options);
+    const changes = (await review.changes()).filter(({ agent }) => agent === (options.agent ?? agent));
+    if (changes.length === 0) requireAgent(source, options);
     if (changes.length === 0) warn('No changes are recorded.');
-    for (const change of changes) {
-      const columns = [nameOf(change), timeOf(change), change.tool, filesOf(change.files)];
-      print([...columns, ...(change.undone ? ['(undone)'] : [])].join('  '));
-    }
+    for (const change of changes) print(lineOf(change));
   });
 }
 
@@ -32,46 +37,49 @@ export function undo(source: SettingsSource, options: Options, name?: string): P
       await review.undo(parseChange(name ?? ''));
       return print(`Undid ${name}.`);
     }
-    await changesOf(review, source, options);
-    const { undone, refused } = await review.undoSince(agent, since);
+    const changes = await review.changesSince(agent, since);
+    if (changes.length === 0) requireAgent(source, options);
+    for (const change of changes) (options.dryRun ? print : warn)(lineOf(change));
+    if (options.dryRun) return warn(`This would undo ${counted(changes.length, 'change')}.`);
+    if (changes.length > 0) await confirm(options, { unasked: true });
+    const { undone, refused } = await review.undoSince(agent, since, changes);
     print(`Undid ${counted(undone, 'change')}.`);
     for (const change of refused) warn(`${nameOf(change)}: ${change.reason}`);
     if (refused.length > 0) throw invalidArgument(`${counted(refused.length, 'change')} could not be undone.`);
   });
 }
 
-export function proposals(source: SettingsSource, options: Options, id?: string): Promise<void> {
+/** Lists the files that agents read and changed. */
+export function seen(source: SettingsSource, options: Options, path?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
-    if (id !== undefined) return printDiffs(await review.diff(id));
-    if (review.proposals().length === 0) warn('No proposals are waiting.');
-    for (const proposal of review.proposals()) print(`${proposal.id}  ${timeOf(proposal)}  ${summaryOf(proposal)}`);
+    const { notes, unnamed, logStart } = await review.notesSeen({ ...options, path: path && normalizePath(path) });
+    if (notes.length === 0) requireAgent(source, options);
+    if (notes.length === 0) warn('The log names no note that was read or changed.');
+    for (const { agent, lastTime: time, reads, changes, path: file } of notes)
+      print(`${agent}  ${timeOf({ time })}  read ${reads}  changed ${changes}  ${JSON.stringify(file)}`);
+    if (unnamed > 0)
+      warn(`Long replies held ${counted(unnamed, 'more note')}, which the log counts but does not name.`);
+    if (logStart !== undefined && logStart > (options.since ?? 0))
+      warn(`The log starts at ${timeOf({ time: logStart })}.`);
   });
 }
 
-export async function accept(source: SettingsSource, options: Options, id: string): Promise<void> {
-  await reviewing(source, options, (review) => review.accept(id));
-  print(`Accepted ${id}.`);
-}
-
-export async function reject(source: SettingsSource, options: Options, id: string): Promise<void> {
-  await reviewing(source, options, (review) => review.reject(id));
-  print(`Rejected ${id}.`);
-}
-
-export function summaryOf({ agent, kind, tool, files, action }: Proposal): string {
-  const subject = action ? JSON.stringify(action.kind === 'open' ? action.path : action.id) : filesOf(files);
-  return `${agent}  ${kind === 'repair' ? 'link repair' : tool}  ${subject}`;
-}
-
-function reviewing(source: SettingsSource, options: Options, work: (review: Review) => Promise<void>): Promise<void> {
+export function reviewing(
+  source: SettingsSource,
+  options: ReviewOptions,
+  work: (review: Review) => Promise<void>,
+): Promise<void> {
   return withGate(pickVault(source, options.vault), (gate) => work(gate.review));
 }
 
-/** All changes, or those of `agent`. A mistyped agent must not look like one that changed nothing. */
-async function changesOf(review: Review, source: SettingsSource, { agent, vault }: Options) {
-  const changes = (await review.changes()).filter((change) => change.agent === (agent ?? change.agent));
-  if (changes.length === 0 && agent !== STDIO_AGENT && agent !== OWNER) accessOf(pickVault(source, vault), agent);
-  return changes;
+/** A mistyped agent must not look like one that did nothing. */
+export function requireAgent(source: SettingsSource, { agent, vault }: ReviewOptions): void {
+  if (agent !== STDIO_AGENT && agent !== OWNER) accessOf(pickVault(source, vault), agent);
+}
+
+function lineOf(change: Change): string {
+  const columns = [nameOf(change), timeOf(change), change.tool, filesOf(change.files)];
+  return [...columns, ...(change.undone ? ['(undone)'] : [])].join('  ');
 }
 
 /** Ids count per agent, so the owner names a change by both. */
@@ -85,18 +93,22 @@ function parseChange(name: string): ChangeRef {
   return { agent: name.slice(0, colon), id: name.slice(colon + 1) };
 }
 
-function timeOf({ time }: { time: number }): string {
+export function timeOf({ time }: { time: number }): string {
   return moment(time).format('YYYY-MM-DDTHH:mm:ss');
 }
 
-function placeOf({ path, to }: Touch): string {
+export function placeOf({ path, to }: Touch): string {
   return JSON.stringify(path) + (to === undefined ? '' : ` -> ${JSON.stringify(to)}`);
 }
 
-function filesOf([first, ...others]: Touch[]): string {
-  return (first ? placeOf(first) : '') + (others.length > 0 ? ` and ${others.length} more` : '');
+/** The gravest of the files, and how many more there are. Deletes among several are counted. */
+export function filesOf(files: Touch[]): string {
+  const [first, ...others] = gravestFirst(files);
+  const deletes = others.length > 0 ? files.filter(({ kind }) => kind === 'delete').length : 0;
+  const more = others.length > 0 ? ` and ${others.length} more` : '';
+  return (first ? placeOf(first) : '') + more + (deletes > 0 ? ` (${counted(deletes, 'delete')})` : '');
 }
 
-function printDiffs(diffs: FileDiff[]): void {
+export function printDiffs(diffs: FileDiff[]): void {
   for (const file of diffs) print(`${file.kind} ${placeOf(file)}\n${file.diff.replaceAll('\r\n', '\n')}`.trimEnd());
 }

@@ -6,7 +6,7 @@ import { PluginSettings } from '../settings/plugin-settings';
 import { openGate, withGate } from './gates';
 import { hidingMessages } from './held';
 import { commandLine, print, warn } from './output';
-import { summaryOf } from './review';
+import { summaryOf } from './proposals';
 import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
 const POLL_MS = 250;

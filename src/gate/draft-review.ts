@@ -2,7 +2,7 @@ import { revisionOf } from '../base/bytes';
 import type { GateError } from '../base/errors';
 import type { Draft, NetChange } from '../changes/draft';
 import { Conflict, type Clash } from '../changes/merging';
-import type { Touch } from '../journal/change';
+import type { Proposal, Touch } from '../journal/change';
 import { gravestFirst, pathsOf } from '../journal/steps';
 
 /** Of each version in a conflict. */
@@ -15,10 +15,9 @@ export interface Problem {
   clash?: Clash;
 }
 
-/** All that an agent's draft does to one file. */
-export interface DraftNote extends Touch {
-  agent: string;
-  /** Changes with anything that the owner is shown of it. */
+/** One thing for the owner to answer: all that a draft does to one file, an action, or the link repairs after a move. */
+export interface DraftItem extends Pick<Proposal, 'agent' | 'kind' | 'files' | 'action'> {
+  /** Changes with the file's net difference. For anything else, the proposal's id. */
   key: string;
   /** The proposals that touch it and can be accepted, in their order. */
   proposals: string[];
@@ -34,27 +33,35 @@ export function keyOfNet(net: NetChange): string {
   return key;
 }
 
-export function touchOfNet({ path, now, isNew }: NetChange): Touch {
+function touchOfNet({ path, now, isNew }: NetChange): Touch {
   if (now === undefined) return { kind: 'delete', path };
   if (isNew) return { kind: 'create', path: now };
   return now === path ? { kind: 'update', path } : { kind: 'move', path, to: now };
 }
 
-/** A draft by note: deletes and moves first. A proposal that does not apply stands with the note that is in its way. */
-export function notesOf(agent: string, { parts, netChanges }: Draft): DraftNote[] {
-  const notes = netChanges.map((net): DraftNote => {
-    return { ...touchOfNet(net), agent, key: keyOfNet(net), proposals: net.proposals, problems: [] };
-  });
-  const byPath = new Map(notes.flatMap((note) => pathsOf(note).map((path) => [path, note])));
+export function itemOf({ id, agent, kind, files, action }: Proposal): DraftItem {
+  return { agent, kind, files, action, key: id, proposals: [id], problems: [] };
+}
+
+/** Actions, deletes and moves come first. A proposal that does not apply stands with the note that is in its way. */
+export function itemsOf(agent: string, { parts, netChanges }: Draft): DraftItem[] {
+  const [actions, notes] = [[] as DraftItem[], new Map<Touch, DraftItem>()];
+  const byPath = new Map<string, DraftItem>();
+  const addNote = (file: Touch, key: string, proposals: string[]): DraftItem => {
+    const note: DraftItem = { agent, kind: 'ask', files: [file], key, proposals, problems: [] };
+    for (const path of pathsOf(file)) byPath.set(path, note);
+    notes.set(file, note);
+    return note;
+  };
+  for (const net of netChanges) addNote(touchOfNet(net), keyOfNet(net), net.proposals);
   for (const { proposal, files, problem } of parts) {
+    const problems = problem ? [problemOf(proposal.id, problem)] : [];
     const file = files.find((touch) => pathsOf(touch).includes(problem?.subject ?? '')) ?? files[0];
-    if (!problem || !file) continue;
-    let note = byPath.get(file.path);
-    if (!note) notes.push((note = { ...file, agent, key: proposal.id, proposals: [], problems: [] }));
-    for (const path of pathsOf(note)) byPath.set(path, note);
-    note.problems.push(problemOf(proposal.id, problem));
+    // A move that the owner has made meanwhile has no steps left.
+    if (!file) actions.push({ ...itemOf(proposal), problems, ...(problem && { proposals: [] }) });
+    else if (problem) (byPath.get(file.path) ?? addNote(file, proposal.id, [])).problems.push(...problems);
   }
-  return gravestFirst(notes);
+  return [...actions, ...gravestFirst([...notes.keys()]).flatMap((file) => notes.get(file) ?? [])];
 }
 
 function problemOf(proposal: string, error: GateError): Problem {

@@ -1,8 +1,8 @@
 import type { Audit } from '../audit/audit';
-import { notesReport, type NotesReport } from '../audit/reports';
+import { notesReport, type NotesQuery, type NotesReport } from '../audit/reports';
 import { GateError, messageOf } from '../base/errors';
 import { Pacer } from '../base/pace';
-import type { Answering, Verdict } from '../changes/answering';
+import type { Answering, AnswerKind } from '../changes/answering';
 import type { Changes } from '../changes/changes';
 import type { Drafts } from '../changes/drafts';
 import { standingSince } from '../changes/undo';
@@ -16,7 +16,7 @@ import type { Proposals } from '../journal/proposals';
 import { gravestFirst, keyOf, touchOf, type Versions } from '../journal/steps';
 import { differenceOf, type Difference } from '../markdown/merge/difference';
 import type { Settings } from '../policy/schema';
-import { keyOfNet, notesOf, type DraftNote } from './draft-review';
+import { itemOf, itemsOf, keyOfNet, type DraftItem } from './draft-review';
 
 type Described = ReturnType<Journal['describe']>;
 
@@ -78,10 +78,6 @@ export class Review {
     return [...diffs, ...unmendable];
   }
 
-  proposalDiff(id: string): Promise<FileDiff[]> {
-    return this.diff(id);
-  }
-
   /** The same files as `diff`, each with the function that works out its difference for a person to read. */
   async differences(work: Work): Promise<(() => FileDifference)[]> {
     const { steps, unmendable } = await this.stepsOf(work);
@@ -123,19 +119,20 @@ export class Review {
     return this.parts.proposals.list();
   }
 
-  /** An agent's draft by note, merged with the vault as it is now. */
-  async draft(agent: string): Promise<DraftNote[]> {
-    return notesOf(agent, await this.parts.drafts.of(agent));
+  /** An agent's draft by note, merged with the vault as it is now, and then the link repairs that its moves left. */
+  async draft(agent: string): Promise<DraftItem[]> {
+    const repairs = this.proposals().filter((proposal) => proposal.agent === agent && proposal.kind === 'repair');
+    return [...itemsOf(agent, await this.parts.drafts.of(agent)), ...repairs.map(itemOf)];
   }
 
   /** The net difference of one note of `draft`. It is empty if the note has changed since. */
-  async netDifference({ agent, key }: Pick<DraftNote, 'agent' | 'key'>): Promise<Difference> {
+  async netDifference({ agent, key }: Pick<DraftItem, 'agent' | 'key'>): Promise<Difference> {
     const net = (await this.parts.drafts.of(agent)).netChanges.find((other) => keyOfNet(other) === key);
     return differenceOf(net?.now ?? net?.path ?? '', net?.before, net?.after);
   }
 
   /** The further proposals that must be accepted with these, or that go when these are rejected. */
-  alsoReached(ids: readonly string[], verdict: Verdict): Promise<Proposal[]> {
+  alsoReached(ids: readonly string[], verdict: AnswerKind): Promise<Proposal[]> {
     return this.parts.answering.alsoReached(ids, verdict);
   }
 
@@ -150,7 +147,7 @@ export class Review {
   }
 
   /** Which files the agents read and changed. */
-  async notesSeen(query: { agent?: string; since?: number }): Promise<NotesReport> {
+  async notesSeen(query: NotesQuery): Promise<NotesReport> {
     return notesReport(await this.parts.audit.entries(), await this.changes(), query);
   }
 

@@ -4,6 +4,7 @@ import type { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Reason } from '../base/reason';
 import type { Trace } from '../policy/call';
+import { firstPathIn } from '../tools/arguments';
 import type { Operation } from '../tools/tool';
 
 /** Enough of a long agent id to know it by. */
@@ -67,13 +68,6 @@ export function placesOf(
 function refusedPath(trace: Trace, sent: unknown, { subject, details }: GateError): string | undefined {
   const told = typeof details.path === 'string' && !details.path.startsWith('@') ? details.path : undefined;
   return subject ?? told ?? trace.latest ?? trace.path ?? firstPathIn(sent);
-}
-
-function firstPathIn(sent: unknown, depth = 0): string | undefined {
-  const { path, from, operations } = (sent ?? {}) as Record<string, unknown>;
-  if (typeof (path ?? from) === 'string') return (path ?? from) as string;
-  const [first] = (Array.isArray(operations) && depth === 0 ? operations : []) as ({ arguments?: unknown } | null)[];
-  return first ? firstPathIn(first.arguments, 1) : undefined;
 }
 
 /** Why a token was refused, and whose it says that it is. Nothing vouches for that, so it serves the log alone. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { revisionOf, textOf } from '../base/bytes';
+import { plainText, revisionOf } from '../base/bytes';
 import { diskError, GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Reason } from '../base/reason';
@@ -42,12 +42,13 @@ export class OpenFile {
 
   /** Undefined when the bytes are not UTF-8 text. */
   get text(): string | undefined {
-    return this.bytes.includes(0) ? undefined : textOf(this.bytes);
+    return plainText(this.bytes);
   }
 
   requireRevision(expected: string | undefined): void {
     if (expected === undefined || expected === this.revision) return;
-    throw new GateError('conflict', `${JSON.stringify(this.path)} no longer has that revision. Read it again first.`);
+    const message = `${JSON.stringify(this.path)} no longer has that revision. Read it again first.`;
+    throw Object.assign(new GateError('conflict', message), { subject: this.path });
   }
 
   /** The text of a file that is about to be edited or parsed. */

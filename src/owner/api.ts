@@ -1,17 +1,17 @@
-import type { AuditEntry } from '../audit/entry';
 import type { Reason } from '../base/reason';
 import type { ClientSetup } from '../clients/setup';
 import type { HeldNotice, MovedGrant } from '../hiding/notices';
-import type { Change, ChangeRef, FileDiff, Proposal, RecoveryNotice } from '../journal/change';
+import type { RecoveryNotice } from '../journal/change';
 import type { Acl } from '../policy/schema';
 import type { MeaningStatus } from '../search/meaning/meaning';
 import type { AgentEdit, SettingsEdit, Subject, VaultSettings } from '../settings/edits';
 import type { FolderLevel } from '../settings/levels';
 import type { LastGood } from '../settings/plugin-settings';
+import type { OwnerReview, Page, PageRequest, ProposalSummary } from './review-api';
 
 export { describeDownload } from '../embedding/default-model';
-export type { FileDiff, Touch } from '../journal/change';
-export type { HeldNotice, MovedGrant, Acl, AuditEntry };
+export type * from './review-api';
+export type { HeldNotice, MovedGrant, Acl };
 export { OWNER } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
 export { FOLDER_LEVELS, type FolderLevel } from '../settings/levels';
@@ -22,7 +22,7 @@ export * from '../settings/edits';
  * since the epoch. A refused command rejects with an error whose `message` is written for the owner. When a command
  * resolves, `snapshot()` already shows its effect.
  */
-export interface Owner {
+export interface Owner extends OwnerReview {
   snapshot(): Snapshot;
   /** Calls `listener` when the snapshot has changed, at most a few times a second. Returns the way to stop. */
   subscribe(listener: () => void): () => void;
@@ -83,16 +83,6 @@ export interface Owner {
   /** `to` points the rules that name the folder there. Without it they stay as they are, and only the notice goes. */
   answerMovedGrant(folder: string, answer: { to?: string }): Promise<void>;
 
-  /** Newest first. */
-  activity(query?: PageRequest & { agent?: string; refusedOnly?: boolean }): Promise<Page<AuditEntry>>;
-  /** Newest first. */
-  changes(query?: PageRequest & { agent?: string }): Promise<Page<ChangeSummary>>;
-  changeDiff(change: ChangeRef): Promise<FileDiff[]>;
-  undo(change: ChangeRef): Promise<void>;
-  undoSince(agent: string, time: number): Promise<{ undone: number; refused: (ChangeRef & { reason: string })[] }>;
-  proposalDiff(id: string): Promise<FileDiff[]>;
-  acceptProposal(id: string): Promise<void>;
-  rejectProposal(id: string): Promise<void>;
   dismissNotice(id: string): Promise<void>;
 }
 
@@ -200,21 +190,6 @@ export interface CheckResult {
   passed: boolean;
   remark?: string;
 }
-
-export interface PageRequest {
-  offset?: number;
-  /** 100 unless given. */
-  limit?: number;
-}
-
-export interface Page<Item> {
-  items: Item[];
-  total: number;
-}
-
-/** `files` holds the first few of `fileCount`. */
-export type ChangeSummary = Change & { fileCount: number };
-export type ProposalSummary = Proposal & { fileCount: number };
 
 export interface FolderNode {
   path: string;

@@ -1,5 +1,5 @@
-import { Pacer } from '../base/pace';
-import type { Page, PageRequest } from './api';
+import { gravestFirst } from '../journal/steps';
+import type { Abridged, Page, PageRequest, Touch } from './review-api';
 
 const PAGE_SIZE = 100;
 const FILES_SHOWN = 20;
@@ -8,18 +8,9 @@ export function pageOf<Item>(items: readonly Item[], { offset = 0, limit = PAGE_
   return { items: items.slice(offset, offset + limit), total: items.length };
 }
 
-/** The items that pass, last first. */
-export async function newestFirst<Item>(items: readonly Item[], keep: (item: Item) => boolean): Promise<Item[]> {
-  const pacer = new Pacer();
-  const kept: Item[] = [];
-  for (const [index, item] of items.entries()) {
-    if (keep(item)) kept.push(item);
-    if (index % 1024 === 0 && pacer.due()) await pacer.pause();
-  }
-  return kept.reverse();
-}
-
 /** A change or proposal with only its first files, since one may touch thousands. */
-export function abridged<Item extends { files: unknown[] }>(item: Item): Item & { fileCount: number } {
-  return { ...item, files: item.files.slice(0, FILES_SHOWN), fileCount: item.files.length };
+export function abridged<Item extends { files: Touch[] }>(item: Item): Abridged<Item> {
+  const kinds: Abridged<object>['kinds'] = {};
+  for (const { kind } of item.files) kinds[kind] = (kinds[kind] ?? 0) + 1;
+  return { ...item, files: gravestFirst(item.files).slice(0, FILES_SHOWN), fileCount: item.files.length, kinds };
 }

@@ -1,3 +1,4 @@
+import { callsOf, countRepeats } from '../audit/reports';
 import { invalidArgument } from '../base/errors';
 import { desktopBundle } from '../clients/bundle';
 import { clientKey } from '../clients/setup';
@@ -9,7 +10,7 @@ import { AgentAdmin } from './agent-admin';
 import type { Acl, Owner } from './api';
 import { answerHeld, answerMovedGrant } from './held';
 import { hiddenFiles } from './hidden-files';
-import { abridged, newestFirst, pageOf } from './paging';
+import { abridged, pageOf } from './paging';
 import { explainPath } from './preview/explain';
 import type { Previews } from './preview/previews';
 import { PluginRuntime, type ServiceOptions } from './runtime';
@@ -37,6 +38,7 @@ export class VaultService implements Owner {
 
   fileRenamed(from: string, to: string): void {
     this.runtime.renames.renamed(from, to);
+    this.runtime.gate?.audit.recordOwner({ operation: 'rename', path: from, to });
     this.runtime.changed();
     this.fileChanged(from);
     this.fileChanged(to);
@@ -107,22 +109,36 @@ export class VaultService implements Owner {
 
   activity: Owner['activity'] = async (query) => {
     const { agent, refusedOnly } = query ?? {};
-    const entries = await newestFirst(await this.runtime.log(), (entry) => {
-      return entry.agent === (agent ?? entry.agent) && !(refusedOnly && entry.code === 'ok');
-    });
-    return pageOf(entries, query ?? {});
+    const calls = (await callsOf(await this.runtime.log())).filter(
+      (call) => call.agent === (agent ?? call.agent) && !(refusedOnly && call.code === 'ok'),
+    );
+    return pageOf(countRepeats(calls), query ?? {});
+  };
+  notesSeen: Owner['notesSeen'] = async (query) => {
+    await this.runtime.log();
+    const { notes, ...report } = await this.gate.review.notesSeen(query);
+    return { ...report, ...pageOf(notes, query) };
   };
   changes: Owner['changes'] = async (query) => {
     const changes = (await this.gate.review.changes()).filter(({ agent }) => agent === (query?.agent ?? agent));
     const { items, total } = pageOf(changes, query ?? {});
     return { items: items.map(abridged), total };
   };
-  changeDiff: Owner['changeDiff'] = async (change) => this.gate.review.diff(change);
+  differences: Owner['differences'] = async (work, page) => {
+    const { items, total } = pageOf(await this.gate.review.differences(work), page);
+    return { items: items.map((workOut) => workOut()), total };
+  };
   undo: Owner['undo'] = (change) => this.changing(() => this.gate.review.undo(change));
-  undoSince: Owner['undoSince'] = (agent, time) => this.changing(() => this.gate.review.undoSince(agent, time));
-  proposalDiff: Owner['proposalDiff'] = async (id) => this.gate.review.proposalDiff(id);
-  acceptProposal: Owner['acceptProposal'] = (id) => this.changing(() => this.gate.review.accept(id));
-  rejectProposal: Owner['rejectProposal'] = (id) => this.changing(() => this.gate.review.reject(id));
+  changesSince: Owner['changesSince'] = async (...since) =>
+    (await this.gate.review.changesSince(...since)).map(abridged);
+  undoSince: Owner['undoSince'] = (...since) => this.changing(() => this.gate.review.undoSince(...since));
+  draft: Owner['draft'] = async (agent) => (await this.gate.review.draft(agent)).map(abridged);
+  netDifference: Owner['netDifference'] = async (item) => this.gate.review.netDifference(item);
+  alsoReached: Owner['alsoReached'] = async (...answer) =>
+    (await this.gate.review.alsoReached(...answer)).map(({ id }) => id);
+  acceptProposals: Owner['acceptProposals'] = (ids) => this.changing(() => this.gate.review.accept(ids));
+  rejectProposals: Owner['rejectProposals'] = (ids, reason) =>
+    this.changing(() => this.gate.review.reject(ids, reason));
   dismissNotice: Owner['dismissNotice'] = (id) => this.changing(() => this.gate.review.dismissNotice(id));
 
   private get gate(): Gate {

@@ -133,3 +133,14 @@ export function timeArgument(description: string): z.ZodType<number, string> {
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }
+
+/** The first path in arguments that have not been parsed, for the log of a refusal. */
+export function firstPathIn(sent: unknown, isInBatch = false): string | undefined {
+  const { path, from, operations } = ((typeof sent === 'string' ? fromJson(sent) : sent) ?? {}) as Record<
+    string,
+    unknown
+  >;
+  if (typeof (path ?? from) === 'string') return (path ?? from) as string;
+  const [first] = (Array.isArray(operations) && !isInBatch ? operations : []) as ({ arguments?: unknown } | null)[];
+  return first ? firstPathIn(first.arguments, true) : undefined;
+}

@@ -4,7 +4,7 @@ import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
 import type { Staged } from '../changes/changes';
 import { append } from './append';
-import { fromJson, parseArguments } from './arguments';
+import { firstPathIn, fromJson, parseArguments } from './arguments';
 import { changeArguments, defineChange, type ChangeTool } from './change-tool';
 import { deleteTool } from './delete';
 import { edit } from './edit';
@@ -35,13 +35,15 @@ export const batch = defineChange({
       );
     }
     const toolOf = (name: string): ChangeTool => STEPS.find((step) => step.name === name) as ChangeTool;
-    for (const { tool } of operations) edits.needScopes(toolOf(tool).scopes);
+    for (const { tool, arguments: sent } of operations) about(sent, () => edits.needScopes(toolOf(tool).scopes));
     const pacer = new Pacer();
     const results: Staged[] = [];
     for (const [index, { tool: name, arguments: sent }] of operations.entries()) {
       try {
         const tool = toolOf(name);
-        const args = parseArguments(tool.input, typeof sent === 'string' ? (fromJson(sent) ?? sent) : sent);
+        const args = about(sent, () =>
+          parseArguments(tool.input, typeof sent === 'string' ? (fromJson(sent) ?? sent) : sent),
+        );
         if (args.dry_run) throw invalidArgument('dry_run goes on the batch, not on one of its operations.');
         results.push(await tool.stage(edits, args));
       } catch (error) {
@@ -54,3 +56,13 @@ export const batch = defineChange({
     return { path: results[0]?.path, results };
   },
 });
+
+/** A check that comes before an operation has named any path is logged under that operation's. */
+function about<Result>(sent: unknown, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof GateError) error.subject ??= firstPathIn(sent, true);
+    throw error;
+  }
+}

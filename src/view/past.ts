@@ -76,12 +76,10 @@ export class Past {
       (code === 'ok' && access.hideTags.length === 0 && access.allows('read', path));
     const calls: SeenCall[] = [];
     for (const entry of await callsOf(await audit.entries())) {
-      // Another agent's call on a visible path may take in hidden files, as embeds, backlinks and batches do.
-      const bytes = entry.agent === access.agent ? entry.bytes : undefined;
-      const seen = entry.seen?.filter((path) => index.get(path));
-      // Which of another agent's notes fall past the limit depends on the hidden ones among them.
-      const isWhole = entry.agent === access.agent || !entry.moreSeen;
-      if (inView(entry)) calls.push({ ...entry, code: entry.told ?? entry.code, bytes, seen: isWhole ? seen : [] });
+      // What another agent was shown may take in hidden files, and even which visible ones it got depends on them.
+      const { bytes, seen } = entry.agent === access.agent ? entry : { bytes: undefined, seen: [] };
+      const visible = seen?.filter((path) => index.get(path));
+      if (inView(entry)) calls.push({ ...entry, code: entry.told ?? entry.code, bytes, seen: visible });
       if (pacer.due()) await pacer.pause();
     }
     return calls;

@@ -1,5 +1,8 @@
+import fs from 'node:fs';
 import { LIMITS } from '../../src/base/limits';
 import { afiSearch } from '../../src/tools/afi/search';
+import { tokenFor } from '../server/support';
+import { tempFolder } from '../support/folders';
 import { openGate } from '../support/gate';
 
 const files = {
@@ -53,6 +56,21 @@ test.each([
   [['*'], 'move', { from: 'Part.md', to: 'Ref/Part.md' }, 'Ref/Part.md', /writePaths/],
   [['*'], 'batch', { operations: [appendTo('Part.md'), appendTo('Ref/Policy.md')] }, 'Ref/Policy.md', /writePaths/],
   [['*'], 'batch', { operations: [appendTo('Part.md'), appendTo('../x.md')] }, '../x.md', /^$/],
+  [
+    ['read', 'write', 'bulk'],
+    'batch',
+    { operations: [appendTo('Part.md'), { tool: 'delete', arguments: { path: 'Other.md' } }] },
+    'Other.md',
+    /delete:notes/,
+  ],
+  [
+    ['*'],
+    'batch',
+    { operations: [appendTo('Part.md'), { tool: 'append', arguments: '{"path":"Other.md"}' }] },
+    'Other.md',
+    /^$/,
+  ],
+  [['*'], 'move', { from: 'Part.md', to: 'New.md', if_revision: 'old' }, 'Part.md', /^$/],
   [['read:notes'], 'write', { path: 'New.md', content: 'x' }, 'New.md', /lacks the scope write:notes/],
 ])('a refusal under %j of %s %j names its path and reason', async (scopes, tool, args, path, reason) => {
   const { call, last } = open(scopes);
@@ -60,4 +78,21 @@ test.each([
   const entry = await last();
   expect([entry.agent, entry.path]).toEqual(['helper', path]);
   expect(entry.reason ?? '').toMatch(reason);
+});
+
+test('a revoked token is logged under its agent, with the reason', async () => {
+  const { gate, last } = open();
+  const token = await tokenFor(gate);
+  gate.tokens.revoke(gate.tokens.list()[0].id);
+  await expect(gate.authenticate(token)).rejects.toMatchObject({ code: 'unauthorized' });
+  expect(await last()).toMatchObject({ agent: 'helper', reason: expect.stringContaining('revoked') });
+  expect(JSON.stringify(await last())).not.toContain(token.split('.')[2]);
+});
+
+test('the reads in a version 1 log count as seen', async () => {
+  const stateDir = tempFolder({
+    'audit/audit-000001.jsonl': fs.readFileSync(require.resolve('../fixtures/v1/audit.jsonl')),
+  });
+  const { notes } = await openGate({ stateDir }).gate.review.notesSeen({});
+  expect(notes).toMatchObject([{ agent: 'a', path: 'Secret.md', reads: 1 }]);
 });

@@ -25,6 +25,8 @@ describe('text', () => {
     ['an append after an unended line', 'start', 'start\nagent\n', 'start\nowner', 'start\nowner\nagent'],
     ['neighbouring lines', 'a\nb\n', 'A\nb\n', 'a\nB\n', 'A\nB\n'],
     ['two appends', 'a\n', 'a\nagent\n', 'a\nowner\n', 'a\nowner\nagent\n'],
+    ['an item, and a new section', '# A\n- a\n', '# A\n- a\n- b\n', '# A\n- a\n# B\nc', '# A\n- a\n- b\n# B\nc'],
+    ['an item, and a new paragraph', '- a', '- a\n- b', '- a\n\nowner\n', '- a\n- b\n\nowner\n'],
     ['an append that is there already', 'a\n', 'a\nmilk\n', 'a\nmilk\neggs\n', 'a\nmilk\neggs\n'],
     ['a paragraph in front of the one that goes', 'a\n\nb\n', 'a\n', 'a\n\nowner\n\nb\n', 'a\n\nowner\n'],
     ['line breaks that an editor changed', 'a\r\nb\r\n', 'a\r\nB\r\n', 'a\nb\nc\n', 'a\nB\nc\n'],

@@ -149,17 +149,17 @@ test('proposals, changes and activity can be reviewed', async () => {
   const { owner, call, root } = await withHelper(options);
   for (const content of ['first', 'second']) await call('append', { path: `${content}.md`, content });
   const [first, second] = await until(() => owner.snapshot().proposals.length === 2 && owner.snapshot().proposals);
-  expect(await owner.proposalDiff(first.id)).toMatchObject([
-    { path: 'first.md', diff: expect.stringContaining('+first') },
+  expect((await owner.differences(first.id, {})).items).toMatchObject([
+    { path: 'first.md', lines: [{ pieces: [{ text: 'first', mark: 'added' }] }] },
   ]);
-  await owner.rejectProposal(second.id);
-  await owner.acceptProposal(first.id);
+  await owner.rejectProposals([second.id]);
+  await owner.acceptProposals([first.id]);
   expect(owner.snapshot().proposals).toEqual([]);
   expect(Object.keys(readFiles(root)).filter((name) => /^(first|second)/.test(name))).toEqual(['first.md']);
 
   const { items } = await owner.changes({ agent: 'helper' });
   expect(items).toMatchObject([{ tool: 'append', fileCount: 1, undone: false }]);
-  expect(await owner.changeDiff(items[0])).toHaveLength(1);
+  expect(await owner.differences(items[0], {})).toMatchObject({ total: 1 });
 
   await call('read', { path: 'Private/Diary.md' });
   await call('read', { path: 'Top.md' });
@@ -172,6 +172,25 @@ test('proposals, changes and activity can be reviewed', async () => {
   });
   expect(await owner.activity({ agent: 'other' })).toEqual({ items: [], total: 0 });
   expect(onEvent).toHaveBeenCalledWith(expect.objectContaining({ type: 'tc.acl.denied' }));
+});
+
+test('the log counts repeats, says what was rejected, follows a rename, and puts deletes first', async () => {
+  const options = { files, acl: { writePaths: ['Top.md'] }, ask: ['write'], approvalWaitMs: 0 };
+  const { owner, call } = await withHelper(options);
+  await call('read', { path: 'Top.md' });
+  const add = { tool: 'append', arguments: { path: 'Top.md', content: 'more' } };
+  const operations = [add, { tool: 'delete', arguments: { path: 'Projects/Done/Old.md' } }];
+  const { proposal } = await call('batch', { operations });
+  const [waiting] = await until(() => owner.snapshot().proposals.length > 0 && owner.snapshot().proposals);
+  expect([waiting.files[0].kind, waiting.kinds]).toEqual(['delete', { delete: 1, update: 1 }]);
+  await owner.rejectProposals([proposal]);
+  for (let times = 0; times < 3; times++) await call('write', { path: 'No.md', content: '' });
+  expect((await owner.activity({ refusedOnly: true })).items).toMatchObject([
+    { agent: 'helper', path: 'No.md', code: 'acl_denied', repeats: 3 },
+    { operation: 'batch', code: 'declined' },
+  ]);
+  owner.fileRenamed('Top.md', 'Peak.md');
+  expect((await owner.notesSeen({ path: 'Peak.md' })).items).toMatchObject([{ agent: 'helper', reads: 1, changes: 0 }]);
 });
 
 test('everything that an agent did since a time can be undone', async () => {

@@ -177,7 +177,7 @@ test('the review is by note, deletes and moves first, and shows a conflict with 
   ]);
   owner.write('b.md', '---\nstatus: dropped\n---\n');
   const notes = await review.draft('helper');
-  expect(notes).toMatchObject([
+  expect(notes.map((note) => ({ ...note, ...note.files[0] }))).toMatchObject([
     { kind: 'delete', path: 'd.md' },
     { kind: 'move', path: 'c.md', to: 'e.md' },
     { kind: 'update', path: 'a.md', proposals: ids.slice(0, 2) },

@@ -246,7 +246,12 @@ export function toolArguments({ visible, hidden }) {
         ),
       ),
       history: some(scope, paging),
-      undo: some(fc.record({ change: fc.integer({ min: 1, max: 6 }).map((number) => `c${number}`) }), dry),
+      undo: some(
+        fc
+          .integer({ min: 1, max: 7 })
+          .map((number) => (number < 7 ? { change: `c${number}` } : { since: '2031-03-04' })),
+        dry,
+      ),
       batch: some(fc.record({ operations: fc.array(step, { minLength: 1, maxLength: 2 }) }), rehearsed),
       open: fc.record({ path: readPath }),
       run_command: options({ id: fc.constantFrom('app:fold', 'app:other') }),
@@ -287,7 +292,8 @@ export function calls(world, length) {
         .constantFrom('', 'P', 'Work/', 'Dia')
         .map((value) => ({ ref: { type: 'ref/resource', uri: TEMPLATE }, argument: { name: 'path', value } })),
     ),
-    // The owner brings a note to the front, or another agent works in the hidden part.
+    // The owner answers proposals or brings a note to the front, or another agent works in the hidden part.
+    fc.constantFrom('accept', 'accept', 'reject').map((answer) => ({ door: 'owner', answer })),
     paths.map((path) => ({ door: 'owner', focus: path })),
     body.map((content) => ({ door: 'owner', append: content })),
   );

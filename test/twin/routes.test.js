@@ -78,3 +78,17 @@ test('activity leaves out a refusal at a path that shows nothing, whether or not
   expect(full).toEqual(bare);
   expect(full.entries.map(({ code }) => code)).toEqual(['ok']);
 });
+
+test('activity names the notes that the caller was shown, and not those that hidden ones left room for', async () => {
+  const world = {
+    visible: { 'a.md': 'plum and other words\n' },
+    hidden: { 'Private/Plum.md': 'plum plum\n' },
+    helper: { acl: { readPaths: ['**', '!Private'] } },
+  };
+  const [full, bare] = await inBoth(world, async (call) => {
+    for (const agent of ['diarist', 'helper']) await call('search', { query: 'plum', limit: 1 }, agent);
+    return call('activity');
+  });
+  expect(full).toEqual(bare);
+  expect(full.entries.map(({ seen }) => seen)).toEqual([['a.md'], undefined]);
+});

@@ -74,6 +74,12 @@ export async function openTwin(world, withHidden) {
   const served = serveStdio(gate, gate.localCaller('helper'), input, output);
   const lines = createInterface({ input: output })[Symbol.asyncIterator]();
 
+  /** A refusal that only one of the twins meets shows in the agent's later replies. */
+  async function answerOldest(answer) {
+    const asked = gate.review.proposals().filter(({ kind }) => kind === 'ask');
+    await gate.review[answer](asked.slice(0, answer === 'accept' ? 3 : 1).map(({ id }) => id)).catch(() => undefined);
+  }
+
   /** The whole reply, byte for byte. */
   async function send({
     door,
@@ -84,7 +90,8 @@ export async function openTwin(world, withHidden) {
     ...owner
   }) {
     if (door === 'owner') {
-      if (owner.focus) app.active = fs.existsSync(at(owner.focus)) ? owner.focus : undefined;
+      if (owner.answer) await answerOldest(owner.answer);
+      else if (owner.focus) app.active = fs.existsSync(at(owner.focus)) ? owner.focus : undefined;
       else if (withHidden) await call('append', { path: 'Private/Other.md', content: owner.append }, 'diarist');
       return '';
     }

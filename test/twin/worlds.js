@@ -135,7 +135,7 @@ export const world = fc
     policy: fc.constantFrom(...POLICIES),
     files: fc.array(file, { minLength: 25, maxLength: 45 }),
     secrets: fc.array(fc.tuple(name, body, secretly), { minLength: 1, maxLength: 3 }),
-    ask: fc.constantFrom([], [], [], ['delete', 'execute']),
+    ask: fc.constantFrom([], [], [], ['delete', 'execute'], ['write', 'delete', 'bulk', 'execute']),
     meaning: fc.boolean(),
   })
   .map(({ policy, files, secrets, ask, meaning }) => {

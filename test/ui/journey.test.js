@@ -67,7 +67,7 @@ describeInChromium('the owner, against a running service', () => {
     const reply = call('edit', { path: 'Projects/Plan.md', old_text: 'plums', new_text: 'pears' });
     await shows(page.locator('.status-bar'), '1 proposal');
     await page.locator('.status-bar').getByRole('button').click();
-    await shows(pane, '-Plant plums.\n+Plant pears.');
+    await shows(pane, 'Plant plumspears.');
     expect(plan()).toBe(FILES['Projects/Plan.md']);
     await press(pane, 'Accept');
     expect(await reply).not.toHaveProperty('code');
@@ -192,25 +192,32 @@ describeInChromium('the owner, against a running service', () => {
     await press(pane.getByRole('listitem').filter({ hasText: 'Create D.md' }), 'Undo');
     await shows(page.locator('.notice-container'), 'D.md');
     await pane.getByRole('listitem').filter({ hasText: 'Create B.md' }).getByLabel('all later changes').click();
+    await shows(dialog, /3 changes to undo[^]*Create D.md[^]*Create B.md/);
     await press(dialog, 'Undo changes');
     await shows(dialog, /Undid 2 changes, and left 1:[^]*D\.md/);
     expect(Object.keys(readFiles(root)).filter((name) => /^\w\.md$/.test(name))).toEqual(['A.md', 'D.md']);
   });
 
-  test('answers one proposal with a double click or a repeated Enter, and never the next', async () => {
+  test('answers one proposal with a double click, a repeated Enter or a held key, and never the next', async () => {
     const agents = [{ ...WRITER.agents[0], ask: ['write'] }];
-    const { page, pane, host, owner, callAs } = await launch({ files: FILES, settings: { agents } });
+    const { page, pane, dialog, host, owner, callAs } = await launch({
+      files: FILES,
+      settings: { agents },
+      approvalWaitMs: 0,
+    });
     const call = await callAs('writer');
-    const replies = ['A', 'B'].map((name) => call('write', { path: `${name}.md`, content: name }));
+    for (const name of ['A', 'B']) await call('write', { path: `${name}.md`, content: name });
     await shows(page.locator('.status-bar'), '2 proposals');
     await host('command', 'open-activity');
-    const accept = pane.getByRole('button', { name: 'Accept' });
+    const accept = pane.getByRole('button', { name: 'Accept', exact: true });
     await accept.first().click();
     await shows(pane, 'Proposals (1)');
     await page.keyboard.press('Enter');
     await accept.last().dispatchEvent('click', { detail: 2 });
+    await page.locator('.vault-gate-card').dispatchEvent('keydown', { key: 'a', repeat: true });
     await press(pane, 'Reject');
-    expect((await Promise.all(replies)).filter(({ code }) => code === 'declined')).toHaveLength(1);
+    await press(dialog, 'Reject');
+    await shows(pane, 'Nothing waits');
     expect((await owner.changes()).total).toBe(1);
   });
 });

@@ -73,7 +73,7 @@ describeInChromium('at scale', () => {
     const { page, pane, host } = await showUi(owner);
     await host('command', 'open-activity');
     await pane.getByText('Differences').click();
-    await shows(pane, /xend\n[^]*1–50 of 30,004/);
+    await shows(pane, /xend\n[^]*1–50 of 30,003/);
     expect(await elements(page)).toBeLessThan(MOST_ELEMENTS);
   });
 });

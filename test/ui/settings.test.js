@@ -153,8 +153,9 @@ describeInChromium('the settings', () => {
     const reply = (await callAs('helper'))('append', { path: note, content: `Text ${markup}` });
     await asText(page.locator('.notice-container'), note);
     await host('command', 'open-activity');
-    await asText(pane, `+Text ${markup}`);
+    await asText(pane, `Text ${markup}`);
     await press(pane, 'Reject');
+    await press(dialog, 'Reject');
     expect(await reply).toMatchObject({ code: 'declined' });
     await pane.getByRole('tab', { name: 'Calls' }).click();
     await asText(pane, `append ${note}`);

@@ -43,14 +43,21 @@ async function startBrowser() {
 }
 
 /** A real service on a temporary vault. `settings` is an object or the file's text. */
-export async function startService({ files, root = tempFolder(files), settings = {} } = {}) {
+export async function startService({ files, root = tempFolder(files), settings = {}, ...options } = {}) {
   const settingsFile = path.join(root, '.obsidian/plugins/vault-gate/data.json');
   fs.mkdirSync(path.dirname(settingsFile), { recursive: true });
   fs.writeFileSync(
     settingsFile,
     typeof settings === 'string' ? settings : JSON.stringify({ rateLimits: RAISED_LIMITS, ...settings }),
   );
-  const owner = new VaultService({ root, name: 'Vault', settingsFile, host: { configDir: '.obsidian' }, onEvent() {} });
+  const owner = new VaultService({
+    root,
+    name: 'Vault',
+    settingsFile,
+    host: { configDir: '.obsidian' },
+    onEvent() {},
+    ...options,
+  });
   onCleanUp(() => owner.stop());
   await owner.start();
   const callAs = async (agent) => {

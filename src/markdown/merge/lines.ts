@@ -23,7 +23,7 @@ const HEADING = /^#{1,6}[ \t]/;
 /**
  * Makes the change in `current`, or throws a `MergeConflict`. Lines are compared without their breaks, and those of
  * `current` keep theirs. Changes to neighbouring lines merge. Where both sides add lines at one place, the change's
- * come second, unless they are there already.
+ * come second, unless they are there already or would then leave their section or block.
  */
 export function mergeLines(texts: Sides): string {
   if (texts.current === texts.base) return texts.wanted;
@@ -62,6 +62,7 @@ function rebased(sides: Sides<string[]>): Hunk[] {
       other = theirs[next] = slidOut(sides, other, ours, theirs[next + 1]?.start, theirs[next - 1]?.end);
       if (isMadeBy(sides, ours, other)) isMade = true;
       else if (other.end > ours.start && other.start >= ours.end) break;
+      else if (comesFirst(sides, ours, other)) break;
       else if (other.end > ours.start || losesHeading(sides, ours, other)) throw conflictOf(sides, ours, other);
       shift = other.to - other.end;
     }
@@ -89,6 +90,16 @@ function isMadeBy({ wanted, current }: Sides<string[]>, ours: Hunk, other: Hunk)
   const [mine, theirs] = [wanted.slice(ours.from, ours.to), current.slice(other.from, other.to)];
   if (!mine.some(Boolean)) return isSame(mine, theirs);
   return `\n${theirs.join('\n')}\n`.includes(`\n${mine.join('\n')}\n`);
+}
+
+/** Whether both sides add lines at one place, and the other's would part the change's from what they continue. */
+function comesFirst({ base, wanted, current }: Sides<string[]>, ours: Hunk, other: Hunk): boolean {
+  if (ours.start === 0 || [ours.end, other.start, other.end].some((line) => line !== ours.start)) return false;
+  const [mine, theirs] = [wanted.slice(ours.from, ours.to), current.slice(other.from, other.to)];
+  if (HEADING.test(mine.find(Boolean) ?? '# ')) return false;
+  return (
+    theirs.some((line) => HEADING.test(line)) || (theirs[0] === '' && mine[0] !== '' && base[ours.start - 1] !== '')
+  );
 }
 
 /** Lines added to the end of a section that is gone would join the section before it. */

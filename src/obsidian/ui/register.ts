@@ -1,6 +1,7 @@
 import { Notice, type Plugin } from 'obsidian';
 import type { Owner } from '../../owner/api';
 import { diskPath } from '../disk-path';
+import { addReadersItem } from './activity/notes';
 import { ACTIVITY_VIEW, ActivityPane, openActivity } from './activity/pane';
 import { openUndoSince } from './activity/undo-since';
 import { openAddAgent } from './agents/agent-dialog';
@@ -23,6 +24,7 @@ export function registerUi(plugin: Plugin, owner: Owner): void {
   plugin.registerView(ACTIVITY_VIEW, (leaf) => new ActivityPane(leaf, ui));
   const marks = new ExplorerMarks(plugin, ui);
   plugin.registerEvent(workspace.on('file-menu', (menu, file) => addHideItem(ui, marks, menu, [file])));
+  plugin.registerEvent(workspace.on('file-menu', (menu, file) => addReadersItem(ui, menu, file)));
   plugin.registerEvent(workspace.on('files-menu', (menu, files) => addHideItem(ui, marks, menu, files)));
   drawStatusBar(ui, plugin.addStatusBarItem());
   announceAlerts(ui);

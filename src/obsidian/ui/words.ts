@@ -30,6 +30,7 @@ export function agentIn({ agents }: Snapshot, id: string | undefined): AgentSumm
 
 export function agentName(snapshot: Snapshot, id: string): string {
   if (id === OWNER) return 'You';
+  if (id === '') return 'Unknown caller';
   return agentIn(snapshot, id)?.name ?? (id === 'stdio' ? 'Command line' : id);
 }
 
@@ -39,14 +40,15 @@ export function touchTitle({ kind, path, to }: Touch): string {
   return `${VERBS[kind]} ${path}${to === undefined ? '' : ` to ${to}`}`;
 }
 
-/** What a change or proposal does, in a line. */
-export function workTitle({
-  files,
-  fileCount,
-  action,
-}: Pick<ProposalSummary, 'files' | 'fileCount' | 'action'>): string {
+/** What a change or proposal does, in a line: its gravest step, and how many others there are of each kind. */
+export function workTitle({ files, kinds, action }: Pick<ProposalSummary, 'files' | 'kinds' | 'action'>): string {
   if (action) return action.kind === 'open' ? `Open ${action.path}` : `Run the command ${action.id}`;
   const [first] = files;
   if (!first) return 'Change nothing';
-  return touchTitle(first) + (fileCount > 1 ? `, and change ${count(fileCount - 1, 'more file')}` : '');
+  const others = (['delete', 'move', 'create', 'update'] as const).flatMap((kind) => {
+    const isFirst = kind === first.kind;
+    const number = (kinds[kind] ?? 0) - Number(isFirst);
+    return number > 0 ? `${VERBS[kind].toLowerCase()} ${count(number, isFirst ? 'more file' : 'file')}` : [];
+  });
+  return [touchTitle(first), ...others].join(', ');
 }

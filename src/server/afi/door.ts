@@ -70,7 +70,9 @@ export async function serveSearch(exchange: AgentExchange): Promise<void> {
 
 export async function serveRead(exchange: AgentExchange): Promise<void> {
   const { request, response } = exchange;
-  const { bytes, contentType, revision } = await run(exchange, afiRead, parametersOf(exchange.query));
+  const { bytes, contentType, revision, ...rest } = await run(exchange, afiRead, parametersOf(exchange.query));
+  // A file's bytes have no room for what other replies say of the caller's draft.
+  if ('draft' in rest) response.setHeader('Vault-Gate-Draft', String(rest.draft));
   const etag = `"${revision}"`;
   const type = contentType.startsWith('text/') && isUtf8(bytes) ? `${contentType}; charset=utf-8` : contentType;
   const headers = { ...INERT, 'Content-Type': type, 'Accept-Ranges': 'bytes', ETag: etag };

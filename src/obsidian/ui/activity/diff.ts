@@ -1,59 +1,94 @@
-import type { FileDiff } from '../../../owner/api';
-import { fixedList, PagedList, sliceOf } from '../parts/list';
+import type { Difference, FileDifference, Piece, Problem, Row, Work } from '../../../owner/api';
+import { fixedList, PagedList } from '../parts/list';
 import type { Ui } from '../ui';
-import { touchTitle } from '../words';
+import { quoted, touchTitle } from '../words';
 
-const PIECE_LENGTH = 1000;
-const PIECE = new RegExp(`[^]{1,${PIECE_LENGTH}}`, 'gu');
-
-const KINDS = new Map([
-  ['+', 'is-added'],
-  ['-', 'is-removed'],
-  ['@', 'is-place'],
-  ['\\', 'is-place'],
-]);
-
-/** A whole line, or part of a long one. */
-type Piece = string | { mark: string; text: string };
+const ROW_LENGTH = 1000;
+const PART = new RegExp(`[^]{1,${ROW_LENGTH}}`, 'gu');
+const TAGS = { added: 'ins', removed: 'del' } as const;
 
 /** A long line goes on in the next row. Nothing is cut, as the owner must be able to read all that they accept. */
-function piecesOf(diff: string): Piece[] {
-  const pieces: Piece[] = [];
-  for (const line of diff.split('\n')) {
-    if (line.length > PIECE_LENGTH)
-      for (const [text] of line.matchAll(PIECE)) pieces.push({ mark: line.charAt(0), text });
-    else if (line !== '') pieces.push(line);
+function shortRows(row: Row): Row[] {
+  const rows: Row[] = [{ ...row, pieces: [] }];
+  let length = 0;
+  for (const { text, mark } of row.pieces) {
+    for (const part of text.match(PART) ?? []) {
+      if ((length += part.length) > ROW_LENGTH) {
+        rows.push({ mark: row.mark, pieces: [] });
+        length = part.length;
+      }
+      rows.at(-1)?.pieces.push({ text: part, mark });
+    }
   }
-  return pieces;
+  return rows;
 }
 
-function drawPiece(el: HTMLElement, piece: Piece): void {
-  const { mark, text } = typeof piece === 'string' ? { mark: piece.charAt(0), text: piece } : piece;
-  const place = mark === '@' && /\+(\d+)/.exec(text);
-  el.addClass(KINDS.get(mark) ?? 'is-same');
-  el.setText(place ? `Line ${Math.max(1, Number(place[1]))}` : text);
+function drawPieces(el: HTMLElement, pieces: Piece[]): void {
+  for (const { text, mark } of pieces) el.createEl(mark ? TAGS[mark] : 'span', { text });
 }
 
-/** Fetches the diff when it is first unfolded. */
-export function foldedDiff(ui: Ui, parent: HTMLElement, fetch: () => Promise<FileDiff[]>, open: boolean): void {
-  const detailsEl = parent.createEl('details', 'vault-gate-diff');
-  detailsEl.createEl('summary', { text: 'Differences' });
-  let files: FileDiff[] = [];
-  const list = new PagedList<FileDiff>(
-    ui,
-    detailsEl,
-    async (page) => sliceOf(files.length > 0 ? files : (files = await fetch()), page),
-    {
-      label: 'Files',
-      cls: 'vault-gate-diff-files',
-      pageSize: 5,
-      key: (file) => `${files.indexOf(file)}`,
-      row: (el, file, row) => {
-        if (files.length > 1 || file.diff === '') el.createDiv({ cls: 'vault-gate-detail', text: touchTitle(file) });
-        fixedList(row, el, piecesOf(file.diff), { label: 'Lines', cls: 'vault-gate-diff-lines', row: drawPiece });
-      },
+function drawLine(el: HTMLElement, { line, mark, pieces }: Row): void {
+  if (line !== undefined && line > 1)
+    el.createDiv({ cls: 'vault-gate-place', text: `From line ${line.toLocaleString()}` });
+  drawPieces(el.createDiv(`vault-gate-line${mark ? ` is-${mark}` : ''}`), pieces);
+}
+
+function drawProperty(el: HTMLElement, { name = '', mark, pieces }: Row): void {
+  drawPieces(el.createDiv('vault-gate-property-name'), [{ text: name, mark }]);
+  const shown = pieces.map((piece) => ({ ...piece, text: piece.text || 'empty' }));
+  drawPieces(el.createDiv('vault-gate-property-values'), shown);
+}
+
+export function drawDifference(ui: Ui, parent: HTMLElement, { properties, lines, remark }: Difference): void {
+  if (remark) parent.createDiv({ cls: 'vault-gate-detail', text: remark });
+  if (properties.length > 0) {
+    parent.createDiv({ cls: 'vault-gate-place', text: 'Properties' });
+    fixedList(ui, parent, properties, { label: 'Properties', cls: 'vault-gate-properties', row: drawProperty });
+  }
+  if (lines.length > 0)
+    fixedList(ui, parent, lines.flatMap(shortRows), { label: 'Lines', cls: 'vault-gate-diff-lines', row: drawLine });
+}
+
+/** Says what the colours mean. */
+export function drawLegend(parent: HTMLElement): void {
+  const el = parent.createDiv('vault-gate-detail vault-gate-legend');
+  el.createEl('ins', { text: 'Green' });
+  el.appendText(' is added. ');
+  el.createEl('del', { text: 'Red' });
+  el.appendText(' is removed.');
+}
+
+/** Why a proposal cannot be accepted, with both versions where two clash. */
+export function drawProblem(parent: HTMLElement, { message, clash }: Problem): void {
+  const el = parent.createDiv('vault-gate-alert vault-gate-problem');
+  el.createDiv({ cls: 'vault-gate-title', text: `Cannot be accepted. ${message}` });
+  if (!clash) return;
+  const subject = clash.property === undefined ? 'The note' : quoted(clash.property);
+  const version = (label: string, text: string): void => {
+    el.createDiv({ cls: 'vault-gate-detail', text: label });
+    el.createDiv({ cls: 'vault-gate-version', text: text || 'Nothing' });
+  };
+  version(`${subject} now has`, clash.current);
+  if (clash.wanted === undefined) el.createDiv({ cls: 'vault-gate-detail', text: 'The agent would delete it.' });
+  else version('The agent proposes', clash.wanted);
+}
+
+/** The differences of each file of a change or proposal. Gives the function that loads them. */
+export function fileDifferences(ui: Ui, parent: HTMLElement, work: Work, titled: boolean): () => void {
+  return new PagedList<FileDifference>(ui, parent, (page) => ui.owner.differences(work, page), {
+    label: 'Files',
+    cls: 'vault-gate-diff-files',
+    pageSize: 10,
+    row: (el, file, row) => {
+      if (titled || file.kind === 'move') el.createDiv({ cls: 'vault-gate-detail', text: touchTitle(file) });
+      drawDifference(row, el, file);
     },
-  );
-  detailsEl.addEventListener('toggle', list.refresh);
-  detailsEl.open = open;
+  }).refresh;
+}
+
+/** A part that is filled when it is first unfolded. */
+export function folded(parent: HTMLElement, summary: string, fill: (el: HTMLElement) => void): void {
+  const el = parent.createEl('details', 'vault-gate-diff');
+  el.createEl('summary', { text: summary });
+  el.addEventListener('toggle', () => fill(el), { once: true });
 }

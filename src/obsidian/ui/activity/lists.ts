@@ -1,11 +1,10 @@
-import type { AuditEntry, ChangeSummary, ProposalSummary } from '../../../owner/api';
-import { findCommand } from '../../internals';
+import type { AuditEntry, ChangeSummary } from '../../../owner/api';
 import { button, checkbox, iconButton } from '../parts/buttons';
-import { liveList, PagedList, rowParts } from '../parts/list';
+import { PagedList, rowParts } from '../parts/list';
 import { plainReason } from '../reasons';
 import type { Ui } from '../ui';
-import { agentName, when, workTitle } from '../words';
-import { foldedDiff } from './diff';
+import { agentName, count, when, workTitle } from '../words';
+import { fileDifferences, folded } from './diff';
 import { openUndoSince } from './undo-since';
 
 const OUTCOMES = new Map([
@@ -25,27 +24,6 @@ const OUTCOMES = new Map([
 
 function byline(ui: Ui, { agent, time }: { agent: string; time: number }): string {
   return `${agentName(ui.snapshot, agent)} · ${when(time)}`;
-}
-
-export function proposalList(ui: Ui, parent: HTMLElement, agent?: string): void {
-  liveList(ui, parent, ({ proposals }) => proposals.filter((each) => agent === undefined || each.agent === agent), {
-    label: 'Proposals',
-    empty: 'Nothing waits for your answer.',
-    pageSize: 5,
-    key: ({ id }) => id,
-    row: proposalRow,
-  });
-}
-
-function proposalRow(el: HTMLElement, proposal: ProposalSummary, ui: Ui): void {
-  const { id, action, kind } = proposal;
-  const command = action?.kind === 'command' ? findCommand(ui.app, action.id) : undefined;
-  const title = command ? `Run the command ${command.name}` : workTitle(proposal);
-  rowParts(el, title, byline(ui, proposal) + (kind === 'repair' ? ' · repairs links after a move' : ''));
-  if (proposal.fileCount > 0) foldedDiff(ui, el, () => ui.owner.proposalDiff(id), true);
-  const buttonsEl = el.createDiv('vault-gate-buttons');
-  button(ui, buttonsEl, 'Accept', () => ui.owner.acceptProposal(id)).setCta();
-  button(ui, buttonsEl, 'Reject', () => ui.owner.rejectProposal(id));
 }
 
 export function changeList(ui: Ui, parent: HTMLElement, agent?: string): void {
@@ -68,7 +46,7 @@ function changeRow(el: HTMLElement, change: ChangeSummary, ui: Ui): (change: Cha
   iconButton(ui, buttonsEl, 'history', 'Undo this and all later changes of this agent', () =>
     openUndoSince(ui, change),
   );
-  foldedDiff(ui, el, () => ui.owner.changeDiff(reference), false);
+  folded(el, 'Differences', (inside) => fileDifferences(ui, inside, reference, change.fileCount > 1)());
   return ({ undone }) => {
     if (undone && undo.buttonEl.isActiveElement()) el.querySelector('summary')?.focus();
     undo.buttonEl.toggle(!undone);
@@ -89,14 +67,22 @@ export function callList(ui: Ui, parent: HTMLElement, agent?: string): void {
       row: callRow,
     },
   );
-  ui.follow(({ versions }) => versions.activity, list.refresh);
+  ui.follow(({ versions }) => [versions.activity, versions.changes], list.refresh);
 }
 
 function callRow(el: HTMLElement, call: AuditEntry, ui: Ui): void {
   const { titleEl, detailEl, buttonsEl } = rowParts(el, '', byline(ui, call));
   titleEl.createSpan({ cls: 'vault-gate-operation', text: call.operation });
   if (call.path) titleEl.appendText(` ${call.path}`);
-  if (call.code !== 'ok')
-    buttonsEl.createSpan({ cls: 'vault-gate-badge mod-refused', text: OUTCOMES.get(call.code) ?? call.code });
+  const { code, repeats = 1, seen = [], moreSeen = 0 } = call;
+  const outcome = (OUTCOMES.get(code) ?? code) + (repeats > 1 ? ` ${repeats.toLocaleString()}×` : '');
+  if (code !== 'ok') buttonsEl.createSpan({ cls: 'vault-gate-badge mod-refused', text: outcome });
+  else if (call.proposal && !call.change) buttonsEl.createSpan({ cls: 'vault-gate-badge', text: 'Proposed' });
+  if (seen.some((path) => path !== call.path)) {
+    folded(el, `Showed ${count(seen.length + moreSeen, 'note')}`, (inside) => {
+      for (const text of seen) inside.createDiv({ cls: 'vault-gate-detail', text });
+      if (moreSeen > 0) inside.createDiv({ cls: 'vault-gate-detail', text: `and ${moreSeen.toLocaleString()} more` });
+    });
+  }
   if (call.reason) detailEl.createDiv({ text: plainReason(call.denial ?? call.reason) });
 }

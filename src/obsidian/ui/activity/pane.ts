@@ -4,12 +4,14 @@ import { button } from '../parts/buttons';
 import { uniqueId } from '../parts/elements';
 import { fillDropdown } from '../parts/rows';
 import type { Ui } from '../ui';
-import { callList, changeList, proposalList } from './lists';
+import { draftList } from './drafts';
+import { callList, changeList } from './lists';
+import { noteList } from './notes';
 import { openUndoSince } from './undo-since';
 
 export const ACTIVITY_VIEW = 'vault-gate-activity';
 
-const LISTS = { Proposals: proposalList, Changes: changeList, Calls: callList };
+const LISTS = { Proposals: draftList, Changes: changeList, Notes: noteList, Calls: callList };
 type Tab = keyof typeof LISTS;
 const TABS = Object.keys(LISTS) as Tab[];
 
@@ -18,7 +20,7 @@ export async function openActivity({ app, snapshot }: Ui, tab?: Tab): Promise<vo
   const leaf = await app.workspace.ensureSideLeaf(ACTIVITY_VIEW, 'right', { active: true, reveal: true });
   await leaf.loadIfDeferred();
   tab ??= snapshot.proposals.length > 0 ? 'Proposals' : undefined;
-  if (tab && leaf.view instanceof ActivityPane) leaf.view.show(tab);
+  if (tab && leaf.view instanceof ActivityPane) leaf.view.show(tab, { focus: true });
 }
 
 export class ActivityPane extends ItemView {
@@ -63,7 +65,8 @@ export class ActivityPane extends ItemView {
     this.contentEl.empty();
   }
 
-  show(tab: Tab): void {
+  /** With `focus`, the arrow keys lead into the list at once. */
+  show(tab: Tab, { focus = false } = {}): void {
     if (!this.ui || !this.panelEl) return;
     this.tab = tab;
     for (const [name, el] of this.tabEls)
@@ -73,6 +76,7 @@ export class ActivityPane extends ItemView {
     this.panelEl.empty();
     this.panel = this.ui.part();
     LISTS[tab](this.panel, this.panelEl, this.agent);
+    if (focus) this.tabEls.get(tab)?.focus();
   }
 
   private drawTabs(ui: Ui): void {
@@ -80,7 +84,12 @@ export class ActivityPane extends ItemView {
     for (const [index, tab] of TABS.entries()) {
       const el = listEl.createEl('button', { cls: 'vault-gate-tab', text: tab, attr: { role: 'tab', id: uniqueId() } });
       el.addEventListener('click', () => this.show(tab));
-      el.addEventListener('keydown', ({ key }) => {
+      el.addEventListener('keydown', (event) => {
+        const { key } = event;
+        if (key === 'ArrowDown') {
+          event.preventDefault();
+          this.panelEl?.querySelector<HTMLElement>('.vault-gate-card')?.focus();
+        }
         const step = key === 'ArrowRight' ? 1 : key === 'ArrowLeft' ? -1 : 0;
         const next = TABS.at((index + step) % TABS.length);
         if (step === 0 || !next) return;

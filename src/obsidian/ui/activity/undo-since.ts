@@ -1,42 +1,60 @@
 import moment from 'moment';
 import { Setting } from 'obsidian';
+import type { ChangeSummary } from '../../../owner/api';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
-import { fixedList, rowParts } from '../parts/list';
+import { updateText } from '../parts/elements';
+import { fixedList, PagedList, rowParts, sliceOf } from '../parts/list';
 import { choice } from '../parts/rows';
 import type { Ui } from '../ui';
-import { agentName, count } from '../words';
+import { agentName, count, when, workTitle } from '../words';
+import { fileDifferences, folded } from './diff';
 
 const HOUR_MS = 3_600_000;
 
-/** `from` may name an agent that has been removed. Its time holds to the millisecond until the owner picks another. */
+/**
+ * Lists what would be undone, and undoes only that list. `from` may name an agent that has been removed. Its time holds
+ * to the millisecond until the owner picks another.
+ */
 export function openUndoSince(parent: Ui, from: { agent?: string; time?: number } = {}): void {
-  const ids = [
-    ...new Set([
-      ...(from.agent === undefined ? [] : [from.agent]),
-      ...parent.snapshot.agents.map(({ id }) => id),
-      'stdio',
-    ]),
-  ];
+  const ids = new Set([from.agent ?? '', ...parent.snapshot.agents.map(({ id }) => id), 'stdio']);
   openDialog(parent, 'Undo an agent’s changes', (dialog) => {
     const { ui, bodyEl } = dialog;
-    let [agent = ''] = ids;
-    let time = from.time ?? Date.now() - HOUR_MS;
-    bodyEl.createEl('p', {
-      cls: 'vault-gate-detail',
-      text: 'Later work is never discarded: a change that it depends on is left.',
-    });
-    const names = ids.map((id): [string, string] => [id, agentName(ui.snapshot, id)]);
-    choice(bodyEl, 'Agent', names, agent, (id) => (agent = id));
+    let { agent = '', time = Date.now() - HOUR_MS } = from;
+    let shown: { agent: string; time: number; changes: ChangeSummary[] } | undefined;
+    const names = [...ids].map((id): [string, string] => [id, id ? agentName(ui.snapshot, id) : 'Choose an agent']);
+    choice(bodyEl, 'Agent', names, agent, (id) => ((agent = id), list.restart()));
     const attr = { step: 1, 'aria-label': 'Since' };
     const input = new Setting(bodyEl).setName('Since').controlEl.createEl('input', { type: 'datetime-local', attr });
     input.value = moment(time).format(moment.HTML5_FMT.DATETIME_LOCAL_SECONDS);
-    input.addEventListener('input', () => (time = new Date(input.value).getTime()));
+    input.addEventListener('input', () => ((time = new Date(input.value).getTime()), list.restart()));
     const resultEl = bodyEl.createDiv({ attr: { role: 'status' } });
+    const headingEl = bodyEl.createEl('p');
+
+    const load = async (): Promise<ChangeSummary[]> => {
+      const asked = { agent, time };
+      const changes = agent === '' || Number.isNaN(time) ? [] : await ui.owner.changesSince(agent, time);
+      shown = { ...asked, changes };
+      const some = `${count(changes.length, 'change')} to undo, the latest first. One that later work depends on is left.`;
+      const none = Number.isNaN(asked.time) ? 'Give a whole date and time.' : 'Nothing to undo since then.';
+      updateText(headingEl, changes.length > 0 ? some : asked.agent && none);
+      buttonEl.toggle(changes.length > 0);
+      return changes;
+    };
+    const list = new PagedList(ui, bodyEl, async (page) => sliceOf(await load(), page), {
+      label: 'Changes to undo',
+      pageSize: 20,
+      row: (el, change, row) => {
+        const work = { agent: change.agent, id: change.id };
+        rowParts(el, workTitle(change), when(change.time));
+        folded(el, 'Differences', (inside) => fileDifferences(row, inside, work, change.fileCount > 1)());
+      },
+    });
 
     const undo = async (): Promise<void> => {
-      if (Number.isNaN(time)) throw new Error('Give a whole date and time.');
-      const { undone, refused } = await ui.owner.undoSince(agent, time);
+      if (shown?.agent !== agent || shown.time !== time) return;
+      const listed = shown.changes.map((change) => ({ agent: change.agent, id: change.id }));
+      const { undone, refused } = await ui.owner.undoSince(agent, time, listed);
       const left = refused.length > 0 ? `, and left ${refused.length.toLocaleString()}:` : '.';
       resultEl.empty();
       resultEl.createEl('p', { text: `Undid ${count(undone, 'change')}${left}` });
@@ -45,8 +63,11 @@ export function openUndoSince(parent: Ui, from: { agent?: string; time?: number 
         pageSize: 10,
         row: (el, { reason }) => void rowParts(el, '', reason),
       });
+      list.restart();
     };
-    button(ui, dialog.buttonsEl, 'Undo changes', undo).setCta();
+    const { buttonEl } = button(ui, dialog.buttonsEl, 'Undo changes', undo).setCta();
+    buttonEl.hide();
     dialog.addButton('Close');
+    list.refresh();
   });
 }
