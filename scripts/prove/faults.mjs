@@ -78,10 +78,10 @@ const [KEPT, LEVELS] = ['test/owner/kept-settings', 'test/owner/levels'];
 
 /** Checks whose removal some test must notice. */
 export const GUARDS = [
-  fault('containment in the vault', 'disk/disk', '!file?.startsWith(this.prefix)', '!file', DISK),
+  fault('containment in the vault', 'disk/locator', '!file?.startsWith(this.prefix)', '!file', DISK),
   fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, located.file)', 'true', DISK),
   fault('regular files only', 'disk/disk', '!stats.isFile()', 'false', DISK),
-  fault('case on a disk that masks it', 'disk/disk', 'this.masksCase &&', 'false &&', DISK),
+  fault('case on a disk that masks it', 'disk/locator', 'this.masksCase &&', 'false &&', DISK),
   fault('a hold in the index', 'index/open-file', 'holds.denial(access, file.path) ??', '', HOLDS),
   fault('a hold on the first read', 'gate/dispatch', 'await hiding.confirm();', '', HOLDS),
   fault('a version that is gone before it is judged', 'hiding/surveyor', 'this.onFleeting();', ';', HOLDS),

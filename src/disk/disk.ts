@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import { sep } from 'node:path';
-import { GateError, systemCode } from '../base/errors';
-import { foldCase } from '../base/paths';
+import { systemCode } from '../base/errors';
 import { briefly } from '../base/retry';
 import { identityOf, isSameFile } from './identity';
+import { Locator, type Located } from './locator';
 import { mayBePlaceholder, Placeholders } from './placeholders';
 import {
   close,
@@ -12,19 +11,11 @@ import {
   openInBackground,
   readBytes,
   readBytesInBackground,
-  readdir,
   unless,
-  unlessAbsent,
   unlessOutOfReach,
 } from './system';
 
-/** A file or folder inside the vault, with every link resolved. */
-export interface Located {
-  /** Vault-relative and in NFC: what the ACL judges. */
-  path: string;
-  /** Absolute, as the disk spells it. */
-  file: string;
-}
+export type { Located };
 
 export interface DiskFile {
   /** The real path, which differs from the one asked for when that leads through a symlink. */
@@ -65,51 +56,31 @@ export class Disk {
   onHardLink?: (path: string) => void;
   /** Set once a rename that only changes letter case has done nothing, as both names were taken for one file. */
   skipsCaseRenames = false;
-  private readonly prefix: string;
+  private readonly locator: Locator;
   /** False on a drive that makes up a new number each time it is asked. */
   private readonly keepsInodes: boolean;
   private readonly placeholders = new Placeholders<DiskFile>();
-  private masks?: boolean;
   private readonly namesDescriptors = process.platform === 'linux' && fs.existsSync('/proc/self/fd');
-  private resolve: (file: string) => string = (file) => fs.realpathSync.native(file);
 
   constructor(root: string) {
-    if (!unlessAbsent(() => briefly(() => fs.statSync(root)))?.isDirectory()) {
-      throw new GateError('invalid_argument', `The vault folder ${JSON.stringify(root)} does not exist.`);
-    }
-    try {
-      this.root = this.resolve(root);
-    } catch {
-      // As on rclone's drives. Node's own realpath follows every link, but repeats the spelling that it is given.
-      this.resolve = (file) => fs.realpathSync(file);
-      this.masks = true;
-      this.root = this.resolve(root);
-    }
-    this.prefix = this.root.endsWith(sep) ? this.root : this.root + sep;
-    this.keepsInodes = briefly(() => lstatExactly(this.root)?.ino === lstatExactly(this.root)?.ino);
+    this.locator = new Locator(root);
+    this.root = this.locator.root;
+    this.keepsInodes = new Set([1, 2].map(() => briefly(() => lstatExactly(this.root)?.ino))).size === 1;
   }
 
   /** Where `path` really leads, if that is in the vault. Letter case counts, on every platform alike. */
   locate(path: string): Located | undefined {
-    return unlessOutOfReach(() => this.follow(path));
+    return unlessOutOfReach(() => this.locator.follow(path));
   }
 
   /** Like `locate`, but through no symlink, and a folder that may not be entered is an error. */
   locateExactly(path: string): Located | undefined {
-    const located = this.follow(path);
+    const located = this.locator.follow(path);
     return located?.path === path ? located : undefined;
   }
 
-  /** True on a disk that ignores case but whose `realpath` repeats the spelling asked for: exFAT and NTFS under Linux. */
   get masksCase(): boolean {
-    if (this.masks !== undefined) return this.masks;
-    const names = readdir(this.root);
-    const swapped = names
-      .flatMap((name) => [name.toUpperCase(), name.toLowerCase()])
-      .find((name) => !names.includes(name));
-    // A vault with no letter in any name yet cannot tell.
-    if (swapped === undefined) return false;
-    return (this.masks = this.realpath(this.prefix + swapped) === this.prefix + swapped);
+    return this.locator.masksCase;
   }
 
   /**
@@ -200,7 +171,7 @@ export class Disk {
   private placeholder(located: Located, maxBytes: number): DiskFile | undefined {
     const named = lstat(located.file);
     if (!named?.isFile() || named.nlink !== 1 || !mayBePlaceholder(named)) return undefined;
-    if (!this.isSamePath(this.realpath(located.file), located.file)) return undefined;
+    if (!this.locator.leadsToItself(located.file)) return undefined;
     const stats = named.size > maxBytes ? lstatExactly(located.file) : undefined;
     if (stats) return this.describe(located, stats, undefined);
     return this.placeholders.downloaded(located.file, named, () => this.readInBackground(located, maxBytes));
@@ -224,7 +195,7 @@ export class Disk {
   }
 
   private describe({ path, file }: Located, stats: fs.BigIntStats, bytes: Buffer | undefined): DiskFile {
-    const spelled = this.relative(file);
+    const spelled = this.locator.relative(file);
     return {
       path,
       spelled: spelled === path ? undefined : spelled,
@@ -239,64 +210,16 @@ export class Disk {
     };
   }
 
-  private follow(path: string): Located | undefined {
-    if (path === '') return { path, file: this.root };
-    // On Windows a colon names a stream of another file.
-    if (sep === '\\' && path.includes(':')) return undefined;
-    const file = this.realpath(this.prefix + path) ?? this.locateOtherForm(path);
-    if (!file?.startsWith(this.prefix)) return undefined;
-    const real = this.relative(file).normalize('NFC');
-    if (real !== path && (real.includes('\\') || foldCase(real) === foldCase(path))) return undefined;
-    return this.masksCase && !this.isSpelledSo(file) ? undefined : { path: real, file };
-  }
-
-  private relative(file: string): string {
-    return file.slice(this.prefix.length).replaceAll(sep, '/');
-  }
-
-  private isSpelledSo(file: string): boolean {
-    const names = this.relative(file).split('/');
-    return names.every((name, depth) => {
-      const listed = unlessAbsent(() => fs.readdirSync(this.prefix + names.slice(0, depth).join(sep))) ?? [];
-      return listed.includes(name) || listed.includes(name.normalize('NFD'));
-    });
-  }
-
   private isAt(fd: number, stats: fs.BigIntStats, file: string): boolean {
     // Linux gives the path of an open descriptor, so a link swapped in after the check cannot deceive this.
-    if (this.namesDescriptors) return this.isSamePath(fs.readlinkSync(`/proc/self/fd/${fd}`), file);
-    return isSameFile(fd, stats, lstatExactly(file)) && this.isSamePath(this.realpath(file), file);
-  }
-
-  /** Some disks store a name in another Unicode form than the one that it was created with. */
-  private isSamePath(real: string | undefined, file: string): boolean {
-    return real === file || (!!real?.startsWith(this.prefix) && real.normalize('NFC') === file.normalize('NFC'));
+    if (this.namesDescriptors) return this.locator.isSamePath(fs.readlinkSync(`/proc/self/fd/${fd}`), file);
+    return isSameFile(fd, stats, lstatExactly(file)) && this.locator.leadsToItself(file);
   }
 
   private removeCreated(fd: number, stats: fs.BigIntStats, file: string): void {
     const created = this.namesDescriptors ? fs.readlinkSync(`/proc/self/fd/${fd}`) : file;
     const now = lstatExactly(created);
     if (Number(now?.size) === 0 && isSameFile(fd, stats, now)) fs.unlinkSync(created);
-  }
-
-  /** Finds a name that the disk holds in another Unicode form. */
-  private locateOtherForm(path: string): string | undefined {
-    if (/^[ -~]*$/.test(path)) return undefined;
-    let file = this.root;
-    for (const segment of path.split('/')) {
-      const usual = [segment, segment.normalize('NFD')].find((form) => lstatExactly(file + sep + form));
-      const name = usual ?? readdir(file).find((other) => other.normalize('NFC') === segment);
-      if (name === undefined) return undefined;
-      file += sep + name;
-    }
-    return this.realpath(file);
-  }
-
-  private realpath(file: string): string | undefined {
-    // Both tests are cheaper than the exception of `realpath`. The second throws what the first takes for absence.
-    return unlessAbsent(() =>
-      fs.existsSync(file) || fs.statSync(file, { throwIfNoEntry: false }) ? this.resolve(file) : undefined,
-    );
   }
 }
 

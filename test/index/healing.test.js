@@ -52,7 +52,10 @@ test('the owner is told of hard links, and the notes return when those go', asyn
   const [root, copy] = [tempFolder({ 'a.md': 'water', 'b.md': 'water' }), tempFolder()];
   for (const name of ['a.md', 'b.md']) fs.linkSync(path.join(root, name), path.join(copy, name));
   const { gate, call } = openGate({ root });
-  expect([await found(call), warnings(gate)]).toEqual([[], [expect.stringMatching(/"a.md" and other files.*hard link/)]]);
+  expect([await found(call), warnings(gate)]).toEqual([
+    [],
+    [expect.stringMatching(/"a.md" and other files.*hard link/)],
+  ]);
   fs.rmSync(copy, { recursive: true });
   await until(async () => (await found(call)).length === 2);
   expect(warnings(gate)).toEqual([]);
