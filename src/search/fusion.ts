@@ -5,7 +5,8 @@ import { allSought } from './sought';
 /**
  * Several rankings as one. In each, a file scores its share of the best score, and its shares are added: so every
  * ranking has the same say, or its weight, and a clear winner of one is not lost among files that are middling in all.
- * A file is shown by the passage of the ranking that thinks most of it.
+ * A file is shown by the passage of the ranking that thinks most of it, the earlier one in a tie. A weight above 1 plays
+ * no part in that, since the words of a question point at its answer more exactly than its meaning does.
  */
 export function fuse(rankings: readonly Ranked[], weights: readonly number[] = []): Ranked {
   const [first] = rankings;
@@ -13,11 +14,13 @@ export function fuse(rankings: readonly Ranked[], weights: readonly number[] = [
   const sought = allSought(rankings.map(({ found }) => found[0]?.sought));
   const fused = new Map<Entry, Found & { share: number }>();
   for (const [at, { found }] of rankings.entries()) {
+    const weight = weights[at] ?? 1;
     const best = found.reduce((most, { score }) => Math.max(most, score), 0);
     for (const { entry, score, focus, places, width } of found) {
-      const share = (weights[at] ?? 1) * (best > 0 ? score / best : 1);
       const known = fused.get(entry);
-      const total = share + (known?.score ?? 0);
+      const part = best > 0 ? score / best : 1;
+      const total = weight * part + (known?.score ?? 0);
+      const share = Math.min(1, weight) * part;
       if (known && known.share >= share) known.score = total;
       else fused.set(entry, { entry, score: total, share, focus, places, width, sought });
     }
