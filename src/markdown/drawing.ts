@@ -5,7 +5,8 @@ import { countBreaks } from './lines';
 import type { Span } from './note';
 
 const SHAPES_OPENING = /^##? Drawing[ \t]*\r?\n(?:[ \t]*\r?\n){0,3}```(?:compressed-)?json[ \t]*\r?\n/gm;
-const DATA_OPENING = /^(?:%%[ \t]*\r?\n(?:#[ \t]*\r?\n)?)?##? (?:Excalidraw Data|Text Elements|Drawing)[ \t]*\r?$/m;
+const DATA_OPENING =
+  /^(?:%%[ \t]*\r?\n(?:#?[ \t]*\r?\n){0,3})?##? (?:Excalidraw Data|Text Elements|Drawing)[ \t]*\r?$/m;
 const TEXT_KEYS = ['text', 'rawText', 'originalText', 'name', 'link'];
 
 /** Spans the heading of the shapes and their fence, without its last line break. */

@@ -5,7 +5,7 @@ const TEXTS = '# Excalidraw Data\n## Text Elements\nLighthouse [[Pier]] ^abcd123
 const scene = (text) => JSON.stringify({ elements: [{ type: 'rectangle', strokeColor: '#e03131', text }] }, null, 1);
 const shapes = (info, data) => `%%\n## Drawing\n\`\`\`${info}\n${data}\n\`\`\`\n%%`;
 const PLAIN = HEAD + TEXTS + shapes('json', scene('Lighthouse'));
-const COMPRESSED = `${HEAD}%%\n${TEXTS}${shapes('compressed-json', 'N4KAkARALgng\n\nrectangle').slice(3)}`;
+const COMPRESSED = `${HEAD}%%\n\n${TEXTS}${shapes('compressed-json', 'N4KAkARALgng\n\nrectangle').slice(3)}`;
 
 describe.each([
   ['plain', PLAIN],
