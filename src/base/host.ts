@@ -5,7 +5,7 @@ export interface Host {
   /** The name of the vault's configuration folder, such as the default that Obsidian creates. */
   configDir: string;
   /** The text of each page of a PDF, from `first` (counted from 1), until `enough` says so. */
-  pdfText(bytes: Uint8Array, first: number, enough: (page: string) => boolean): Promise<PdfText>;
+  pdfText: (bytes: Uint8Array, first: number, enough: (page: string) => boolean) => Promise<PdfText>;
   /** Absent when Obsidian is closed. */
   app?: HostApp;
 }

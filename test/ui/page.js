@@ -40,6 +40,7 @@ window.startUi = (state, listed) => {
   const plugin = new Plugin(app, { id: 'vault-gate', name: 'Vault Gate' });
   plugin.load();
   registerUi(plugin, remoteOwner(JSON.parse(state)));
+  app.workspace.finishLayout();
   const [tab] = app.settingTabs;
   window.host = {
     unload: () => plugin.unload(),

@@ -32,9 +32,13 @@ export class ExplorerMarks {
     const markSoon = (): void => {
       if (this.files.size > 0) this.timer ??= window.setTimeout(() => this.mark(), ROW_DELAY_MS);
     };
-    plugin.registerEvent(workspace.on('layout-change', markSoon));
-    plugin.registerEvent(vault.on('create', markSoon));
-    plugin.registerEvent(vault.on('rename', markSoon));
+    // Before the layout is ready, Obsidian raises `create` for every file in the vault.
+    workspace.onLayoutReady(() => {
+      if (ui.closed) return;
+      plugin.registerEvent(workspace.on('layout-change', markSoon));
+      plugin.registerEvent(vault.on('create', markSoon));
+      plugin.registerEvent(vault.on('rename', markSoon));
+    });
     ui.onClose(() => this.mark());
   }
 
