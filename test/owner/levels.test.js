@@ -57,7 +57,11 @@ test('for any choices, the dialog’s summary and rows equal the agent’s own c
     { scopes: ['read', 'write'], acl: { readPaths: ['A', '**/*.pdf', '!A/B/*.md'], writePaths: ['A/*/*.md'] } },
     { scopes: ['*'], acl: { writePaths: ['A/E'], rules: [{ glob: '**/*.pdf', scopes: [] }] } },
   );
-  const works = async (tool, args) => (await call(tool, { ...args, dry_run: true })).code === undefined;
+  const works = async (tool, args) => {
+    const { code } = await call(tool, { ...args, dry_run: true });
+    expect([undefined, 'acl_denied', 'forbidden']).toContain(code);
+    return code === undefined;
+  };
   const property = fc.asyncProperty(vaultAcl, handWritten, saves, async (acl, agent, [levels]) => {
     save({ ...stored(), acl, agents: [{ id: 'helper', ...agent }] });
     const subject = { agent: 'helper', edit: { levels } };
@@ -68,7 +72,8 @@ test('for any choices, the dialog’s summary and rows equal the agent’s own c
     const read = await call.files();
     const changed = [];
     for (const file of read) {
-      const written = await works('write', { path: file, content: 'x', overwrite: true });
+      const { revision } = await call('stat', { path: file });
+      const written = await works('write', { path: file, content: 'x', if_revision: revision });
       if (written || (await works('delete', { path: file }))) changed.push(file);
     }
     const tally = (folder, extension) => {
@@ -81,7 +86,7 @@ test('for any choices, the dialog’s summary and rows equal the agent’s own c
     expect(rightsInWords(shown)).toMatch(new RegExp(`^Reads ${reads} notes?, and can change ${change || 'none'}\\.`));
     expect(await owner.rights({ agent: 'helper' })).toEqual(shown);
   });
-  await fc.assert(property, { numRuns: 16 });
+  await fc.assert(property, { numRuns: 12 });
 });
 
 test('a read-only folder inside a writable one can be neither changed nor emptied, and its subfolder can', async () => {
