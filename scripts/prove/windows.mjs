@@ -67,6 +67,8 @@ spawnSync('unshare', ['--net', '--map-root-user', 'sh', '-c', commands, 'sh', sc
     WINEPREFIX: path.join(kept, 'wine'),
     WINEPATH: onWindows(path.dirname(node)),
     WINEDEBUG: '-all',
+    // Starting a process is slow under Wine.
+    CRASH_KILLS: '6',
     FORCE_COLOR: '0',
     ESBUILD_WASM: esbuild,
     VAULT_GATE_TEST_VAULTS: onWindows(scratch, 'none'),

@@ -2,6 +2,7 @@
 const FAULTS = [
   { cause: 'Wine makes no symbolic links', message: /ENOTSUP.*symlink/ },
   { cause: 'Wine makes no symbolic links', test: /a link put in between|picked up behind a link/ },
+  { cause: 'Wine keeps the name of a deleted file while it is open', test: /restored while/, message: /ENOTEMPTY/ },
 ];
 
 export function wineFault({ test, message }) {

@@ -99,9 +99,10 @@ async function storm(place, blows) {
       totals.made += made;
       totals.outside += outside.length;
       totals.lockLost += idsOf(/took over/).length;
+      const dealt = Math.min(BLOWS, done + BLOWS_PER_VAULT);
+      if (process.env.STORM_BLOWS)
+        process.stdout.write(`${dealt} kills and suspensions lost nothing: ${JSON.stringify(totals)}\n`);
     }
-    if (process.env.STORM_BLOWS)
-      process.stdout.write(`${BLOWS} kills and suspensions lost nothing: ${JSON.stringify(totals)}\n`);
   },
   60_000 + BLOWS * 5000,
 );
