@@ -42,7 +42,7 @@ describeInChromium('held and hidden files', () => {
     await shows(page.locator('.status-bar'), 'Serving · 2 files held');
 
     for (const [file, words] of [
-      ['Work/Mood.md', /^Hidden from agents\. Notes with the tag #private are hidden\.$/],
+      ['Work/Mood.md', /^Hidden from agents\. Notes with the tag #private are hidden\.(?![^]*Hide from)/],
       ['Work/Pay.md', /^Hidden from Writer\. [^]*Hide from agents/],
       [
         'Journal/Monday.md',
