@@ -11,6 +11,8 @@ import { isInWord } from './words';
 
 /** The first words of a question that are asked which language they are in. */
 const VOTERS = 6;
+/** Words that agree on a language before the others are spared the asking. */
+const ENOUGH_VOTES = 2;
 /** A shorter stem is the start or middle of too many other words. */
 const TELLING_STEM = 4;
 /** An ending that a stemmer did not know, as when the accents that it goes by are folded away, is at most this long. */
@@ -39,7 +41,10 @@ export function languagesOf(words: readonly Word[], scorer: Scorer): Language[] 
   const votes = new Map<Language, number>();
   for (const term of terms.filter((one) => one.length > 2).slice(0, VOTERS)) {
     const file = keenestUser(term, scorer);
-    if (file) votes.set(languageOf(file), (votes.get(languageOf(file)) ?? 0) + 1);
+    if (!file) continue;
+    const language = languageOf(file);
+    votes.set(language, (votes.get(language) ?? 0) + 1);
+    if (votes.size === 1 && votes.get(language) === ENOUGH_VOTES) break;
   }
   const agreed = byFillers.languages.filter((language) => votes.has(language));
   if (agreed.length > 0) return agreed;
