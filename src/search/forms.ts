@@ -83,6 +83,10 @@ export function* formsOf(word: Word, languages: readonly Language[], scorer: Sco
   const longer = new Set<number>();
   for (const language of canVary(word) ? languages : [])
     yield* addRelatives(word, language, dictionary, inflected, longer);
+  // A word that no file has may be the beginning of one, however short it is.
+  if (word.term.length > 1 && isInWord(word.term, 0) && scorer.read(own) === 0) {
+    for (const term of dictionary.extending(word.term)) longer.add(term);
+  }
   const forms: Forms = {
     own: yield* scorer.visibleAmong([own]),
     inflected: yield* scorer.visibleAmong([...inflected].filter((term) => term !== own)),

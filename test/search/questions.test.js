@@ -35,6 +35,10 @@ describe('what is a question', () => {
     expect(await library.ranked(query)).toEqual(paths);
   });
 
+  test('the beginnings of words find them', async () => {
+    expect(await library.ranked('pl pea fig')).toEqual(['all.md', 'two.md', 'one.md']);
+  });
+
   test('mode exact asks for every word', async () => {
     const { matches } = await library.search('plum pear fig', '', { exact: true });
     expect(matches.map((match) => match.path)).toEqual(['all.md']);
@@ -47,7 +51,19 @@ describe('what is a question', () => {
   });
 
   test('a question finds whatever its words find exactly', async () => {
-    const word = fc.constantFrom('plum', 'plums', 'pear', 'garden', 'gardens', '2031', 'café', '天气');
+    const word = fc.constantFrom(
+      'plum',
+      'plums',
+      'pear',
+      'garden',
+      'gardens',
+      '2031',
+      'café',
+      '天气',
+      'pl',
+      'gar',
+      '20',
+    );
     const words = (minLength) => fc.array(word, { minLength, maxLength: 6 }).map((list) => list.join(' '));
     const property = fc.asyncProperty(fc.array(words(1), { maxLength: 8 }), words(3), async (texts, question) => {
       const notes = new Library(texts.map((text, number) => [`${number}.md`, text]));
