@@ -37,6 +37,8 @@ export const LIMITS = {
   pendingProposals: 100,
   /** Characters in a result before it is cut and gives a cursor. */
   pageCharacters: 10_000,
+  /** Characters after which the dry run of one edit in many files shows no further file. */
+  sampleCharacters: 1_000,
   /** Characters in a base's YAML, and in all the expressions of one query. */
   baseCharacters: 50_000,
   /** Keys, values and punctuation in a base's YAML, which is parsed without a pause. About 1,000 lines. */

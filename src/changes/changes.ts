@@ -113,9 +113,9 @@ export class Changes {
     return { transaction, receipt: await stage(new Edits(call, transaction, this.parts)) };
   }
 
-  private show({ trace }: Call, { transaction: { plan }, receipt }: Ready): Receipt {
+  private show({ operation, trace }: Call, { transaction: { plan }, receipt }: Ready): Receipt {
     for (const step of plan.steps) if ('before' in step) trace.seen.add(step.path);
-    return { ...receipt, revision: undefined, dry_run: true, diff: diffText(plan.steps) };
+    return { ...receipt, revision: undefined, dry_run: true, diff: diffText(plan.steps, operation.showsSample) };
   }
 
   private async commit(call: Call, { transaction, receipt }: Ready): Promise<Receipt> {
@@ -135,9 +135,10 @@ export class Changes {
 }
 
 /** A unified diff of the steps, under the paths that the caller asked for, cut near the page limit. */
-function diffText(steps: readonly Step[]): string {
+function diffText(steps: readonly Step[], isSample = false): string {
   let text = '';
-  for (const step of steps) {
+  for (const [at, step] of steps.entries()) {
+    if (isSample && text.length > LIMITS.sampleCharacters) return `${text}(and ${steps.length - at} more)`;
     const path = step.asked ?? step.path;
     if (step.kind === 'move') text += `rename from ${path}\nrename to ${step.to}\n`;
     else {

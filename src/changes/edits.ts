@@ -1,7 +1,7 @@
 import { revisionOf } from '../base/bytes';
 import { GateError, invalidArgument } from '../base/errors';
 import { Pacer } from '../base/pace';
-import { foldCase, invalidPath, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
+import { foldCase, invalidPath, isNote, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
 import type { Found, OpenFile } from '../index/open-file';
 import { requireShapesKept } from '../markdown/drawing';
 import type { TaskSettings } from '../markdown/tasks/settings';
@@ -51,6 +51,22 @@ export class Edits {
     const { path, periodic } = this.#parts.names.resolve(this.#call, raw, refuse);
     if (periodic) this.#templates.periodic.set(path, periodic);
     return path;
+  }
+
+  /** Like `path`, for a file that may be there: a visible note is also found without its `.md`. */
+  filePath(raw: string): string {
+    const path = this.path(raw);
+    const isThere = (at: string): boolean => 'opened' in this.#transaction.find(at);
+    if (path === '' || isNote(path) || /[\\/]$/.test(raw) || isThere(path) || !isThere(`${path}.md`)) return path;
+    const { trace } = this.#call;
+    if (trace.path === path) trace.path = `${path}.md`;
+    return (trace.latest = `${path}.md`);
+  }
+
+  /** Like `filePath`, where a folder will do too. The folder wins over a note of its name. */
+  async fileOrFolderPath(raw: string): Promise<string> {
+    const path = this.path(raw);
+    return isNote(path) || (await this.isFolder(path)) ? path : this.filePath(raw);
   }
 
   /** How many times the steps so far create, change, move or delete a file. */

@@ -39,6 +39,8 @@ type Resolvers = [before: LinkResolver, after: LinkResolver];
 export class Redirection {
   /** The subpaths of the visible links that now lead to a namesake of their heading. */
   readonly captured = new Set<string>();
+  /** The targets, as now spelled, of the links that led from one of the two notes to the other, and now to their own. */
+  readonly inward = new Set<string>();
   readonly #transaction: Transaction;
   readonly #links: StagedLinks;
   readonly #redirect: Redirect;
@@ -105,9 +107,14 @@ export class Redirection {
     const { path, subpath, isCaptured } = this.#followed({ path: old, subpath: link.subpath });
     if (isCaptured) this.captured.add(subpath);
     if (link.style === 'file-card') return { target: path === old ? link.target : path, subpath };
-    if (after.resolve(link.target, home) === path) return { target: link.target, subpath };
     const model = link.target || (link.style === 'markdown' ? 'note.md' : 'note');
-    return { target: spellTarget(after, path, home, model, isImplicitlyRelative(link.target, from, old)), subpath };
+    const target =
+      after.resolve(link.target, home) === path
+        ? link.target
+        : spellTarget(after, path, home, model, isImplicitlyRelative(link.target, from, old));
+    if (path === home && old !== from) this.inward.add(target);
+    // A link with no file part cannot do without its heading.
+    return target === '' && subpath === '' ? link : { target, subpath };
   }
 
   #followed(place: Place): Place & Followed {

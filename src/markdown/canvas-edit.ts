@@ -92,7 +92,7 @@ export interface NewEdge {
 }
 
 /** Adds a text card that overlaps no card or group: to the right of the edge's card, or else below all the others. */
-export function addCard(canvas: string, text: string, edge?: NewEdge): { json: string; id: string } {
+export function addCard(canvas: string, text: string, edge?: NewEdge): { json: string } & Pick<Card, 'id' | 'x' | 'y'> {
   checkCanvas(canvas);
   const top = textStart(canvas);
   const json = canvas.slice(top).trim() === '' ? '{\n\t"nodes":[],\n\t"edges":[]\n}' : canvas.slice(top);
@@ -106,12 +106,13 @@ export function addCard(canvas: string, text: string, edge?: NewEdge): { json: s
   const size = { width: CARD_WIDTH, height: Math.min(800, 40 + 28 * lines) };
   // The ids follow from the canvas, so that a dry run shows the change that will be made.
   const id = revisionOf(`${canvas}\0${text}`);
-  let result = withItem(json, 'nodes', { id, type: 'text', text, ...freePlace(nodes, size.height, origin), ...size });
+  const place = freePlace(nodes, size.height, origin);
+  let result = withItem(json, 'nodes', { id, type: 'text', text, ...place, ...size });
   if (origin) {
     const ends = { fromNode: origin.id, fromSide: 'right', toNode: id, toSide: 'left' };
     result = withItem(result, 'edges', { id: revisionOf(id), ...ends, label: edge.label });
   }
-  return { json: canvas.slice(0, top) + result, id };
+  return { json: canvas.slice(0, top) + result, id, ...place };
 }
 
 function freePlace(cards: Card[], height: number, origin?: Card): { x: number; y: number } {

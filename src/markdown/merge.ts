@@ -112,7 +112,7 @@ function labelsOf(text: string): Splice[] {
 }
 
 /**
- * Gives a note the properties of another too. Lists are united. Where two single values differ, the note's own stays
+ * Gives a note the properties of another too. Lists are united, without the other's empty items. Where two single values differ, the note's own stays
  * and the other is given back as `dropped`.
  */
 export function uniteProperties(
@@ -124,7 +124,8 @@ export function uniteProperties(
   const [set, add, dropped]: [[string, unknown][], [string, unknown][], [string, unknown][]] = [[], [], []];
   const isEmpty = (value: unknown): boolean => value === null || value === '';
   const isMapping = (value: unknown): boolean => typeof value === 'object' && !Array.isArray(value);
-  for (const [given, value] of Object.entries(others)) {
+  for (const [given, written] of Object.entries(others)) {
+    const value = Array.isArray(written) ? written.filter((item) => !isEmpty(item)) : written;
     const name = spellings.get(foldCase(given));
     const own = name === undefined ? null : properties[name];
     if (name === undefined || (isEmpty(own) && !isEmpty(value))) set.push([name ?? given, value]);

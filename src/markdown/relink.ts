@@ -91,7 +91,7 @@ function linkSplices(text: string, link: WrittenLink, change: Readdress): Splice
   const splices: Splice[] = [];
   if (fresh.target !== target) splices.push({ start: fileStart, end: fileEnd, text: spell(fresh.target, fileEnd) });
   if (fresh.subpath !== subpath) {
-    const steps = fresh.subpath.split('#').map((step) => `#${spell(step, addressEnd)}`);
+    const steps = (fresh.subpath === '' ? [] : fresh.subpath.split('#')).map((step) => `#${spell(step, addressEnd)}`);
     splices.push({ start: fileEnd, end: addressEnd, text: steps.join('') });
   }
   return splices;
@@ -132,7 +132,7 @@ function canvasSplices(json: string, change: Readdress): Splice[] {
     const { target, subpath } = change({ ...old, style: 'file-card' }) ?? old;
     return [
       ...(target === old.target ? [] : set(field, target)),
-      ...(subpath === old.subpath ? [] : set(siblings.get('subpath'), `#${subpath}`)),
+      ...(subpath === old.subpath ? [] : set(siblings.get('subpath'), subpath && `#${subpath}`)),
     ];
   });
 }

@@ -5,7 +5,7 @@ import type { Settings } from './schema';
 export interface Call {
   readonly access: Access;
   readonly settings: Settings;
-  readonly operation: { name: string; scopes: readonly string[] };
+  readonly operation: { name: string; scopes: readonly string[]; showsSample?: boolean };
   /** The arguments as they were sent. */
   readonly args: unknown;
   readonly tokenScopes?: readonly string[];

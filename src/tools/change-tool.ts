@@ -4,6 +4,7 @@ import { extensionOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
 import type { OpenFile } from '../index/open-file';
+import { tierOf } from '../policy/scopes';
 import { firstFew } from './many-notes';
 import type { Declared, Tool } from './tool';
 
@@ -29,6 +30,11 @@ export function defineChange<Input extends ChangeInput>(
   return {
     annotations: { destructiveHint: true, openWorldHint: false },
     ...tool,
+    tier(sent) {
+      const tier = tool.tier?.(sent) ?? tierOf(tool.scopes);
+      // Looking first must not use up the few bulk calls that the job itself needs.
+      return tier === 'bulk' && sent.dry_run === true ? 'write' : tier;
+    },
     run: async (view, args) => ({ json: await view.change(args.dry_run, (edits) => stage(edits, args)) }),
   };
 }
@@ -39,7 +45,7 @@ export function editText(
   args: { path: string; if_revision?: string },
   edit: (text: string, path: string) => string,
 ): Staged {
-  const path = edits.path(args.path);
+  const path = edits.filePath(args.path);
   const file = edits.open(path, args.if_revision);
   const text = file.requireText();
   const edited = naming(path, () => edit(text, path));

@@ -8,7 +8,7 @@ export const deleteTool = defineChange({
   scopes: ['delete:notes'],
   input: z.object({ path: pathArgument, ...changeArguments }),
   async stage(edits, args) {
-    const path = edits.path(args.path);
+    const path = await edits.fileOrFolderPath(args.path);
     const files = await edits.folderFiles(path, args.if_revision);
     if (files) await edits.removeFolder(path, files);
     else edits.remove(path, args.if_revision);

@@ -17,13 +17,9 @@ export async function createShown(edits: Edits, ...file: Parameters<Edits['creat
   const [path] = file;
   // Staged first, so that a fault which an extension would not mend is the one reported.
   const revision = await edits.create(...file);
-  if (!hasExtension(path)) throw lacksExtension(path);
-  return revision;
-}
-
-export function lacksExtension(path: string): Error {
+  if (hasExtension(path)) return revision;
   const example = JSON.stringify(`${path}.md`);
-  return invalidPath(
+  throw invalidPath(
     `Give the path with its extension, such as ${example}. For any other type, use write with encoding.`,
   );
 }

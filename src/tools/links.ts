@@ -14,8 +14,9 @@ import { clip, offsetOf, page, pagingArguments, type Paging } from './paging';
 import { openNamed } from './read-names';
 import { defineTool } from './tool';
 
-/** Characters of a long line that a row shows on each side of its link. */
-const CONTEXT = 80;
+/** A row shows a line of up to this many characters whole, and of a longer one `CONTEXT` on each side of its link. */
+const WHOLE_LINE = 160;
+const CONTEXT = 40;
 const FILES_BETWEEN_CLOCK_READS = 16;
 
 /** `to` is absent for a link to a file that is not there. */
@@ -99,8 +100,13 @@ function rowOf(edge: Edge) {
 
 /** The line that holds a span. A long one is cut around it. */
 function lineAround(text: string, span: Span): string {
-  const from = Math.max(0, span.start - CONTEXT);
-  const near = text.slice(from, Math.min(span.end, span.start + 4 * CONTEXT) + CONTEXT);
+  const wide = textAround(text, span, WHOLE_LINE);
+  return wide.length <= WHOLE_LINE ? wide : textAround(text, span, CONTEXT);
+}
+
+function textAround(text: string, span: Span, context: number): string {
+  const from = Math.max(0, span.start - context);
+  const near = text.slice(from, Math.min(span.end, span.start + 2 * WHOLE_LINE) + context);
   const [start, end] = [lineStart(near, span.start - from), lineEnd(near, span.start - from)];
   const before = start === 0 && from > 0 && text[from - 1] !== '\n' ? '…' : '';
   const after = /[^\r\n]/.test(text.charAt(from + end)) ? '…' : '';
@@ -156,7 +162,6 @@ async function mentions(index: Reader, { path, note }: Entry, paging: Paging): P
   }
   const { rows, next_cursor } = page(found, paging, ({ source, span, line }) => ({
     source: source.path,
-    target: path,
     line,
     mention: clip(source.text.slice(span.start, span.end)),
     text: lineAround(source.text, span),

@@ -1,9 +1,11 @@
 import { invalidArgument } from '../base/errors';
+import { foldCase, stemOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
 import type { Followed, Redirection } from '../changes/redirection';
 import { Anchors } from '../markdown/anchors';
 import { quote, shorten } from '../markdown/choose';
+import { splice } from '../markdown/lines';
 import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
 import { parseNote } from '../markdown/parse';
 import { naming, openMarkdown } from './change-tool';
@@ -35,10 +37,11 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
 
   const arriving = links.rewrite(source.text, 'source', 'target');
   const note = parseNote(arriving);
-  const { text, dropped } = naming(to, () =>
+  const { text: united, dropped } = naming(to, () =>
     uniteProperties(addPiece(links.rewrite(target.text, 'target'), arriving.slice(note.bodyStart)), note.properties),
   );
-  const merged = { path: to, revision: edits.update(target.file, text) };
+  const { text, selfLinks } = withoutSelfEmbeds(united, links.inward);
+  const merged = { path: to, revision: edits.update(target.file, text), self_links: firstFew(selfLinks) };
   edits.remove(from, source.file.revision);
   const values = dropped.map(([name, value]) => ({ property: shorten(name), value: shorten(JSON.stringify(value)) }));
   return {
@@ -46,6 +49,19 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
     values_dropped: values.length > 0 ? values : undefined,
     ...(await repairOthers(links)),
   };
+}
+
+/** Finds the links to the whole of the note that they now stand in. An embed would repeat without end, so it becomes a link. */
+function withoutSelfEmbeds(text: string, targets: ReadonlySet<string>): { text: string; selfLinks: object[] } {
+  const links = parseNote(text).links.filter(({ target, subpath }) => !subpath && targets.has(target));
+  const marks = links
+    .filter(({ start }) => text[start] === '!')
+    .map(({ start }) => ({ start, end: start + 1, text: '' }));
+  const selfLinks = links.map(({ line, start, end }) => ({
+    line,
+    link: shorten(text.slice(start, end).replace(/^!/, '')),
+  }));
+  return { text: splice(text, marks), selfLinks };
 }
 
 /** Moves a heading, with all that is under it, to the end of the note at `to`. That note is made unless `merge` is set. */
@@ -59,10 +75,12 @@ export async function moveSection(
   const { rest, piece, headings } = naming(from, () => cutSection(source.text, args.heading, args.occurrence));
   const [before, staying] = [anchorsOf(source.text), anchorsOf(rest)];
   const arrived = anchorsOf(naming(to, () => addPiece(start, piece)));
+  const becomesNote = !target && start === '' && foldCase(stemOf(to)) === foldCase(arrived.headings[0]?.text ?? '');
   const follow = (old: string): Followed => {
     const at = before.trail(old)?.at(-1);
     if (at === undefined) return { subpath: old, leaves: before.has(old) && !staying.has(old) };
     if (at < headings.start) return { subpath: old };
+    if (at === headings.start && becomesNote) return { leaves: true, subpath: '' };
     if (at >= headings.end) return respelled(old, before, staying, headings.start - headings.end);
     return { leaves: true, ...respelled(old, before, arrived, arrived.headings.length - headings.end) };
   };

@@ -27,9 +27,11 @@ export const move = defineChange({
   async stage(edits, args) {
     const { heading, merge, if_revision: revision } = args;
     if (heading === undefined) refuseArguments(args, ['occurrence'], 'goes with heading.');
-    const [from, target] = [edits.path(args.from), edits.path(args.to)];
+    const movesText = merge || heading !== undefined;
+    const from = movesText ? edits.filePath(args.from) : await edits.fileOrFolderPath(args.from);
+    const target = edits.path(args.to);
     const endsInSlash = /[\\/]$/.test(args.to);
-    if (merge || heading !== undefined) {
+    if (movesText) {
       const to = withExtensionOf(from, target);
       if (endsInSlash || to === from) throw invalidArgument('With merge or heading, to is the path of another note.');
       const transfer = { ...args, from, to };

@@ -37,13 +37,15 @@ export const rename = defineChange({
   scopes: ['write:notes'],
   tier: ({ kind, path }) => ((kind === 'tag' || kind === 'property') && !namesOneFile(path) ? 'bulk' : undefined),
   keepsLinks: true,
+  showsSample: true,
   input,
-  stage(edits, args) {
+  async stage(edits, args) {
     if (args.kind !== 'heading') refuseArguments(args, ['occurrence'], 'goes with kind "heading".');
     if (args.from === args.to) throw invalidArgument('from and to are the same.');
     if (args.kind === 'heading' || args.kind === 'block') return renameAnchor(edits, args);
     const renaming = args.kind === 'tag' ? ofTag(args) : ofProperty(args);
-    return namesOneFile(args.path) ? renameInOne(edits, args, renaming) : renameInMany(edits, args, renaming);
+    const path = await edits.fileOrFolderPath(args.path ?? '');
+    return namesOneFile(path) ? renameInOne(edits, args, renaming) : renameInMany(edits, args, renaming);
   },
 });
 
@@ -76,7 +78,7 @@ function ofProperty(args: RenameArguments): Renaming {
 }
 
 function renameInOne(edits: Edits, args: RenameArguments, { rewrite }: Renaming): Staged {
-  const file = edits.open(edits.path(args.path ?? ''), args.if_revision);
+  const file = edits.open(edits.filePath(args.path ?? ''), args.if_revision);
   const { path } = file;
   const before = file.requireText();
   const text = naming(path, () => rewrite(before, path));
@@ -107,7 +109,7 @@ function nowhere({ kind, from, path }: RenameArguments): Error {
 async function renameAnchor(edits: Edits, args: RenameArguments): Promise<Staged> {
   const { kind, from, to, occurrence } = args;
   if (args.path === undefined) throw invalidArgument(`The argument path is required: the note that has the ${kind}.`);
-  const { file, text } = openMarkdown(edits, edits.path(args.path), args.if_revision);
+  const { file, text } = openMarkdown(edits, edits.filePath(args.path), args.if_revision);
   const { path } = file;
   const renamed = naming(path, () =>
     kind === 'heading' ? renameHeading(text, from, to, occurrence) : renameBlock(text, from, to),

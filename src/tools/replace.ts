@@ -11,6 +11,7 @@ export const replace = defineChange({
   name: 'replace',
   description: 'Replace exact text in many notes, skipping those without it.',
   scopes: ['write:notes', 'bulk:notes'],
+  showsSample: true,
   input: z.object({
     query: shortText.optional().describe('As in search. Default: all notes'),
     path: z.string().optional().describe('Folder'),

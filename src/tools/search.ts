@@ -17,7 +17,7 @@ const input = z.object({
   query: shortText
     .optional()
     .describe(
-      'A question, words, or Obsidian syntax: "phrase", OR, -not, (a b), /regex/, file:, path:, tag:, line:, ' +
+      'A question, words, or Obsidian syntax: "phrase", OR, -not, (a b), /regex/ (no lookaround), file:, path:, tag:, line:, ' +
         'section:, task-todo:, [property:value], [n:>5]',
     ),
   also: z.array(shortText).max(LIMITS.phrasings).optional().describe('Other phrasings, ranked together'),

@@ -13,6 +13,7 @@ export const setProperties = defineChange({
     'Change the properties (frontmatter) of a note, or of all that query matches. Write links as "[[Note]]".',
   scopes: ['write:notes'],
   tier: (sent) => (isForMany(sent) ? 'bulk' : undefined),
+  showsSample: true,
   input: z.object({
     path: pathArgument.optional().describe('Or a folder ending in /'),
     query: shortText.optional().describe('As in search'),
@@ -37,7 +38,8 @@ export const setProperties = defineChange({
       return { notes_matched: notes.length, ...summaryOf(await edits.bulk.rewrite(notes, edit, { mayHide: true })) };
     }
     if (path === undefined) throw invalidArgument('The argument path is required, or query.');
-    if (extensionOf(path) !== 'md' && (await edits.isFolder(edits.path(path))))
+    const file = edits.filePath(path);
+    if (extensionOf(file) !== 'md' && (await edits.isFolder(file)))
       throw invalidArgument(`${JSON.stringify(path)} is a folder. To change all its notes, end path in /.`);
     return editText(edits, { ...args, path }, (text, note) => {
       if (extensionOf(note) !== 'md') throw invalidArgument('Only Markdown notes have properties.');

@@ -47,7 +47,7 @@ export const setTask = defineChange({
       given.map((name) => [name, isRemoved(args[name]) ? undefined : args[name]]),
     );
 
-    const path = edits.path(args.path);
+    const path = edits.filePath(args.path);
     const { file, text } = openMarkdown(edits, path, args.if_revision);
     if (file.bytes.length > LIMITS.noteBytes)
       throw new GateError('too_large', `Only notes of up to ${LIMITS.noteBytes} bytes have tasks. Use edit.`);

@@ -15,6 +15,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
    * only `names`, sizes and times, or only the notes in its `rows`.
    */
   shows?: 'names' | 'rows';
+  /** Set for a tool that makes one edit in many files, so that a dry run need only show the first few. */
+  showsSample?: boolean;
   run(view: View, args: z.output<Input>): Result | Promise<Result>;
 }
 

@@ -26,7 +26,7 @@ export const write = defineChange({
     if (content === undefined && template === undefined) throw invalidArgument('The argument content is required.');
     if (encoding === 'base64' && template !== undefined)
       throw invalidArgument('template does not go with base64 content.');
-    const path = edits.path(args.path);
+    const path = encoding ? edits.path(args.path) : edits.filePath(args.path);
     const file = revision === undefined && edits.isDropBox(path) ? undefined : edits.openIfThere(path, revision);
     if (file && revision === undefined) {
       const remedy = 'To replace it, read it and pass its revision as if_revision; or use append or edit.';

@@ -68,6 +68,11 @@ describe('a canvas', () => {
     expect(JSON.parse(readFiles(root)['b.canvas']).nodes).toMatchObject([{ id, text: 'First' }]);
   });
 
+  test('says where the card went', async () => {
+    const { call } = openGate({ files: { 'a.canvas': canvas } });
+    expect(await call('append', { path: 'a.canvas', content: 'x', edge_from: 'b' })).toMatchObject({ x: 710, y: 0 });
+  });
+
   test('refuses an edge from no card, and a heading', async () => {
     for (const args of [{ edge_from: 'z' }, { heading: 'Card a' }])
       expect(await after(canvas, 'append', { content: 'x', ...args }, 'a.canvas')).toBe('invalid_argument');

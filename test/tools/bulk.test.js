@@ -100,10 +100,17 @@ describe.each([
     expect(reply).toMatchObject({ code: 'forbidden', message: expect.stringContaining('bulk:notes') });
   });
 
-  test('draws on the bulk tier, and asks an owner who wants that', async () => {
+  test('shows only the first few notes in a dry run', async () => {
+    const many = Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`Note ${n}.md`, '#x\n']));
+    const reply = await openGate({ files: many }).call(tool, { ...args, dry_run: true });
+    expect(reply).toMatchObject({ notes_changed: 60, diff: expect.stringMatching(/^[^]{900,1200}\(and \d+ more\)$/) });
+  });
+
+  test('draws on the bulk tier except in a dry run, and asks an owner who wants that', async () => {
     const agents = [{ id: 'helper', scopes: ['*'], ask: ['bulk'] }];
     const settings = { agents, rateLimits: { bulk: { perMinute: 1, burst: 1 } } };
     const { gate, call, root } = openGate({ files, settings, approvalWaitMs: 0 });
+    await call(tool, { ...args, dry_run: true });
     const { proposal } = await call(tool, args);
     expect([notesIn(root), (await call(tool, args)).code]).toEqual([files, 'throttled']);
     await gate.review.accept(proposal);

@@ -31,8 +31,8 @@ test('links to missing notes, headings and blocks are unresolved, each with a li
 test('mentions are whole words of prose, by name or alias', async () => {
   const { links } = await call('links', { kind: 'mentions', path: 'Kitchen.md' });
   expect(links).toEqual([
-    { source: 'Talk.md', target: 'Kitchen.md', line: 1, mention: 'kitchen', text: 'The kitchen is small.' },
-    { source: 'Talk.md', target: 'Kitchen.md', line: 3, mention: 'Galley', text: 'Our Galley' },
+    { source: 'Talk.md', line: 1, mention: 'kitchen', text: 'The kitchen is small.' },
+    { source: 'Talk.md', line: 3, mention: 'Galley', text: 'Our Galley' },
   ]);
 });
 

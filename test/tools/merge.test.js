@@ -39,6 +39,23 @@ describe('merge', () => {
     expect([reply.path, reply.warning]).toEqual(['Pond.md', warning]);
   });
 
+  test('brings no empty list items along', async () => {
+    const files = {
+      'Pond.md': '---\naliases:\n- Mere\n---\n',
+      'Old/Pool.md': '---\naliases:\n- \ntags:\n- \n- a\n---\n',
+    };
+    expect((await move(files, args)).touched['Pond.md']).toBe('---\naliases:\n- Mere\ntags:\n- a\n---\n');
+  });
+
+  test('names the links that now lead to their own note, and embeds none of it in itself', async () => {
+    const { reply, touched } = await move({ 'Pond.md': '![[Pool]]\n', 'Old/Pool.md': '[[Pond|up]]\n' }, args);
+    expect(touched['Pond.md']).toBe('[[Pond]]\n\n[[Pond|up]]\n');
+    expect(reply.self_links).toEqual([
+      { line: 1, link: '[[Pond]]' },
+      { line: 3, link: '[[Pond|up]]' },
+    ]);
+  });
+
   test('links in hidden notes wait for the owner', async () => {
     const files = { 'Pond.md': 'a\n', 'Old/Pool.md': 'b\n', 'Private/p.md': '[[Pool]]' };
     const { gate, call, root } = openGate({ files, settings: { acl: { readPaths: ['**', '!Private'] } } });
@@ -131,5 +148,17 @@ describe('a plain move', () => {
       operations,
     });
     expect(touched['a.base']).toBe(base('New'));
+  });
+});
+
+test('links to a section that becomes a note of its name lead to that note', async () => {
+  const files = {
+    'Pond.md': '## Plants\n[[#Plants]]\n### Reed\n## Fish\n[[#Plants]]\n',
+    'a.md': '[[Pond#Plants|green]] [m](Pond.md#Plants) [[Pond#Reed]]',
+  };
+  expect((await move(files, { from: 'Pond.md', to: 'Plants.md', heading: 'Plants' })).touched).toEqual({
+    'Pond.md': '## Fish\n[[Plants]]\n',
+    'Plants.md': '## Plants\n[[#Plants]]\n### Reed\n',
+    'a.md': '[[Plants|green]] [m](Plants.md) [[Plants#Reed]]',
   });
 });

@@ -346,8 +346,7 @@ test('replacing a note may drop or mend its properties, but not break them', asy
 });
 
 test.each([
-  ['append', 'Plan', '"Plan.md"'],
-  ['append', 'Release 1.2', '"Release 1.2.md"'],
+  ['append', 'Release 1.3', '"Release 1.3.md"'],
   ['append', 'New', '"New.md"'],
   ['write', 'Folder/', 'folder'],
 ])('%s to %s makes no file that Obsidian would not show', async (tool, path, hint) => {
@@ -358,4 +357,35 @@ test.each([
     message: expect.stringContaining(hint),
   });
   expect(readFiles(root)).toEqual(files);
+});
+
+describe('a note that exists is found without its .md', () => {
+  const text = '# Goal\n- [ ] Dig #pond\n';
+
+  test.each([
+    ['append', { path: 'Plan v1.2', content: 'x' }],
+    ['edit', { path: 'Plan v1.2', old_text: 'Dig', new_text: 'Fill' }],
+    ['set_properties', { path: 'Plan v1.2', set: { n: 1 } }],
+    ['set_task', { path: 'Plan v1.2', line: 2, status: 'done' }],
+    ['rename', { path: 'Plan v1.2', kind: 'heading', from: 'Goal', to: 'Aim' }],
+    ['rename', { path: 'Plan v1.2', kind: 'tag', from: 'pond', to: 'pool' }],
+    ['move', { from: 'Plan v1.2', to: 'Done' }],
+    ['move', { from: 'Plan v1.2', to: 'Done', heading: 'Goal' }],
+    ['delete', { path: 'Plan v1.2' }],
+  ])('by %s with %j, unless it is hidden', async (tool, args) => {
+    const files = { 'Plan v1.2.md': text };
+    const { call, root } = openGate({ files });
+    expect(await call(tool, args)).toMatchObject({ change: 'c1' });
+    expect(readFiles(root)['Plan v1.2.md']).not.toBe(text);
+    const settings = { acl: { readPaths: ['**', '!Plan v1.2.md'] } };
+    const [hidden, absent] = [openGate({ files, settings }), openGate({ files: {}, settings })];
+    expect(await hidden.call(tool, args)).toEqual(await absent.call(tool, args));
+  });
+
+  test('but a folder of that name wins where a folder will do', async () => {
+    const { call } = openGate({ files: { 'Plan.md': text, 'Plan/a.md': text } });
+    expect((await call('delete', { path: 'Plan' })).message).toContain('is a folder');
+    const renamed = await call('rename', { path: 'Plan', kind: 'tag', from: 'pond', to: 'pool' });
+    expect(renamed.changed).toEqual(['Plan/a.md']);
+  });
 });
