@@ -74,10 +74,7 @@ class Finder {
     const here = this.fileAt(path);
     if (here && identity !== undefined && here.identity === identity) return { path, match: 'same' };
     const renamed = identity === undefined ? undefined : await this.find(identity);
-    if (renamed && extensionOf(renamed.path) === extensionOf(path)) {
-      // Where no creation time is kept, the identity may have passed to a new file.
-      if (birthOf(identity ?? '') !== 0 || resembles(renamed, step)) return { path: renamed.path, match: 'same' };
-    }
+    if (renamed && extensionOf(renamed.path) === extensionOf(path)) return { path: renamed.path, match: 'same' };
     if (!here || !resembles(here, step)) return { path, match: 'lost' };
     return { path, match: identity === undefined || isUnmade(identity) ? 'same' : 'alike' };
   }
@@ -91,7 +88,7 @@ class Finder {
     const unread = (this.unread ??= await this.list());
     const born = birthOf(identity);
     const pacer = new Pacer();
-    for (const time of born === 0 ? [...unread.keys()] : [undefined, born]) {
+    for (const time of [undefined, born]) {
       for (const path of unread.get(time) ?? []) {
         this.read.set(this.fileAt(path)?.identity, path);
         if (pacer.due()) await pacer.pause();

@@ -223,7 +223,7 @@ export class Disk {
   }
 }
 
-/** The `ctime` of the file with this identity; 0 on a disk that keeps none. */
+/** The `ctime` of the file with this identity. */
 export function birthOf(identity: string): number {
   return Number(identity.slice(identity.indexOf(' ') + 1, -6));
 }

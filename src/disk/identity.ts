@@ -16,9 +16,10 @@ function bornAt({ birthtimeNs }: fs.BigIntStats): bigint {
   return inventsBirth ? BigInt(0) : birthtimeNs;
 }
 
-/** Stays the same while a file is edited or moved. Undefined on a drive that does not number its files. */
+/** Stays the same while a file is edited or moved. Undefined without a number and a creation time, as numbers come again. */
 export function identityOf(stats: fs.BigIntStats): string | undefined {
-  return stats.ino ? `${stats.ino} ${bornAt(stats)}` : undefined;
+  const born = bornAt(stats);
+  return stats.ino && born ? `${stats.ino} ${born}` : undefined;
 }
 
 /** Whether a descriptor, whose `fstat` gave `opened`, is the file whose `lstat` gave `named`. */

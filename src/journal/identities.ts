@@ -61,7 +61,7 @@ export class Identities {
     for (const [path, expected] of placed) {
       const actual = this.identify(path);
       if (expected && actual && actual !== expected) this.successors.set(expected, [actual, now]);
-      // A disk that keeps no creation times can give an identity out again.
+      // A file that comes back from the trash has its old identity again.
       if (actual && this.successors.get(actual)) this.successors.set(actual, undefined);
       if (pacer.due()) await pacer.pause();
     }

@@ -84,6 +84,9 @@ const DISKS = {
   // https://nodejs.org/en/learn/manipulating-files/working-with-different-filesystems: no field of a stat is certain.
   'a drive on which no file has blocks': (root, paths) => patchStats(root, paths, () => ({ blocks: 0 })),
 
+  'a drive that keeps no creation times': (root, paths) =>
+    patchStats(root, paths, () => ({ birthtimeNs: 0, birthtimeMs: 0 })),
+
   // https://github.com/libuv/libuv/pull/4698: by name the volume's number has 64 bits, and by descriptor 32.
   'Windows with libuv 1.49, where lstat and fstat differ in dev': (root, paths) =>
     patchStats(root, paths, ({ dev }, how) => (how === 'fstatSync' ? {} : { dev: dev + (77n << 32n) })),
