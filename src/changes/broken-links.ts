@@ -16,6 +16,7 @@ export interface BrokenLink {
 
 /** What makes a link, heading or block id, or can turn one into code. */
 const STRUCTURE = /[#^`<[\]]|~~~|%%|\$\$|-->|^[ \t>]*(?:=+|-+)[ \t]*\r?$/m;
+const HEADING_WITH_TAG_OR_LINK = /^#{1,6}[ \t][^\n#[]*[#[].*/gm;
 const TASK_BOXES = /\[.\] /g;
 
 type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
@@ -23,11 +24,13 @@ type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
 /**
  * The visible links that led somewhere before the staged steps and no longer do: those to a file, heading or block that
  * is gone, and those whose own text was changed.
+ * @param keepsLinks Set for steps that can break a link only by rewriting a tag or link that is part of a heading.
  */
-export async function brokenLinks(transaction: Transaction): Promise<BrokenLink[]> {
+export async function brokenLinks(transaction: Transaction, keepsLinks = false): Promise<BrokenLink[]> {
   const replaced = replacedBytes(transaction.plan.steps);
+  const mayBreak = keepsLinks ? rewritesHeading : mayBreakLinks;
   // Most edits end here, and so wait for neither the index nor a parse.
-  if (![...replaced].some(([path, bytes]) => mayBreakLinks(bytes, transaction.stage.read(path)?.bytes))) return [];
+  if (![...replaced].some(([path, bytes]) => mayBreak(bytes, transaction.stage.read(path)?.bytes))) return [];
   const links = await StagedLinks.of(transaction);
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
@@ -59,6 +62,13 @@ export async function brokenLinks(transaction: Transaction): Promise<BrokenLink[
     if (pacer.due()) await pacer.pause();
   }
   return broken.sort((a, b) => comparePaths(a.source, b.source));
+}
+
+function rewritesHeading(before: Buffer, after: Buffer | undefined): boolean {
+  const headings = after && before.toString().match(HEADING_WITH_TAG_OR_LINK);
+  if (!headings) return false;
+  const kept = new Set(after.toString().match(HEADING_WITH_TAG_OR_LINK));
+  return headings.some((heading) => !kept.has(heading));
 }
 
 /** False when the lines that differ, and the line on each side of them, hold nothing that a link depends on. */

@@ -228,8 +228,8 @@ export class Edits {
     return Redirection.of(this.#transaction, redirect);
   }
 
-  brokenLinks(): Promise<BrokenLink[]> {
-    return brokenLinks(this.#transaction);
+  brokenLinks(keepsLinks?: boolean): Promise<BrokenLink[]> {
+    return brokenLinks(this.#transaction, keepsLinks);
   }
 
   /** Takes back one of the caller's own changes, and gives the first path that it had touched. */

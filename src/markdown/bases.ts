@@ -32,7 +32,7 @@ const TOKEN = new RegExp(
 );
 const RESERVED = new Set('note file formula this true false null value values index acc'.split(' '));
 const PROPERTY_OWNER = /(?:(?<![\w.])(?:this\.note|note|this)|\.properties)$/;
-const TAKES_TAGS = /\b(?:hasTag|taggedWith|tags\)?\.contains(?:Any|All)?)$/;
+const TAKES_TAGS = /\b(?:hasTag|taggedWith|tags(?:["']\])?\)?\.contains(?:Any|All)?)$/;
 const TAKES_FOLDER = /\b(?:inFolder\(|file\.(?:folder|path)\.startsWith\(|file\.folder\s*[=!]=)$/;
 const TAKES_LINK = /(?:(?<![\w.])(?:link|file)|\.hasLink)$/;
 

@@ -58,7 +58,7 @@ function endOfBody(text: string): number {
   if (drawing !== undefined) return filledLines(text, { start: 0, end: drawing }).end;
   const settings = text.lastIndexOf(`\n${BOARD_SETTINGS}`) + 1;
   if (settings === 0 || closingStart(text, bodyStartOf(text)) > settings) return text.length;
-  return filledLines(text, { start: 0, end: settings }).end;
+  return filledLines(text, { start: 0, end: endOfLanes(text, parseNote(text)) ?? settings }).end;
 }
 
 /**

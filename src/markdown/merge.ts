@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isScalar, visit } from 'yaml';
 import { invalidArgument } from '../base/errors';
 import { foldCase } from '../base/paths';
 import { namedBlocks } from './block-ids';
 import { appendText } from './edit';
-import { bodyStartOf } from './frontmatter';
+import { bodyStartOf, findFrontmatter } from './frontmatter';
 import { proseSplices, scanInline } from './inline';
-import { lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
-import type { Note, Span } from './note';
+import { lineBreakAt, lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
+import type { Span } from './note';
 import { parseNote } from './parse';
 import { asList, editProperties } from './properties-edit';
 import { findSection } from './sections';
 import { blocksIn, DEFINITION } from './structure';
+import { readYaml } from './yaml';
 
 const LABEL = /\[([^[\]\n]{1,200})\]/g;
 
@@ -35,7 +37,8 @@ export function cutSection(text: string, name: string, occurrence?: number): Cut
   const section = findSection(text, note, name, occurrence);
   const span = { start: lineStart(text, section.heading.start), end: section.end };
   const isInside = ({ start }: Span): boolean => start >= span.start && start < span.end;
-  const written = ({ start, end }: Span): string => `${text.slice(start, trimmedEnd(text, start, end))}\n`;
+  const lineBreak = lineBreakAt(text, span.start);
+  const written = ({ start, end }: Span): string => text.slice(start, trimmedEnd(text, start, end)) + lineBreak;
   const definitions = definitionsOf(text);
   const defining = new Set(definitions.map(({ start }) => start));
   const uses = labelsOf(text).filter(({ start }) => !defining.has(lineStart(text, start)) || text[start - 2] !== '\n');
@@ -45,14 +48,15 @@ export function cutSection(text: string, name: string, occurrence?: number): Cut
   const taken = definitions.filter((definition) => !isInside(definition) && usedInside.has(definition.label));
   const left = definitions.filter((definition) => isInside(definition) && usedOutside.has(definition.label));
   const unused = taken.filter(({ label }) => !usedOutside.has(label));
-  const rest = splice(
-    text,
-    [span, ...unused].map(({ start, end }) => ({ start, end, text: '' })),
-  );
+  const isBlankAbove =
+    span.start <= note.bodyStart || text.slice(lineStart(text, span.start - 1), span.start).trim() === '';
+  // Only a heading with # marks can stand right below the text that was above the section.
+  const gap = isBlankAbove || /^(?:$|#{1,6}\s)/.test(text.slice(span.end, span.end + 7)) ? '' : lineBreak;
+  const rest = splice(text, [{ ...span, text: gap }, ...unused.map(({ start, end }) => ({ start, end, text: '' }))]);
   const first = note.headings.indexOf(section.heading);
   return {
     rest: left.length > 0 ? afterBlankLine(rest, left.map(written).join('')) : rest,
-    piece: written(span) + (taken.length > 0 ? `\n${taken.map(written).join('')}` : ''),
+    piece: written(span) + (taken.length > 0 ? lineBreak + taken.map(written).join('') : ''),
     headings: { start: first, end: first + note.headings.filter(isInside).length },
   };
 }
@@ -115,16 +119,14 @@ function labelsOf(text: string): Splice[] {
  * Gives a note the properties of another too. Lists are united, without the other's empty items. Where two single values differ, the note's own stays
  * and the other is given back as `dropped`.
  */
-export function uniteProperties(
-  text: string,
-  others: Note['properties'],
-): { text: string; dropped: [string, unknown][] } {
-  const { properties } = parseNote(text.slice(0, bodyStartOf(text)));
+export function uniteProperties(text: string, other: string): { text: string; dropped: [string, unknown][] } {
+  const propertiesOf = (note: string) => parseNote(note.slice(0, bodyStartOf(note))).properties;
+  const properties = propertiesOf(text);
   const spellings = new Map(Object.keys(properties).map((name) => [foldCase(name), name]));
   const [set, add, dropped]: [[string, unknown][], [string, unknown][], [string, unknown][]] = [[], [], []];
   const isEmpty = (value: unknown): boolean => value === null || value === '';
   const isMapping = (value: unknown): boolean => typeof value === 'object' && !Array.isArray(value);
-  for (const [given, written] of Object.entries(others)) {
+  for (const [given, written] of Object.entries(propertiesOf(other))) {
     const value = Array.isArray(written) ? written.filter((item) => !isEmpty(item)) : written;
     const name = spellings.get(foldCase(given));
     const own = name === undefined ? null : properties[name];
@@ -136,5 +138,37 @@ export function uniteProperties(
     else dropped.push([given, value]);
   }
   if (set.length + add.length === 0) return { text, dropped };
-  return { text: editProperties(text, { set: Object.fromEntries(set), add: Object.fromEntries(add) }), dropped };
+  const united = editProperties(text, { set: Object.fromEntries(set), add: Object.fromEntries(add) });
+  // The note's own spelling comes last, and so wins.
+  const digits = new Map([other, text].flatMap(numbersOf).map(({ key, text }) => [key, text]));
+  const respelled = numbersOf(united).filter(({ text, value }) => text === String(value));
+  return {
+    text: splice(
+      united,
+      respelled.map((number) => ({ ...number, text: digits.get(number.key) ?? number.text })),
+    ),
+    dropped,
+  };
+}
+
+/** The numbers in a note's properties as they are written, since `01234` or `1.10` often says more than its value. */
+function numbersOf(text: string): (Splice & { key: string; value: number })[] {
+  const span = findFrontmatter(text);
+  if (!span) return [];
+  const { map, names } = readYaml(text, span);
+  return names.flatMap((name, at) => {
+    const numbers: ReturnType<typeof numbersOf> = [];
+    visit(map?.items[at]?.value ?? null, (role, node) => {
+      if (role === 'key' || !isScalar(node) || typeof node.value !== 'number' || !node.range) return;
+      const [start, end] = [span.start + node.range[0], span.start + node.range[1]];
+      numbers.push({
+        start,
+        end,
+        text: text.slice(start, end),
+        key: `${foldCase(name)} ${node.value}`,
+        value: node.value,
+      });
+    });
+    return numbers;
+  });
 }

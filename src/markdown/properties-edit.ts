@@ -41,7 +41,7 @@ function applyChanges(text: string, changes: PropertyChanges): string {
   const editor = new YamlEditor(source, map, lineBreak);
   const nodes = new Map(names.map((name, i) => [name, map?.items[i]]));
   const expected = new Map(Object.entries(values));
-  const claim = nameClaimer(names);
+  const claim = nameClaimer(names, [...[set, add, removeItems].flatMap(Object.keys), ...remove]);
 
   const assign = (name: string, value: unknown) => {
     const property = nodes.get(name);
@@ -100,14 +100,16 @@ function asJson(changes: PropertyChanges): PropertyChanges {
   return JSON.parse(json) as PropertyChanges;
 }
 
-/** Gives a name as the note spells it (NFD, or `Tags` for `tags`), and refuses one that is asked for twice. */
-function nameClaimer(names: string[]): (given: string) => string {
-  const fold = (name: string) => (/^(?:tags|aliases|cssclasses)$/i.test(name) ? name.toLowerCase() : toNfc(name));
-  const exact = new Set(names);
-  const spellings = new Map(names.map((name) => [fold(name), name]));
+/**
+ * Gives a name as the note spells it (NFD, or `Status` for `status`), and refuses one that is asked for twice. A call
+ * that also `asked` for the note's own spelling means two properties, as when it sets one and removes the other.
+ */
+function nameClaimer(names: string[], asked: string[]): (given: string) => string {
+  const [exact, named] = [new Set(names), new Set(asked)];
+  const spellings = new Map(names.filter((name) => !named.has(name)).map((name) => [foldCase(name), name]));
   const claimed = new Set<string>();
   return (given) => {
-    const name = exact.has(given) ? given : (spellings.get(fold(given)) ?? given);
+    const name = exact.has(given) ? given : (spellings.get(foldCase(given)) ?? given);
     if (name === '' && !exact.has(name)) throw invalidArgument('A property needs a name.');
     if (claimed.has(name))
       throw invalidArgument(`Name the property ${quote(name)} in only one of set, add and remove.`);

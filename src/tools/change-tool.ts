@@ -14,7 +14,7 @@ type ChangeInput = z.ZodObject<{ dry_run: typeof changeArguments.dry_run }>;
 
 /** A tool whose `stage` only describes a change. The view then makes it, alone or as part of a batch. */
 export interface ChangeTool<Input extends ChangeInput = ChangeInput> extends Tool<Input> {
-  /** Set for a tool that breaks no link, or that mends links and says which it left. Others are checked afterwards. */
+  /** Set for a tool that breaks no link, or that mends links and says which it left. It needs only a quick check. */
   keepsLinks?: boolean;
   stage(edits: Edits, args: z.output<Input>): Promise<Staged> | Staged;
 }
@@ -24,7 +24,7 @@ export function defineChange<Input extends ChangeInput>(
 ): ChangeTool<Input> {
   const stage = async (edits: Edits, args: z.output<Input>): Promise<Staged> => {
     const staged = await tool.stage(edits, args);
-    const broken = tool.keepsLinks ? [] : await edits.brokenLinks();
+    const broken = await edits.brokenLinks(tool.keepsLinks);
     return broken.length > 0 ? { ...staged, links_broken: broken.length, broken: firstFew(broken) } : staged;
   };
   return {

@@ -14,7 +14,7 @@ const NAMED_NOTES = 10;
 /** The visible files in a folder or the whole vault, for a change that needs `bulk:notes`. */
 export async function filesForBulk(edits: Edits, folder = ''): Promise<Entry[]> {
   edits.needScopes(['bulk:notes']);
-  const path = edits.path(folder);
+  const path = await edits.fileOrFolderPath(folder);
   const files = await edits.bulk.files(path);
   if (files.length === 0 && path !== '') throw notFound(path);
   return files;

@@ -5,6 +5,7 @@ import type { Edits } from '../changes/edits';
 import type { Followed, Redirection } from '../changes/redirection';
 import { Anchors } from '../markdown/anchors';
 import { quote, shorten } from '../markdown/choose';
+import { bodyStartOf } from '../markdown/frontmatter';
 import { splice } from '../markdown/lines';
 import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
 import { parseNote } from '../markdown/parse';
@@ -26,6 +27,8 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const { bodyStart, properties, propertiesError } = parseNote(source.text);
   if (DRAWN_BY_PLUGIN.some((name) => Object.hasOwn(properties, name)))
     throw invalidArgument(`${JSON.stringify(from)} is a board or drawing, and would turn the other note into one.`);
+  if (Object.hasOwn(target.file.entry.note.properties, 'kanban-plugin'))
+    throw invalidArgument(`${JSON.stringify(to)} is a board, which keeps only cards. Use append to add one.`);
   if (propertiesError !== undefined)
     throw invalidArgument(`Mend the properties of ${JSON.stringify(from)} first. ${propertiesError}.`);
   const body = source.text.slice(bodyStart);
@@ -36,9 +39,8 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const links = await edits.redirect({ source: from, target: to, merges: true, follow });
 
   const arriving = links.rewrite(source.text, 'source', 'target');
-  const note = parseNote(arriving);
   const { text: united, dropped } = naming(to, () =>
-    uniteProperties(addPiece(links.rewrite(target.text, 'target'), arriving.slice(note.bodyStart)), note.properties),
+    uniteProperties(addPiece(links.rewrite(target.text, 'target'), arriving.slice(bodyStartOf(arriving))), arriving),
   );
   const { text, selfLinks } = withoutSelfEmbeds(united, links.inward);
   const merged = { path: to, revision: edits.update(target.file, text), self_links: firstFew(selfLinks) };

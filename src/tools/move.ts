@@ -29,11 +29,12 @@ export const move = defineChange({
     if (heading === undefined) refuseArguments(args, ['occurrence'], 'goes with heading.');
     const movesText = merge || heading !== undefined;
     const from = movesText ? edits.filePath(args.from) : await edits.fileOrFolderPath(args.from);
-    const target = edits.path(args.to);
+    const target = movesText ? edits.filePath(args.to) : edits.path(args.to);
     const endsInSlash = /[\\/]$/.test(args.to);
     if (movesText) {
-      const to = withExtensionOf(from, target);
-      if (endsInSlash || to === from) throw invalidArgument('With merge or heading, to is the path of another note.');
+      const to = edits.revision(target) ? target : withExtensionOf(from, target);
+      const isFolder = endsInSlash || (to !== target && (await edits.isFolder(target)));
+      if (isFolder || to === from) throw invalidArgument('With merge or heading, to is the path of another note.');
       const transfer = { ...args, from, to };
       return heading === undefined ? mergeNotes(edits, transfer) : moveSection(edits, { ...transfer, heading });
     }

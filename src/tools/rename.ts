@@ -58,7 +58,7 @@ function namesOneFile(path: unknown): boolean {
 function ofTag(args: RenameArguments): Renaming {
   const [from = '', to = ''] = [args.from, args.to].map((written) => {
     const tag = toNfc(written.trim()).replace(/^#|\/$/g, '');
-    if (isTagName(tag)) return tag;
+    if (isTagName(tag) && !tag.split('/').includes('')) return tag;
     throw invalidArgument(`${quote(written)} is not a tag. Use letters, digits, _, - and /, and not only digits.`);
   });
   return {

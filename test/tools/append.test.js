@@ -19,6 +19,7 @@ test.each([
   ['## A\nx[^1]\n\n[^1]: Note\n', { content: 'y', heading: 'A' }, '## A\nx[^1]\ny\n\n[^1]: Note\n'],
   [board('- [ ] a'), { content: '- [ ] b', heading: 'Done' }, board('- [ ] a\n- [ ] b')],
   [board('- [ ] a'), { content: '- [ ] b' }, board('- [ ] a\n- [ ] b')],
+  [board('- [ ] a\n\n***\n\n## Archive'), { content: '- [ ] b' }, board('- [ ] a\n- [ ] b\n\n***\n\n## Archive')],
   ['Text\n', { content: 'x', heading: 'Log' }, 'invalid_argument'],
   ['Text\n', { content: 'x', heading: 'Log', create_heading: true }, 'Text\n\n## Log\nx\n'],
   ['## Log\nw\n', { content: 'x', heading: 'Log', create_heading: true }, '## Log\nw\nx\n'],

@@ -149,3 +149,32 @@ test('a base must be valid, unless it was broken before', async () => {
   expect(await codeOf('edit', { path: 'good.base', old_text: ']', new_text: '' })).toBe('invalid_argument');
   expect(await codeOf('edit', { path: 'bad.base', old_text: 'a: [', new_text: 'a: 1' })).toBeUndefined();
 });
+
+test.each([
+  ['rename', { kind: 'tag', from: 'x', to: 'y' }],
+  ['move', { from: 'Pond.md', to: 'Pool.md' }],
+])('%s says which links it breaks by rewriting a part of a heading', async (tool, args) => {
+  const { reply } = await made({ 'a.md': '## [[Pond]] #x\n', 'b.md': '[[a#Pond x]]', 'Pond.md': '' }, tool, args);
+  expect(reply).toMatchObject({ links_broken: 1, broken: [{ source: 'b.md', link: 'a#Pond x' }] });
+});
+
+test.each([
+  [{ set: { status: 'b' } }, 'Status: b\n'],
+  [{ add: { status: 'b' } }, 'Status: [a, b]\n'],
+  [{ remove_items: { status: 'a' } }, 'Status: []\n'],
+  [{ remove: ['status'] }, ''],
+  [{ set: { status: 'b' }, remove: ['Status'] }, 'status: b\n'],
+])('%j finds a property that the note spells in another case', async (args, yaml) => {
+  const { touched } = await made({ 'a.md': '---\nk: 1\nStatus: [a]\n---\n' }, 'set_properties', {
+    query: '[status]',
+    ...args,
+  });
+  expect(touched).toEqual({ 'a.md': `---\nk: 1\n${yaml}---\n` });
+});
+
+test('a tag follows in a base that names the property in brackets, and has no empty level', async () => {
+  const files = { 'a.base': 'filters: note["tags"].contains("x")\n' };
+  const rename = (to) => made(files, 'rename', { kind: 'tag', from: 'x', to });
+  expect((await rename('z')).touched).toEqual({ 'a.base': 'filters: note["tags"].contains("z")\n' });
+  expect((await rename('a//b')).reply.code).toBe('invalid_argument');
+});

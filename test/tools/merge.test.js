@@ -47,6 +47,11 @@ describe('merge', () => {
     expect((await move(files, args)).touched['Pond.md']).toBe('---\naliases:\n- Mere\ntags:\n- a\n---\n');
   });
 
+  test('keeps the digits of the numbers that it brings', async () => {
+    const files = { 'Pond.md': '---\nsizes: [2]\n---\n', 'Old/Pool.md': '---\nzip: 01234\nsizes: [02, 1.10]\n---\n' };
+    expect((await move(files, args)).touched['Pond.md']).toBe('---\nsizes: [2, 1.10]\nzip: 01234\n---\n');
+  });
+
   test('names the links that now lead to their own note, and embeds none of it in itself', async () => {
     const { reply, touched } = await move({ 'Pond.md': '![[Pool]]\n', 'Old/Pool.md': '[[Pond|up]]\n' }, args);
     expect(touched['Pond.md']).toBe('[[Pond]]\n\n[[Pond|up]]\n');
@@ -70,6 +75,7 @@ describe('merge', () => {
     [{ from: 'a.png' }, undefined, 'invalid_argument'],
     [{ from: 'Broken.md' }, undefined, 'invalid_argument'],
     [{ from: 'Board.md' }, undefined, 'invalid_argument'],
+    [{ to: 'Board.md' }, undefined, 'invalid_argument'],
     [{ if_revision: '0' }, undefined, 'conflict'],
     [{}, { deletePaths: [] }, 'acl_denied'],
     [{}, { writePaths: ['Old'] }, 'acl_denied'],
@@ -161,4 +167,18 @@ test('links to a section that becomes a note of its name lead to that note', asy
     'Plants.md': '## Plants\n[[#Plants]]\n### Reed\n',
     'a.md': '[[Plants|green]] [m](Plants.md) [[Plants#Reed]]',
   });
+});
+
+test.each([
+  ['x[^1] ^id\r\n## B\r\nb\r\n\r\n[^1]: f\r\n', 'x[^1] ^id\r\n\r\n[^1]: f\r\n', '## B\r\nb\r\n'],
+  ['x\n## B\nb\n\nC\n---\n', 'x\n\nC\n---\n', '## B\nb\n'],
+  ['x\n## B\nb\n## C\n', 'x\n## C\n', '## B\nb\n'],
+])('taking a section out of %j joins no blocks, and keeps the line breaks', async (text, rest, piece) => {
+  const { touched } = await move({ 'a.md': text }, { from: 'a.md', to: 'b.md', heading: 'B' });
+  expect(touched).toEqual({ 'a.md': rest, 'b.md': piece });
+});
+
+test.each(['Teams', 'Map.canvas'])('a section is not moved to a new note beside %s', async (to) => {
+  const files = { 'a.md': '## B\n', 'Teams/t.md': '', 'Map.canvas': '{}' };
+  expect((await move(files, { from: 'a.md', to, heading: 'B' })).reply.code).toBe('invalid_argument');
 });
