@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
 import { Pacer, Turns } from '../base/pace';
+import { briefly } from '../base/retry';
 import { ensureDir, FILE_MODE, unlessMissing, writeAtomic } from './files';
 
 /** The file is written anew once it holds this many lines more than twice its keys. */
@@ -61,7 +62,7 @@ export class SharedMap<Value> {
 
   /** Whether `load` has anything to read. */
   isBehind(): boolean {
-    const stats = fs.statSync(this.file, { throwIfNoEntry: false });
+    const stats = briefly(() => fs.statSync(this.file, { throwIfNoEntry: false }));
     return identityOf(stats) !== this.read.identity || (stats?.size ?? 0) !== this.read.size;
   }
 
