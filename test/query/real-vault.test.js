@@ -9,6 +9,12 @@ describeRealVaults('the bases of kepano', () => {
   const now = new Date(2023, 10, 5, 12).getTime();
   let call, files, notes;
 
+  /** Some of the bases ask for properties that no note of the vault has. */
+  function namesNoProperty(warning) {
+    const name = /^No note has the property "(.*?)"/.exec(warning)?.[1];
+    return name !== undefined && !files.some(([file, text]) => file.endsWith('.md') && text.includes(`\n${name}:`));
+  }
+
   beforeAll(() => {
     const root = realVault('kepano');
     // The vault has no product and no birthday for its date formulas to work on.
@@ -40,7 +46,7 @@ describeRealVaults('the bases of kepano', () => {
       for (const { name } of parse(text).views) {
         for (const self of [undefined, 'References/Kyoto.md']) {
           const { rows, message, warnings = [] } = await call('query', { base, view: name, this: self });
-          const faults = warnings.filter((warning) => !warning.includes('invalid YAML'));
+          const faults = warnings.filter((warning) => !warning.includes('invalid YAML') && !namesNoProperty(warning));
           expect({ base, name, rows, message, faults }).toEqual({ base, name, rows: expect.any(Array), faults: [] });
         }
       }
