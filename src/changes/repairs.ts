@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
+import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
-import { NO_PLAN, type FileDiff, type Origin, type Touch } from '../journal/change';
+import { NO_PLAN, type FileDiff, type Origin, type Step, type Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
 import type { OwedLinks, Proposals, Request } from '../journal/proposals';
 import { netMoves } from '../journal/steps';
-import { readdress } from '../markdown/relink';
-import { nextPlace } from './debts';
+import { lacksAnchor } from '../markdown/anchors';
+import { readdress, type Address } from '../markdown/relink';
+import { nextPlace, withSubpath, type Debts } from './debts';
 import { spellTarget } from './spell';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -80,4 +82,40 @@ export async function stageRepairs(
     if (pacer.due()) await pacer.pause();
   }
   return unmendable;
+}
+
+/**
+ * Call once an undo is staged, with the steps of the repairs that the owner accepted for the undone change. The links
+ * that those rewrote, and that no longer lead where they first did, are owed a repair back.
+ */
+export async function oweRepairsBack(transaction: Transaction, repairs: readonly Step[]): Promise<void> {
+  const links = await StagedLinks.of(transaction);
+  const resolver = links.resolver('real');
+  const pacer = new Pacer();
+  for (const step of repairs) {
+    if (step.kind !== 'update' || transaction.debts.has(step.path)) continue;
+    const placeOf = ({ target, subpath }: Address): string | undefined => {
+      const path = resolver.resolve(target, step.path);
+      return path && withSubpath(path, subpath);
+    };
+    // An abridged step does not tell which of several like links it rewrote, so only those that are now broken go back.
+    const isCertain = ({ target, subpath }: Address): boolean => {
+      const file = links.get(resolver.resolve(target, step.path) ?? '');
+      return !step.gaps || !file || lacksAnchor(file, subpath);
+    };
+    const [first, repaired] = [addressesIn(step.path, step.before), addressesIn(step.path, step.after)];
+    const debts: Debts = new Map();
+    for (const [at, link] of repaired.entries()) {
+      const wanted = isCertain(link) && placeOf(first[at] ?? link);
+      append(debts, withSubpath(link.target, link.subpath), wanted && wanted !== placeOf(link) ? wanted : null);
+    }
+    if ([...debts.values()].flat().some(Boolean)) transaction.debts.set(step.path, debts);
+    if (pacer.due()) await pacer.pause();
+  }
+}
+
+function addressesIn(path: string, bytes: Buffer): Address[] {
+  const links: Address[] = [];
+  readdress(path, bytes.toString(), (link) => void links.push(link));
+  return links;
 }

@@ -11,6 +11,7 @@ import { aclDenied, hidingTags, tagDenial } from '../policy/rights';
 import { OWNER, type Settings } from '../policy/schema';
 import { follow, type Followed } from './follow';
 import { Conflict } from './merging';
+import { oweRepairsBack } from './repairs';
 import { checkRights, isElsewhere, replay } from './replay';
 import type { Transaction } from './transaction';
 
@@ -67,6 +68,11 @@ export async function stageUndo(
   const onChangedMove = (step: Step): void => needDirectRights(transaction, step);
   await replay(transaction, steps, { hidingTags: hidingTags(settings()), sound, onChangedMove });
   await refuseHiddenVersions(transaction, steps);
+  for (const repair of acceptedRepairs(transaction, journal, item)) {
+    // The repair may concern hidden notes, so a fault in its record must not show in a reply.
+    const owing = journal.load(repair).then((made) => oweRepairsBack(transaction, made.steps));
+    await owing.catch(() => undefined);
+  }
   transaction.plan.prune.push(...record.made);
   transaction.takeBack(change, record);
   return first?.kind === 'move' ? first.to : (first?.asked ?? first?.path ?? '');
@@ -131,6 +137,14 @@ function undoable(transaction: Transaction, journal: Journal, change: ChangeRef,
 
 function isUndone({ flipped }: Transaction, journal: Journal, change: ChangeRef): boolean {
   return journal.ledger.isUndone(change) !== flipped.has(keyOf(change));
+}
+
+/** The link repairs that the owner made for a change, and that still stand. */
+function acceptedRepairs(transaction: Transaction, journal: Journal, item: Item): Item[] {
+  return journal.ledger.of(OWNER).filter((other) => {
+    const { cause } = other.time >= item.time ? journal.describe(other) : {};
+    return cause && keyOf(cause) === keyOf(refOf(item)) && !isUndone(transaction, journal, refOf(other));
+  });
 }
 
 /** The paths of the same agent's later changes that still stand. */

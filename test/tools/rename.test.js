@@ -136,3 +136,28 @@ describe('a heading or block', () => {
     expect(reply.code).toBe(code);
   });
 });
+
+test.each([
+  ['rename', { kind: 'heading', path: 'a.md', from: 'Old', to: 'New' }],
+  ['move', { from: 'a.md', to: 'b.md', heading: 'Old' }],
+  ['move', { from: 'a.md', to: 'b.md', merge: true }],
+])('undoing %s with %j proposes to take back the repairs that the owner accepted', async (tool, args) => {
+  const files = { 'a.md': '## Old\n', 'b.md': 'b\n', 'Private/p.md': '[[b]] [[a#Old]] [[a]]' };
+  const { gate, call, root } = openGate({ files, settings: { acl: { readPaths: ['**', '!Private'] } } });
+  const { change } = await call(tool, args);
+  await gate.review.accept(gate.review.proposals()[0].id);
+  expect(notesIn(root)['Private/p.md']).not.toBe(files['Private/p.md']);
+  expect(JSON.stringify(await call('undo', { change }))).not.toContain('Private');
+  await gate.review.accept(gate.review.proposals()[0].id);
+  expect(notesIn(root)).toEqual(files);
+});
+
+test('in a long note, an undo proposes no repair of a link that may always have read so', async () => {
+  const text = `${'Text\n'.repeat(2000)}[[b]]\n${'More\n'.repeat(2000)}[[a]]\n`;
+  const files = { 'a.md': 'a\n', 'b.md': 'b\n', 'Private/p.md': text };
+  const { gate, call } = openGate({ files, settings: { acl: { readPaths: ['**', '!Private'] } } });
+  const { change } = await call('move', { from: 'a.md', to: 'b.md', merge: true });
+  await gate.review.accept(gate.review.proposals()[0].id);
+  await call('undo', { change });
+  expect(gate.review.proposals()).toEqual([]);
+});
