@@ -131,6 +131,15 @@ const action = fc.oneof(
     arbitrary: fc.tuple(fc.constantFrom('write', 'replace', 'rename'), place, place).map((args) => ['owner', args]),
   },
 );
+/** A note is moved, somebody writes in it, and the move is undone. */
+const detour = fc
+  .tuple(fc.constantFrom(...FOLDERS), fc.constantFrom(...FOLDERS), fc.constantFrom('write', 'replace', 'agent'))
+  .map(([from, to, who]) => [
+    ['move', { from: `${from}/x.md`, to: `${to}/y.md` }],
+    who === 'agent' ? ['append', { path: `${to}/y.md`, content: 'agent' }] : ['owner', [who, `${to}/y.md`]],
+    ['undo', { change: 'c1' }],
+  ]);
+const actions = fc.tuple(detour, fc.array(action, { minLength: 20, maxLength: 30 })).map((parts) => parts.flat());
 const rules = fc.record({
   scopes: fc.constantFrom(['*'], ['*'], ['read', 'write']),
   acl: fc.record({
@@ -143,47 +152,43 @@ test(
   'under any rules, calls and undos change no file that a direct call could not, but to take back the agent’s own step',
   async () => {
     let undone = 0;
-    const property = fc.asyncProperty(
-      rules,
-      fc.array(action, { minLength: 25, maxLength: 35 }),
-      async (rights, run) => {
-        const start = Object.fromEntries(FOLDERS.map((folder) => [`${folder}/x.md`, `first of ${folder}\n`]));
-        const { gate, call, owner, files } = openVault(start, structuredClone(rights));
-        const may = (list, name) =>
-          rights.acl[list].includes(name[0]) && (list === 'writePaths' || rights.scopes[0] === '*');
-        /** By path, the text that the agent itself last took away from there, or put there. */
-        const [taken, put] = [new Map(), new Map()];
-        for (const [number, [tool, args]] of run.entries()) {
-          const before = outsideTrash(files());
-          if (tool === 'owner') {
-            const [way, name, to] = args;
-            if (way !== 'rename')
-              owner[before[name] === undefined ? 'write' : way](name, `${before[name] ?? ''}mine ${number}\n`);
-            else if (name in before && !(to in before)) owner.rename(name, to);
-            continue;
-          }
-          if ((await call(tool, args)).undone?.length) undone++;
-          const after = outsideTrash(files());
-          for (const name of new Set([...Object.keys(before), ...Object.keys(after)])) {
-            const [was, is] = [before[name], after[name]];
-            if (was === is) continue;
-            const isOwn = (texts, text) => tool === 'undo' && !!texts.get(name)?.includes(text);
-            const removes = is === undefined || !may('writePaths', name);
-            const allowed = [
-              !removes || was === undefined || may('deletePaths', name) || isOwn(put, was),
-              is === undefined || may('writePaths', name) || isOwn(taken, is),
-            ];
-            expect([tool, args, name, allowed]).toEqual([tool, args, name, [true, true]]);
-            if (is === undefined) taken.set(name, [...(taken.get(name) ?? []), was]);
-            // What the agent appended to its own file is its own too.
-            else if (was === undefined || put.get(name)?.includes(was) || tool === 'undo')
-              put.set(name, [...(put.get(name) ?? []), is]);
-          }
+    const property = fc.asyncProperty(rules, actions, async (rights, run) => {
+      const start = Object.fromEntries(FOLDERS.map((folder) => [`${folder}/x.md`, `first of ${folder}\n`]));
+      const { gate, call, owner, files } = openVault(start, structuredClone(rights));
+      const may = (list, name) =>
+        rights.acl[list].includes(name[0]) && (list === 'writePaths' || rights.scopes[0] === '*');
+      /** By path, the text that the agent itself last took away from there, or put there. */
+      const [taken, put] = [new Map(), new Map()];
+      for (const [number, [tool, args]] of run.entries()) {
+        const before = outsideTrash(files());
+        if (tool === 'owner') {
+          const [way, name, to] = args;
+          if (way !== 'rename')
+            owner[before[name] === undefined ? 'write' : way](name, `${before[name] ?? ''}mine ${number}\n`);
+          else if (name in before && !(to in before)) owner.rename(name, to);
+          continue;
         }
-        await gate.close();
-      },
-    );
-    await fc.assert(property, { numRuns: 20 * SCALE });
+        if ((await call(tool, args)).undone?.length) undone++;
+        const after = outsideTrash(files());
+        for (const name of new Set([...Object.keys(before), ...Object.keys(after)])) {
+          const [was, is] = [before[name], after[name]];
+          if (was === is) continue;
+          const isOwn = (texts, text) => tool === 'undo' && !!texts.get(name)?.includes(text);
+          const removes = is === undefined || !may('writePaths', name);
+          const allowed = [
+            !removes || was === undefined || may('deletePaths', name) || isOwn(put, was),
+            is === undefined || may('writePaths', name) || isOwn(taken, is),
+          ];
+          expect([tool, args, name, allowed]).toEqual([tool, args, name, [true, true]]);
+          if (is === undefined) taken.set(name, [...(taken.get(name) ?? []), was]);
+          // What the agent appended to its own file is its own too.
+          else if (was === undefined || put.get(name)?.includes(was) || tool === 'undo')
+            put.set(name, [...(put.get(name) ?? []), is]);
+        }
+      }
+      await gate.close();
+    });
+    await fc.assert(property, { numRuns: 30 * SCALE });
     expect(undone).toBeGreaterThan(20);
   },
   TIME,

@@ -35,7 +35,7 @@ export function openUndoSince(parent: Ui, from: { agent?: string; time?: number 
       const asked = { agent, time };
       const changes = agent === '' || Number.isNaN(time) ? [] : await ui.owner.changesSince(agent, time);
       shown = { ...asked, changes };
-      const some = `${count(changes.length, 'change')} to undo, the latest first. One that later work depends on is left.`;
+      const some = `${count(changes.length, 'change')} to undo, the latest first. Any that later work depends on will stay.`;
       const none = Number.isNaN(asked.time) ? 'Give a whole date and time.' : 'Nothing to undo since then.';
       updateText(headingEl, changes.length > 0 ? some : asked.agent && none);
       buttonEl.toggle(changes.length > 0);
