@@ -20,7 +20,7 @@ export interface History {
   proposals: Proposals;
   identities: Identities;
   /** The settings as they are now. */
-  settings(): Settings;
+  settings: () => Settings;
 }
 
 const SCOPES: Record<Step['kind'], string[]> = {
