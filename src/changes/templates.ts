@@ -81,8 +81,7 @@ export class Templates {
     const hidden = [...access.hideTags, ...settings.agents.flatMap(({ acl }) => acl?.hideTags ?? [])];
     if (hidden.length === 0) return;
     for (const { file, periodic, path: template } of await this.own(path)) {
-      // Otherwise one template for the whole vault would keep an agent from making any note in its own folder.
-      if (!periodic && (only || !this.transaction.access.allows('read', template))) continue;
+      if (!periodic && (only || this.isGeneralAndOutOfReach(template))) continue;
       if (!file) {
         const remedy = 'Ask the owner to start the note, or to let you read the template';
         throw new GateError('acl_denied', `${UNREADABLE}, and it may hold a hidden tag. ${remedy}.`);
@@ -94,6 +93,16 @@ export class Templates {
         throw new GateError('acl_denied', `A new note here must keep the tags of the owner's template. ${remedy}.`);
       }
     }
+  }
+
+  /**
+   * A template that a note in the root gets too marks no place as private. Refusing for its sake would keep an agent
+   * that has one folder from making any note.
+   */
+  private isGeneralAndOutOfReach(template: string): boolean {
+    const general = templaterTemplate(this.parts.config, 'Untitled.md');
+    const isGeneral = general !== undefined && asNotePath(general) === template;
+    return isGeneral && !this.transaction.access.allows('read', template);
   }
 
   /** Damaged settings cost a note its template, but keep it from being made only when it is named by its period. */

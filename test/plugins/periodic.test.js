@@ -196,6 +196,21 @@ describe('a template that may hold a hidden tag', () => {
     }
   });
 
+  test.each([
+    { folder_templates: [{ folder: 'Therapy', template: 'Secret/T' }] },
+    { enable_file_templates: true, file_templates: [{ regex: '^Therapy/', template: 'Secret/T.md' }] },
+  ])('a note is refused where Templater has a template of its own, hidden or missing alike: %j', async (settings) => {
+    const templater = plugins({ 'templater-obsidian': { trigger_on_file_creation: true, ...settings } });
+    const [hidden, missing] = [{ 'Secret/T.md': PRIVATE }, {}].map((files) =>
+      openVault({ ...templater, ...files }, { acl }),
+    );
+    const args = { path: 'Therapy/Fifth.md', content: 'x' };
+    const reply = await hidden.call('append', args);
+    expect(reply).toMatchObject({ code: 'acl_denied', message: expect.stringContaining('hidden tag') });
+    expect(await missing.call('append', args)).toEqual(reply);
+    expect(hidden.has(args.path)).toBe(false);
+  });
+
   test('a note that the owner began takes appends, and other notes can be made', async () => {
     const files = { ...daily({ template: 'T' }), ...byTemplater('Secret/T.md'), 'T.md': PRIVATE, '2031-03-04.md': '' };
     const { call } = openVault(files, { acl });
