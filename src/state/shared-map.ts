@@ -78,7 +78,7 @@ export class SharedMap<Value> {
 
   private async loadNow(): Promise<void> {
     if (!this.isBehind()) return;
-    const { identity, start, bytes } = this.readRest();
+    const { identity, start, bytes } = briefly(() => this.readRest());
     if (start === 0) for (const [key] of this.entries()) this.unsaved.add(key);
     let lines = start === 0 ? 0 : this.read.lines;
     let at = 0;
@@ -115,10 +115,11 @@ export class SharedMap<Value> {
       const head = Buffer.alloc(HEAD_BYTES);
       const first = head.toString('latin1', 0, fs.readSync(fd, head, 0, HEAD_BYTES, 0));
       const isSame = identity === this.read.identity && first === this.head;
-      this.head = first;
       const start = isSame && stats.size >= this.read.size ? this.read.offset : 0;
       const bytes = Buffer.allocUnsafe(stats.size - start);
-      return { identity, start, bytes: bytes.subarray(0, fs.readSync(fd, bytes, 0, bytes.length, start)) };
+      const got = fs.readSync(fd, bytes, 0, bytes.length, start);
+      this.head = first;
+      return { identity, start, bytes: bytes.subarray(0, got) };
     } finally {
       fs.closeSync(fd);
     }

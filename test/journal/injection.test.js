@@ -100,12 +100,13 @@ async function trial(calls, fault) {
   const next = await call('write', { path: 'next.md', content: '' });
   await call('undo', { change: next.change });
   const [later, notices] = [picture(root), gate.review.notices()];
+  const owed = gate.review.proposals().flatMap((repair) => repair.files.map((file) => file.path));
   await gate.close();
   const restarted = openGate({ root, stateDir });
   const recorded = (await restarted.call('history')).changes.length - 2 - (calls.length - 1);
   const undone = recorded === 1 && (await restarted.call('undo', { change: `c${calls.length}` }), picture(root));
   await restarted.gate.close();
-  return { before, reply, names, atReply, next, later, notices, recorded, undone };
+  return { before, reply, names, atReply, next, later, notices, recorded, undone, owed };
 }
 
 test.each(Object.entries(KINDS))(
@@ -117,10 +118,12 @@ test.each(Object.entries(KINDS))(
     const [faults] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), 1);
     const wrong = [];
     for (const fault of faults) {
-      const { before, reply, atReply, next, later, notices, recorded, undone } = await trial(calls, fault);
+      const { before, reply, atReply, next, later, notices, recorded, undone, owed } = await trial(calls, fault);
       const isOpen = fault.lasts && /will be finished or taken back/.test(reply.message);
       const isMade = isOpen ? recorded === 1 : reply.change !== undefined;
-      const wanted = isMade ? after : before;
+      // A linking note that may not be read is left as it was, with a repair that waits for the owner.
+      const unrepaired = Object.fromEntries(owed.map((note) => [note, before[note]]));
+      const wanted = isMade ? { ...after, ...(fault.code === 'EACCES' && unrepaired) } : before;
       try {
         if (!isOpen) expect(atReply).toEqual(wanted);
         expect({ later, recorded, undone }).toEqual({
