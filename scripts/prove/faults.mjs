@@ -286,8 +286,15 @@ export const GUARDS = [
   fault('a renewal ends the old token', 'state/tokens', 'key.replaces ?? []', '[]', 'test/state/tokens'),
   fault('a removed agent loses its tokens', 'gate/current-policy', 'this.prepare(policy)', '0', 'test/gate/tokens'),
   fault('an uncollected token goes', 'owner/agent-admin', 'tokens.revoke(tokenId);', '', 'test/owner/pairing'),
-  fault('a lost file is not reset', 'settings/plugin-settings', '&& !this.lastGood()', '', KEPT),
-  fault('an emptied file is not obeyed', 'settings/plugin-settings', 'isBlank(arrived) &&', 'false &&', KEPT),
+  fault('a lost file is not reset', 'settings/plugin-settings', '&& !this.findState()', '', KEPT),
+  fault(
+    'an emptied file is not obeyed',
+    'settings/plugin-settings',
+    'isBlank(arrived) && !isBlank(chosen)',
+    'false',
+    KEPT,
+  ),
+  fault('a lost rule is reported', 'settings/plugin-settings', 'isOwnEdit ? undefined : kept', 'undefined', KEPT),
   fault(
     'settings from elsewhere wait',
     'settings/plugin-settings',

@@ -3,7 +3,7 @@ import { invalidArgument } from '../base/errors';
 import type { Access } from '../policy/access';
 import type { Settings } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
-import { SettingsFault } from '../settings/faults';
+import { SettingsFault, SettingsLost } from '../settings/faults';
 import { PluginSettings } from '../settings/plugin-settings';
 import { notServed, SettingsFile } from '../settings/settings-file';
 import { defaultStateDir, refuseInside, sharedModelsDir } from '../state/location';
@@ -62,6 +62,11 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Settings
     file,
     vaults() {
       const fault = file.fault();
+      if (fault instanceof SettingsLost && !file.lastGood())
+        throw new SettingsFault(
+          fault.message,
+          `${fault.detail} Put it back or, to start afresh, run: ${restoring} --discard`,
+        );
       if (!fault || !file.lastGood()) return known();
       throw new SettingsFault(fault.message, `${fault.detail} To put the last good settings back, run: ${restoring}`);
     },
@@ -69,7 +74,9 @@ export function pluginSource(folder: string, chosenConfigDir?: string): Settings
       if (file.fault()) return [];
       const rival = `${file.path} holds settings from another computer, which do not apply here. To keep this computer's, run: ${restoring}\nTo take the others, add --discard.`;
       const apart = `This vault has other tokens and history in ${twin()}, as a sandboxed Obsidian keeps its own. To use those, set VAULT_GATE_STATE to that folder.`;
-      return [...(file.hasRival() ? [rival] : []), ...(twin() === undefined ? [] : [apart])];
+      const losses = file.losses().join(', ');
+      const lost = `A change to ${file.path} removed ${losses}. To go back, run: ${restoring}\nTo keep the change, add --discard.`;
+      return [...(file.hasRival() ? [rival] : []), ...(losses ? [lost] : []), ...(twin() === undefined ? [] : [apart])];
     },
   };
 }

@@ -9,10 +9,8 @@ export async function token(
 ): Promise<void> {
   const vault = pickVault(source, options.vault);
   const scopesNow = () => accessOf(vault, options.agent).scopes;
-  const issued = await withTokens(vault, (tokens) => {
-    tokens.keepAgents(vault.policy().settings.agents);
-    return issueToken(tokens, options.agent, options.ttl, scopesNow);
-  });
+  await endOrphanTokens(source);
+  const issued = await withTokens(vault, (tokens) => issueToken(tokens, options.agent, options.ttl, scopesNow));
   print(issued.token);
 }
 
@@ -20,9 +18,16 @@ export async function revoke(source: SettingsSource, options: { agent: string; v
   const vaults = options.vault === undefined ? source.vaults() : [pickVault(source, options.vault)];
   let revoked = 0;
   for (const vault of vaults) revoked += await withTokens(vault, (tokens) => tokens.revokeAgent(options.agent));
+  await endOrphanTokens(source);
   // An agent that has left the settings may still have tokens, but a mistyped one must not look revoked.
   if (revoked === 0) accessOf(pickVault(source, options.vault), options.agent);
   print(`Revoked ${counted(revoked, 'token')} of ${options.agent}.`);
+}
+
+/** A gate does the same for its own vault whenever it reads the settings. */
+async function endOrphanTokens(source: SettingsSource): Promise<void> {
+  const { agents } = source.file.settings();
+  for (const vault of source.vaults()) await withTokens(vault, (tokens) => tokens.keepAgents(agents));
 }
 
 async function withTokens<Result>(vault: ConfiguredVault, work: (tokens: TokenStore) => Result | Promise<Result>) {

@@ -35,9 +35,9 @@ export interface Owner extends OwnerReview {
   useFreePort(): Promise<void>;
   /** The owner has taken note of which apps need the new address. */
   dismissAddressChange(): Promise<void>;
-  /** Puts this computer's last good settings in place of a file that is lost, damaged or another computer's. */
+  /** Puts this computer's settings back over a file that is lost, damaged, another computer's, or has losses. */
   restoreSettings(): Promise<void>;
-  /** Goes on with what the file holds instead: another computer's settings or, if it is lost, none. */
+  /** Goes on with what the file holds instead: fewer rules, another computer's or, if it is lost, none. */
   startFromFile(): Promise<void>;
   /** Tries the host in a scratch folder of the vault, and removes that again. */
   checkInstallation(): Promise<CheckReport>;
@@ -103,6 +103,8 @@ export interface Snapshot {
   lapsedPairings: Pairing[];
   /** The file holds settings that were begun on another computer. This computer's own apply meanwhile. */
   hasRivalSettings: boolean;
+  /** The hiding rules and agents that sync or an editor took out of the file, in words. */
+  settingsLosses: string[];
   /** Oldest first. */
   proposals: ProposalSummary[];
   notices: RecoveryNotice[];

@@ -14,6 +14,7 @@ type Contents = Pick<
   Snapshot,
   | 'settings'
   | 'hasRivalSettings'
+  | 'settingsLosses'
   | 'agents'
   | 'hidden'
   | 'held'
@@ -27,6 +28,7 @@ type Contents = Pick<
 
 export const NO_CONTENTS: Contents = {
   hasRivalSettings: false,
+  settingsLosses: [],
   agents: [],
   hidden: [],
   held: [],
@@ -52,6 +54,7 @@ export function contentsOf(file: PluginSettings, gate: Gate | undefined): Conten
   return {
     settings: { ...settings, acl },
     hasRivalSettings: file.hasRival(),
+    settingsLosses: file.losses(),
     agents: agents
       .filter(({ id }) => id !== ANONYMOUS_AGENT || settings.anonymous)
       .map((agent) => summaryOf(agent, tokensOf(agent.id))),

@@ -6,6 +6,7 @@ import { GateError } from '../base/errors';
 import { unlessMissing } from '../state/files';
 import { vaultFolder, VaultState, type VaultFolder } from '../state/vault-state';
 import { SettingsFault, SettingsLost } from './faults';
+import { lossesBetween } from './losses';
 import { parseSettings } from './parse';
 import { checkSettings, formatSettings, SettingsFile } from './settings-file';
 import type { Stored } from './stored';
@@ -27,6 +28,8 @@ export class PluginSettings extends SettingsFile {
   private rival?: string;
   /** The id in the latest valid file, which finds the state of a vault that has moved to another disk. */
   private namedId?: string;
+  /** What this process has written and not yet read back. */
+  private written?: string;
 
   constructor(
     path: string,
@@ -36,9 +39,9 @@ export class PluginSettings extends SettingsFile {
     super(path, onChange);
   }
 
-  /** Writes the first file of a vault that this computer has no settings for. */
+  /** Writes the first file of a vault that this computer has never served. */
   createIfNew(): void {
-    if (!fs.lstatSync(this.path, { throwIfNoEntry: false }) && !this.lastGood()) this.write({ vaultId: randomUUID() });
+    if (!fs.lstatSync(this.path, { throwIfNoEntry: false }) && !this.findState()) this.write({ vaultId: randomUUID() });
   }
 
   /** The vault's identity on this computer, and its state folder. Throws the file's fault. */
@@ -83,29 +86,46 @@ export class PluginSettings extends SettingsFile {
     return this.fault() === undefined && this.rival !== undefined;
   }
 
-  /** Puts the last good settings back. What the file held is kept in the state folder. */
+  /** The hiding rules and agents that sync or an editor took out of the file, until the owner has answered. */
+  losses(): string[] {
+    const earlier = this.fault() || this.hasRival() ? undefined : storedIn(this.state?.earlier());
+    return earlier ? lossesBetween(earlier, this.stored()) : [];
+  }
+
+  /** Puts back the last good settings, or those from before the losses. What the file held is kept in the state folder. */
   restore(): void {
-    const state = this.fault() || this.hasRival() ? this.findState() : undefined;
-    const kept = keptSettings(state)?.stored;
+    const isUsable = !this.fault() && !this.hasRival();
+    const state = this.findState();
+    const kept = isUsable ? storedIn(state?.earlier()) : keptSettings(state)?.stored;
     if (!state || !kept) throw new GateError('conflict', 'There are no earlier settings to go back to.');
     const replaced = unlessMissing(() => fs.readFileSync(this.path));
     if (replaced?.length) state.keepAsReplaced(replaced);
     this.write(kept);
   }
 
-  /** Takes another computer's settings or, in place of a lost file, none. The last good ones are kept aside. */
+  /**
+   * Accepts the losses, or takes another computer's settings or, in place of a lost file, none. The ones that they
+   * replace are kept aside.
+   */
   startFromFile(): void {
+    if (this.losses().length > 0) return this.acceptLosses(this.opened());
     const isLost = this.fault() instanceof SettingsLost;
     if (!isLost && !this.hasRival()) throw this.fault() ?? new GateError('conflict', 'These settings already apply.');
     const found = this.findState();
     // The state of a vault that once lay at this path stays with that vault.
     const state = this.state ?? (found?.belongsTo(this.folder()) ? found : undefined);
-    const vaultId = state?.record()?.settingsId ?? randomUUID();
-    const stored = isLost ? { vaultId, agents: [] } : (JSON.parse(this.rival as string) as Stored);
+    // With a new id, a fresh start that syncs to another desktop takes nothing away there.
+    const stored = isLost ? { vaultId: randomUUID(), agents: [] } : (JSON.parse(this.rival as string) as Stored);
     const earlier = state?.lastGood()?.text;
     if (earlier !== undefined) state?.keepAsReplaced(earlier);
     state?.keepAsLastGood(formatSettings(stored));
+    state?.forgetEarlier();
+    state?.update({ settingsId: stored.vaultId });
     this.write(stored);
+  }
+
+  protected override write(stored: Stored): string {
+    return (this.written = super.write(stored));
   }
 
   protected override admit(text: string): string {
@@ -115,12 +135,17 @@ export class PluginSettings extends SettingsFile {
       const message = '"vaults" belongs in a config file for the command line.';
       throw new SettingsFault(message, message);
     }
+    const isOwnEdit = text === this.written;
+    this.written = undefined;
     this.namedId = arrived.vaultId;
     const known = this.state ?? VaultState.find(this.folder(arrived.vaultId));
     const kept = keptSettings(known)?.stored;
     const vaultId = arrived.vaultId ?? kept?.vaultId ?? randomUUID();
     const isForeign = kept !== undefined && vaultId !== kept.vaultId;
-    if (kept && !isForeign && isBlank(arrived) && !isBlank(kept)) {
+    // A vault that was put back from a backup is a new folder, which only its path ties to its state.
+    if (!known && isBlank(arrived)) this.namedId = undefined;
+    const chosen = known ? kept : keptSettings(this.findState())?.stored;
+    if (chosen && !isForeign && !isOwnEdit && isBlank(arrived) && !isBlank(chosen)) {
       throw new SettingsLost('The settings file is empty.', 'The file holds no agent, rule or other setting.');
     }
     const state = (this.state = VaultState.claim({
@@ -128,17 +153,23 @@ export class PluginSettings extends SettingsFile {
       settingsId: known?.record()?.settingsId ?? vaultId,
     }));
     this.rival = undefined;
-    if (isForeign && !includes(choicesOf(arrived), choicesOf(kept))) {
+    if (isForeign && !includes(arrived, kept)) {
       // A file that adds nothing can go. One that does may be the only copy of what was chosen elsewhere.
-      if (includes(choicesOf(kept), choicesOf(arrived))) this.write(kept);
+      if (includes(kept, arrived)) this.write(kept);
       else state.keepAsReplaced((this.rival = text));
       return formatSettings(kept);
     }
     if (!isForeign && arrived.port !== undefined && arrived.port !== kept?.port) this.keepPort(arrived.port, state);
     const admitted = arrived.vaultId === undefined ? this.write({ ...arrived, vaultId }) : text;
+    noteLosses(state, isOwnEdit ? undefined : kept, arrived);
     state.keepAsLastGood(admitted);
     state.update({ settingsId: vaultId });
     return admitted;
+  }
+
+  private acceptLosses(state: VaultState): void {
+    state.keepAsReplaced(state.earlier() ?? '');
+    state.forgetEarlier();
   }
 
   /** The state to offer settings from. There is none if the disk refuses to say. */
@@ -160,33 +191,46 @@ export class PluginSettings extends SettingsFile {
   }
 }
 
+/** Keeps the oldest settings that hold something which `arrived` lacks, and no others. */
+function noteLosses(state: VaultState, replaced: Stored | undefined, arrived: Stored): void {
+  const earlier = [storedIn(state.earlier()), replaced].find((one) => one && lossesBetween(one, arrived).length > 0);
+  if (!earlier) state.forgetEarlier();
+  else if (earlier === replaced) state.keepAsEarlier(formatSettings(earlier));
+}
+
 /** A copy that is itself damaged counts as none. */
-function keptSettings(state: VaultState | undefined): { stored: Stored; saved: number } | undefined {
+function storedIn(text: string | undefined): Stored | undefined {
   try {
-    const kept = state?.lastGood();
-    return kept && parseSettings(kept.text) && { stored: JSON.parse(kept.text) as Stored, saved: kept.saved };
+    return text !== undefined && parseSettings(text) ? (JSON.parse(text) as Stored) : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** What the owner chose, as opposed to what a first start writes. */
-function choicesOf(stored: Stored): object {
-  return Object.fromEntries(Object.entries(stored).filter(([key]) => !['version', 'vaultId', 'port'].includes(key)));
-}
-
-function isBlank(stored: Stored): boolean {
-  return Object.keys(choicesOf(stored)).length === 0;
-}
-
-/** Whether `whole` has every key and list item of `part`. A list's items must be equal, so no agent gains rights. */
-function includes(whole: unknown, part: unknown): boolean {
-  if (typeof part !== 'object' || part === null) return whole === part;
-  if (Array.isArray(part)) {
-    const items: unknown[] = Array.isArray(whole) ? whole : [];
-    return part.every((item) => items.some((other) => isDeepStrictEqual(item, other)));
+function keptSettings(state: VaultState | undefined): { stored: Stored; saved: number } | undefined {
+  try {
+    const kept = state?.lastGood();
+    const stored = storedIn(kept?.text);
+    return kept && stored && { stored, saved: kept.saved };
+  } catch {
+    return undefined;
   }
-  return Object.entries(part).every(([key, value]) =>
-    includes((whole as Record<string, unknown> | undefined)?.[key], value),
-  );
+}
+
+/** What the owner chose besides agents, as opposed to what a first start writes. */
+function choicesOf(stored: Stored): [string, unknown][] {
+  return Object.entries(stored).filter(([key]) => !['version', 'vaultId', 'port', 'agents'].includes(key));
+}
+
+/** An empty list of agents is a choice only in a file that the plugin wrote, as when its last agent is removed. */
+function isBlank(stored: Stored): boolean {
+  const hasNoAgents = stored.vaultId === undefined ? !stored.agents?.length : stored.agents === undefined;
+  return hasNoAgents && choicesOf(stored).length === 0;
+}
+
+/** Whether `whole` has every agent and other choice of `part` unchanged. An addition to a rule could undo it. */
+function includes(whole: Stored, part: Stored): boolean {
+  const itemsOf = (stored: Stored): unknown[] => [...choicesOf(stored), ...(stored.agents ?? [])];
+  const items = itemsOf(whole);
+  return itemsOf(part).every((item) => items.some((other) => isDeepStrictEqual(item, other)));
 }

@@ -7,6 +7,7 @@ import { refuseInside, stateBases } from './location';
 
 const RECORD_FILE = 'vault.json';
 const LAST_GOOD_FILE = 'settings.json';
+const EARLIER_FILE = 'settings-earlier.json';
 const REPLACED_FILE = 'settings-replaced.json';
 
 const recordSchema = z.object({
@@ -68,6 +69,8 @@ export class VaultState {
       withPath.find((one) => isSameFolder(one, vault)) ??
       withId.find(({ identity }) => identity === vault.identity && isNumbered(vault)) ??
       (vault.settingsId === undefined ? withPath : withId).find(({ root }) => root === vault.root) ??
+      // Version 1 did not record where the settings lie.
+      all.find((one) => !one.settingsPath && !vault.settingsId && isSameFolder(one, vault)) ??
       // Moved to another disk. With several to choose from, a guess could revive another copy's tokens.
       (vanished.length === 1 ? vanished[0] : undefined);
     return found && new VaultState(found.dir);
@@ -110,6 +113,19 @@ export class VaultState {
 
   keepAsLastGood(text: string): void {
     if (text !== this.lastGood()?.text) writeAtomic(join(this.dir, LAST_GOOD_FILE), text);
+  }
+
+  /** The settings from before another program took something out of them, until the owner has answered. */
+  earlier(): string | undefined {
+    return unlessMissing(() => fs.readFileSync(join(this.dir, EARLIER_FILE), 'utf8'));
+  }
+
+  keepAsEarlier(text: string): void {
+    writeAtomic(join(this.dir, EARLIER_FILE), text);
+  }
+
+  forgetEarlier(): void {
+    fs.rmSync(join(this.dir, EARLIER_FILE), { force: true });
   }
 
   /** Keeps the settings that the owner chose against, in case that was a mistake. */

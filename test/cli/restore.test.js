@@ -39,3 +39,24 @@ test('an agent that leaves a config file loses its tokens, though nobody calls b
   save();
   expect(await call.files()).toBe(401);
 });
+
+test('a rule that a change of the file took out is named, and restore brings it back', async () => {
+  const root = vault();
+  const save = (acl) =>
+    fs.writeFileSync(path.join(root, SETTINGS), JSON.stringify({ agents: [{ id: 'helper' }], acl }));
+  save({ hideTags: ['private'] });
+  await run(['token', root, '--agent', 'helper']);
+  save();
+  expect((await run(['restore', root])).stderr).toContain('removed the rule that hid #private.');
+  expect(fs.readFileSync(path.join(root, SETTINGS), 'utf8')).toContain('private');
+});
+
+test('revoking one agent ends the tokens of those that have left', async () => {
+  const root = vault();
+  const save = (id) => fs.writeFileSync(path.join(root, SETTINGS), JSON.stringify({ agents: [{ id }] }));
+  await run(['token', root, '--agent', 'helper']);
+  save('other');
+  await run(['revoke', root, '--agent', 'other']);
+  save('helper');
+  expect((await run(['revoke', root, '--agent', 'helper'])).stdout).toBe('Revoked 0 tokens of helper.\n');
+});

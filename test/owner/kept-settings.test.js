@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { lossesBetween } from '../../src/settings/losses';
 import { PluginSettings } from '../../src/settings/plugin-settings';
 import { safeName } from '../../src/state/files';
+import { vaultFolder } from '../../src/state/vault-state';
 import { readFiles, tempFolder, writeFiles } from '../support/folders';
 import { httpClient, occupyPort } from './client';
 import { notes, openService, SETTINGS, withHelper } from './service';
@@ -35,6 +37,7 @@ describe.each(['while serving', 'between runs'])('%s', (time) => {
     ['missing', undefined, true],
     ['empty', '', true],
     ['empty', '{}', true],
+    ['empty', '{"agents": []}', true],
     ['damaged', '{"acl": {"readPa', false],
   ])('a file that is %s (%j) serves nothing, and the last good one is offered', async (word, content, isLost) => {
     const first = await inUse();
@@ -76,6 +79,16 @@ describe.each(['while serving', 'between runs'])('%s', (time) => {
     expect(await first.call.files()).toEqual(['Plan.md', 'Private/Diary.md']);
   });
 
+  test('an old copy of the file applies, the owner is told what it lacks, and can go back', async () => {
+    const first = await inUse();
+    const later = await after(first, () => first.save({ ...first.good, acl: undefined }));
+    expect(later.owner.snapshot().settingsLosses).toEqual(['the rule that hid “Private”']);
+    first.save({ ...first.good, acl: { readOnly: true } });
+    await later.owner.restoreSettings();
+    expect([later.owner.snapshot().settingsLosses, later.stored()]).toEqual([[], first.good]);
+    await first.expectUnchanged(later);
+  });
+
   test('a port that the owner types into the file counts', async () => {
     const first = await inUse();
     const { port, free } = await occupyPort();
@@ -92,6 +105,64 @@ test('starting afresh ends every token, and keeps the history and the old settin
   expect([owner.snapshot().agents, await call.files(), (await owner.changes()).total]).toEqual([[], 401, 1]);
   const kept = readFiles(path.join(process.env.VAULT_GATE_STATE, 'vaults', safeName(good.vaultId)));
   expect(JSON.parse(kept[Object.keys(kept).find((name) => name.endsWith('settings-replaced.json'))])).toEqual(good);
+});
+
+test.each([
+  [{ acl: { hideTags: ['a', '#b'] } }, { acl: { hideTags: ['a'] } }, ['the rule that hid #b']],
+  [{ acl: { readPaths: ['Work'] } }, {}, ['the rule that hid all but some folders']],
+  [{ acl: { rules: [{ glob: '*.pdf', scopes: [] }] } }, {}, ['the rule that hid “*.pdf”']],
+  [
+    {
+      agents: [
+        { id: 'a', acl },
+        { id: 'b', name: 'Bee' },
+      ],
+    },
+    { agents: [{ id: 'a' }] },
+    ['the rule that hid “Private” from “a”', 'the agent “Bee”'],
+  ],
+  [{ acl: { readPaths: ['Work', 'Home'] } }, { acl: { readPaths: ['Work'] }, agents: [{ id: 'a' }] }, []],
+])('from %j to %j, the losses are %j', (before, after, losses) => {
+  expect(lossesBetween(before, after)).toEqual(losses);
+});
+
+test('a loss that the owner made or accepted is not reported', async () => {
+  const { owner, save, good } = await inUse();
+  await owner.unhide('Private');
+  expect(owner.snapshot().settingsLosses).toEqual([]);
+  save({ ...good, agents: [] });
+  await owner.reloadSettings();
+  expect(owner.snapshot().settingsLosses).toEqual(['the agent “helper”']);
+  await owner.startFromFile();
+  expect(owner.snapshot()).toMatchObject({ settingsLosses: [], agents: [] });
+});
+
+test('a fresh start on a second desktop changes nothing here', async () => {
+  const first = await inUse();
+  const second = await openService({ files, settings: first.good });
+  fs.rmSync(second.settingsFile);
+  await second.owner.startFromFile();
+  first.save(JSON.stringify(second.stored()));
+  await first.owner.reloadSettings();
+  await first.expectUnchanged(first);
+});
+
+test('another computer’s file that adds to a rule waits for the owner', async () => {
+  const { owner, save, good } = await inUse();
+  save({ ...good, vaultId: 'other', acl: { ...acl, rules: [{ glob: '**', scopes: ['*'] }] } });
+  await owner.reloadSettings();
+  expect(owner.snapshot().hasRivalSettings).toBe(true);
+});
+
+test('a vault put back from a backup, with a second desktop’s first file, is offered its settings', async () => {
+  const first = await inUse();
+  await first.owner.stop();
+  const aside = path.join(tempFolder(), 'aside');
+  fs.renameSync(first.root, aside);
+  fs.cpSync(aside, first.root, { recursive: true });
+  const later = await openService({ root: first.root, settings: '{"vaultId": "other"}' });
+  await later.owner.restoreSettings();
+  await first.expectUnchanged(later);
 });
 
 test('a copy of a vault has its own port and tokens', async () => {
@@ -125,6 +196,18 @@ test('version 1 state opens with its port and tokens', async () => {
   await openService({ files, settings, now: () => 1_900_000_001_000 });
   const call = httpClient(`http://127.0.0.1:${port}/mcp`, fs.readFileSync(fixture('sample-token.txt'), 'utf8'));
   expect(await call.files()).toHaveLength(2);
+});
+
+test('a file that went missing under version 1 is not reset in silence, and a fresh start keeps the state', () => {
+  const root = tempFolder();
+  const { root: real, identity } = vaultFolder(root, SETTINGS, undefined);
+  const stateDir = path.join(process.env.VAULT_GATE_STATE, 'vaults', safeName('gone'), 'old');
+  writeFiles(stateDir, { 'vault.json': JSON.stringify({ version: 1, root: real, identity }) });
+  const file = new PluginSettings(path.join(root, SETTINGS), root);
+  file.createIfNew();
+  expect(file.fault()).toMatchObject({ message: 'The settings file is missing.' });
+  file.startFromFile();
+  expect(file.identify().stateDir).toBe(stateDir);
 });
 
 test('a stored identity, port and last good copy open', async () => {

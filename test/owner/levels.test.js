@@ -33,11 +33,12 @@ test('after any saves, each folder has the level last chosen for it, or else its
       }
       const access = vaultPolicy(parseSettings(JSON.stringify({ agents: [agent] }))).access('a');
       const may = (operation, note) => access.holds(`${operation}:notes`) && access.allows(operation, note);
-      for (const folder of FOLDERS) {
-        const wanted = own.get(FOLDERS.findLast((other) => own.has(other) && isWithin(folder, other)));
-        const rights = ['read', 'write', 'delete'].map((operation) => may(operation, noteIn(folder)));
-        expect([folder, levelsOf(agent).at(folder), rights]).toEqual([folder, wanted, RIGHTS[wanted]]);
-      }
+      const now = levelsOf(agent);
+      const rightsAt = (folder) => ['read', 'write', 'delete'].map((operation) => may(operation, noteIn(folder)));
+      const wantedAt = (folder) => own.get(FOLDERS.findLast((other) => own.has(other) && isWithin(folder, other)));
+      expect(FOLDERS.map((folder) => `${folder}: ${now.at(folder)} ${rightsAt(folder)}`)).toEqual(
+        FOLDERS.map((folder) => `${folder}: ${wantedAt(folder)} ${RIGHTS[wantedAt(folder)]}`),
+      );
     }
   });
   fc.assert(property, { numRuns: 100 });

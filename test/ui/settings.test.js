@@ -1,8 +1,19 @@
 import fs from 'node:fs';
+import { BROWSER_MS } from '../../src/server/oauth/pairings';
 import { occupy } from '../obsidian/support';
 import { onCleanUp } from '../support/folders';
 import { startPairing } from './pairing';
-import { describeInChromium, eventually, launch, press, shows, showUi, startService, treeRow } from './support';
+import {
+  describeInChromium,
+  eventually,
+  launch,
+  press,
+  setLevel,
+  shows,
+  showUi,
+  startService,
+  treeRow,
+} from './support';
 
 const FILES = { 'Work/Plan.md': 'plan\n', 'Work/Mood.md': '#private\n' };
 const HELPER = { agents: [{ id: 'helper', name: 'Helper', scopes: ['*'] }] };
@@ -162,5 +173,48 @@ describeInChromium('the settings', () => {
 
     await startPairing(owner.snapshot().server.url, `Client ${markup}`);
     await asText(dialog, `Client ${markup}`);
+  });
+});
+
+describeInChromium('setting up an app', () => {
+  test('closing the browser page ends the question, says so, and leaves no agent', async () => {
+    const hurried = jest.replaceProperty(BROWSER_MS, 'reload', 10);
+    const { page, dialog, owner } = await launch({ files: FILES });
+    const tab = await page.context().browser().newPage();
+    const held = tab.waitForRequest(/authorize\/wait/);
+    await startPairing(owner.snapshot().server.url, 'Editor', (address) => tab.goto(address));
+    await held;
+    await setLevel(dialog, 'Work', 'Read');
+    await tab.context().close();
+    await shows(page.locator('.notice-container'), 'its browser page was closed');
+    hurried.restore();
+    expect([await page.getByRole('dialog').count(), owner.snapshot().agents]).toEqual([0, []]);
+  });
+
+  test('while the port is taken, the dialog hands out nothing and offers a free one', async () => {
+    const { port, release } = await occupy(0);
+    onCleanUp(release);
+    const { page, dialog, owner } = await launch({ files: FILES, settings: { port } });
+    await press(page.locator('.vertical-tab-content'), 'Add agent');
+    await dialog.getByLabel('Name').fill('Helper');
+    await setLevel(dialog, 'Work', 'Read and write');
+    await press(dialog, 'Add and connect');
+    await shows(dialog, 'No app can be set up until Vault Gate is serving.');
+    expect(owner.snapshot().agents).toEqual([]);
+    await press(dialog, 'Use a free port');
+    await shows(page.locator('.status-bar'), /^Serving/);
+    await press(dialog, 'Add and connect');
+    await shows(dialog, owner.snapshot().server.url);
+  });
+
+  test('a hiding rule that sync took out is named, and can be brought back', async () => {
+    const { page, dialog, owner, settingsFile } = await launch({ settings: { acl: { hideTags: ['private'] } } });
+    fs.writeFileSync(settingsFile, JSON.stringify(HELPER));
+    await owner.reloadSettings();
+    const tab = page.locator('.vertical-tab-content');
+    await shows(tab, 'removed the rule that hid #private.');
+    await press(tab, 'Go back');
+    await press(dialog, 'Go back');
+    await eventually(() => expect(owner.snapshot().settings.acl.hideTags).toEqual(['private']));
   });
 });

@@ -6,6 +6,8 @@ import { confirm, openDialog } from './parts/dialog';
 import type { Ui } from './ui';
 import { count, quoted, when } from './words';
 
+const LOSSES_SHOWN = 5;
+
 /** Why nothing is served, with the ways out. */
 export function serverAlerts(ui: Ui, server: ServerStatus): Alert[] {
   if (!('message' in server)) return [];
@@ -35,6 +37,7 @@ function showDetail(ui: Ui, text: string): void {
   openDialog(ui, 'Mend the settings file', (dialog) => {
     dialog.bodyEl.createEl('p', { text: 'To mend the file in a text editor, look here:' });
     dialog.bodyEl.createEl('pre', { cls: 'vault-gate-copyable', text });
+    dialog.bodyEl.createEl('p', { text: 'To do without these settings, delete that file and choose “Start afresh”.' });
     dialog.addButton('Close');
   });
 }
@@ -52,6 +55,25 @@ function rivalAlert(ui: Ui): Alert {
       { label: 'Use theirs', run: take },
     ],
   };
+}
+
+function lossAlerts(ui: Ui, losses: string[]): Alert[] {
+  if (losses.length === 0) return [];
+  const warning =
+    'Every change to the settings since then is taken back. An agent that returns needs a new token for its app.';
+  const goBack = (): void =>
+    confirm(ui, 'Go back to the earlier settings?', warning, 'Go back', () => ui.owner.restoreSettings());
+  const more = losses.length > LOSSES_SHOWN ? `, and ${losses.length - LOSSES_SHOWN} more` : '';
+  return [
+    {
+      key: `losses ${losses.join()}`,
+      text: `Sync or another program changed Vault Gate’s settings, and removed ${losses.slice(0, LOSSES_SHOWN).join(', ')}${more}.`,
+      choices: [
+        { label: 'Go back', run: goBack },
+        { label: 'Keep the change', run: () => ui.owner.startFromFile() },
+      ],
+    },
+  ];
 }
 
 /** An agent, and the apps that use these tokens of it. */
@@ -95,6 +117,7 @@ function tokenAlerts(ui: Ui, agent: AgentSummary): Alert[] {
 export function setupAlerts(ui: Ui, snapshot: Snapshot): Alert[] {
   return [
     ...(snapshot.hasRivalSettings ? [rivalAlert(ui)] : []),
+    ...lossAlerts(ui, snapshot.settingsLosses),
     ...addressAlerts(ui, snapshot),
     ...snapshot.lapsedPairings.map(({ id, clientName }) => ({
       key: `lapsed ${id}`,

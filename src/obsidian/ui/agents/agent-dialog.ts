@@ -73,7 +73,10 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
     bodyEl.createEl('p', { text: `An app that calls itself ${quoted(pairing.clientName)} asks to use this vault.` });
     bodyEl.createDiv({ cls: 'vault-gate-pairing-code', text: pairing.code });
     const caution = 'Go on only if you started this just now, and your browser shows the same code.';
-    bodyEl.createEl('p', { cls: 'vault-gate-detail', text: `${caution} The answer goes to ${pairing.redirectHost}.` });
+    bodyEl.createEl('p', {
+      cls: 'vault-gate-detail',
+      text: `${caution} The app is on this computer (${pairing.redirectHost}).`,
+    });
 
     const agents = ui.snapshot.agents.filter(({ id }) => id !== ANONYMOUS);
     const earlier = earlierAgent(agents, pairing);

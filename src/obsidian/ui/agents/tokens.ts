@@ -25,10 +25,10 @@ export async function renew(ui: Ui, agent: AgentSummary, token: TokenSummary, da
   if (!token.isPaired) return showConnection(ui, await ui.owner.renewToken(token.id, days));
   const app = quoted(token.apps.join());
   openDialog(ui, `Pair ${app} again`, (dialog) => {
-    const text = `${app} got its token by pairing, so there is nothing to paste. In that app, sign in to this server again.`;
+    const text = `${app} signed in through your browser, so there is nothing to paste. Find this vault among that app’s connections, and sign in again.`;
     dialog.bodyEl.createEl('p', { text });
     dialog.bodyEl.createEl('p', {
-      text: `Obsidian then asks you, and offers ${quoted(agent.name)} with the same folders. The old token ends when the new one is first used.`,
+      text: `Obsidian then asks you, and offers the agent ${quoted(agent.name)} with the same folders. The old token ends when the new one is first used.`,
     });
     dialog.addButton('Done').setCta();
     // The request to pair opens by itself only while no other dialog is open.
