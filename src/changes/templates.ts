@@ -40,6 +40,7 @@ interface OwnTemplate {
 }
 
 const UNREADABLE = "The owner's new notes here start from a template that is missing, or that you may not read";
+const PLAIN_TITLE = /^[\p{L}\p{M}\p{N} _-]*$/u;
 
 /** The templates of the notes that one change creates. */
 export class Templates {
@@ -69,7 +70,12 @@ export class Templates {
         start.template = file.path;
       }
     }
-    return start.text.includes('<%') ? this.withCommands(path, start) : start;
+    const filled = start.text.includes('<%') ? this.withCommands(path, start) : start;
+    // Dates cannot spell code, but a title that the caller chose can.
+    const [first] = this.used.get(path) ?? [];
+    if (first && (this.periodic.has(path) || PLAIN_TITLE.test(stemOf(path))))
+      this.used.set(path, [{ path: first.path, bytes: Buffer.from(filled.text) }]);
+    return filled;
   }
 
   /**

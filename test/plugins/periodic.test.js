@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import moment from 'moment';
 import { formatDate } from '../../src/markdown/template';
 import { standInApp } from '../support/host';
-import { openVault, plugins } from './support';
+import { fence, openVault, plugins } from './support';
 
 const daily = (settings) => ({ '.obsidian/daily-notes.json': JSON.stringify(settings) });
 const periodic = (settings) => plugins({ 'periodic-notes': settings });
@@ -165,6 +165,34 @@ describe('templates', () => {
   ])('the reply says why a template was not applied: %#', async (files, path, notice) => {
     const reply = await openVault(files).call('append', { path, content: 'x' });
     expect(reply).toMatchObject({ created: true, notice: expect.stringMatching(notice) });
+  });
+});
+
+describe("code in the owner's template", () => {
+  const installed = plugins({
+    dataview: { enableDataviewJs: true },
+    'obsidian-tasks-plugin': {},
+    'templater-obsidian': {},
+  });
+  const open = (template) =>
+    openVault({ ...installed, ...daily({ template: 'T', format: 'YYYY-MM-DD (dd)' }), 'T.md': template });
+
+  test.each([
+    [fence('dataviewjs', 'dv.page("{{title}}")'), '"2031-03-04 (Tu)"'],
+    [fence('dataview', 'LIST WHERE file.cday = date(<% tp.date.now() %>)'), 'date(2031-03-04)'],
+    [fence('tasks', 'due {{date}}\npath includes {{query.file.path}}'), 'due 2031-03-04'],
+  ])("stays the owner's once its date or title is filled in: %j", async (template, filled) => {
+    const { call, text } = open(template);
+    const { path } = await call('append', { path: '@daily', content: 'x' });
+    expect(text(path)).toContain(filled);
+    expect(await call('write', { path: 'Café 2.md', template: 'T' })).toHaveProperty('change');
+    const again = await call('write', { path: 'Twice.md', template: 'T', content: text('Café 2.md') });
+    expect(again).toMatchObject({ code: 'forbidden' });
+  });
+
+  test.each(['{{title}}', '<% tp.file.title %>'])('takes no code from a name through %s', async (title) => {
+    const { call } = open(fence('dataviewjs', `dv.page('${title}')`));
+    expect(await call('write', { path: "a'+run()+'.md", template: 'T' })).toMatchObject({ code: 'forbidden' });
   });
 });
 
