@@ -21,5 +21,6 @@ export function describeHeld({ from, to, wholeFolder, paths }: Held, quote: (nam
       : `${quote(to)} seems to come from ${quote(from)}, and ${stay}.`;
   }
   if (from === to) return `${files} in ${place(to)} seem to come from hidden ones, and ${stay}.`;
+  if (from === '') return `${files} that you hid ${one ? 'is' : 'are'} now in ${place(to)}, and ${stay}.`;
   return `${files} from ${place(from)} ${one ? 'is' : 'are'} now in ${place(to)}, and ${stay}.`;
 }

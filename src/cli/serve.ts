@@ -55,6 +55,8 @@ export function stdio(source: SettingsSource, options: { vault?: string; agent?:
     } finally {
       stop.abort();
       process.stdin.destroy();
+      // A short run may be the only one that sees a new hidden file before it moves.
+      await gate.hiding.current().catch(() => undefined);
     }
   });
 }

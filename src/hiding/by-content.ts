@@ -1,6 +1,6 @@
 import { append } from '../base/lists';
 import type { Steps } from '../base/pace';
-import { nameOf } from '../base/paths';
+import { extensionOf, nameOf } from '../base/paths';
 import type { Access } from '../policy/access';
 import { Census } from './census';
 import type { Arrival, Pass } from './pass';
@@ -149,8 +149,12 @@ function keysOf({ print, size }: FileRecord): (string | number)[] {
   return size === 0 || print?.isBlank ? [] : print ? [print.hash, size] : [size];
 }
 
-/** A file that could not be read, such as one still in the cloud, is known by its size with its name or its time. */
-function isTwin(a: FileRecord, b: FileRecord): boolean {
-  if (a.print && b.print) return a.print.hash === b.print.hash;
-  return a.size === b.size && (a.mtime === b.mtime || nameOf(a.path) === nameOf(b.path));
+/**
+ * A file that has not been read, such as one still in the cloud, is known by its size with its name or its time. If it
+ * went before it was read, its size and its extension are enough.
+ */
+function isTwin(file: FileRecord, other: FileRecord): boolean {
+  if (file.print && other.print) return file.print.hash === other.print.hash;
+  const partOf = other.gone !== undefined && !other.print ? extensionOf : nameOf;
+  return file.size === other.size && (file.mtime === other.mtime || partOf(file.path) === partOf(other.path));
 }

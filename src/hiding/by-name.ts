@@ -1,13 +1,14 @@
-import { isWithin, joinPath } from '../base/paths';
+import { foldCase, isWithin, joinPath } from '../base/paths';
 import type { Access } from '../policy/access';
 import { unmarkedNames } from './marks';
 import type { Pass } from './pass';
-import { isKeptFrom, names, originOf, union, type FileRecord } from './records';
+import { isKeptFrom, isKeptFromAnyone, names, originOf, union, type FileRecord } from './records';
 
 /** Holds a file whose name, or that of a new folder above it, is a hidden one with a sync or backup mark. */
 export class NameJudge {
   private readonly newFolders = new Map<string, boolean>();
   private readonly unmarked = new Map<string, string[]>();
+  private secrets?: Map<string, FileRecord>;
 
   /** @param sureOnly Leaves out the marks that people also give to notes of their own. */
   constructor(
@@ -23,7 +24,7 @@ export class NameJudge {
     for (const [depth, part] of parts.entries()) {
       for (const name of this.namesFor(part)) {
         const from = parts.with(depth, name).join('/');
-        const source = pass.get(from);
+        const source = pass.get(from) ?? this.secretLike(from);
         const hiddenFrom = union(pass.rules.hiddenByName(from), source?.hiddenFrom, source?.hold?.agents);
         const author = pass.arrivals.get(record.path)?.expected?.agent;
         if (hiddenFrom.length === 0 || (author !== undefined && names(hiddenFrom, author))) continue;
@@ -37,6 +38,17 @@ export class NameJudge {
         pass.hold(record.path, { agents, from: source ? originOf(source) : from });
       }
     }
+  }
+
+  /** The hidden or held file that has this path in another letter case. */
+  private secretLike(path: string): FileRecord | undefined {
+    this.secrets ??= new Map(
+      this.pass
+        .all()
+        .filter(isKeptFromAnyone)
+        .map((record) => [foldCase(record.path), record]),
+    );
+    return this.secrets.get(foldCase(path));
   }
 
   private namesFor(name: string): string[] {

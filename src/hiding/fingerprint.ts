@@ -61,13 +61,19 @@ export const fingerprintSchema = z.tuple([z.string(), z.string()]).transform(([h
 export function fingerprintOf(content: Buffer | string, size: number): Fingerprint {
   const bytes = typeof content === 'string' ? Buffer.from(content.slice(0, SAMPLE_BYTES)) : content;
   const sample = bytes.subarray(0, SAMPLE_BYTES);
-  const text = sample.includes(0) ? undefined : sample.toString();
+  const text = textOf(sample);
   if (text?.trim() === '' && size <= SAMPLE_BYTES) return new Fingerprint('', new Uint32Array());
   const pieces = text === undefined ? blocksOf(sample) : wordPairsOf(text.normalize('NFC').toLowerCase());
   const hash = createHash('sha256')
     .update(pieces.length > 0 ? pieces : sample)
     .update(size > SAMPLE_BYTES ? String(size) : '');
   return new Fingerprint(hash.digest('base64url').slice(0, 16), lowest(pieces));
+}
+
+/** Undefined for a file that is not text. A tar file counts as text, since it holds its files as they are. */
+function textOf(bytes: Buffer): string | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString('utf16le');
+  return !bytes.includes(0) || bytes.toString('latin1', 257, 262) === 'ustar' ? bytes.toString() : undefined;
 }
 
 function blocksOf(bytes: Buffer): Uint32Array {

@@ -4,7 +4,8 @@ import { comparePaths, isWithin, nameOf, parentOf } from '../base/paths';
 import type { Access } from '../policy/access';
 import type { Move } from '../settings/retarget';
 import { carriers } from './by-folder';
-import { EVERYONE, names, union, type FileRecord } from './records';
+import type { Held } from './pass';
+import { EVERYONE, names, union, type FileRecord, type Hold } from './records';
 
 /** One event that left files held. `from` and `to` are folders, or for a single file its two paths. */
 export interface HeldNotice extends Move {
@@ -28,27 +29,33 @@ export interface Notices {
 
 /** The holds that keep something from a caller that could read it otherwise, by the event that caused them. */
 export function heldNotices(held: Iterable<FileRecord>, callers: readonly Access[]): HeldNotice[] {
-  const events = new Map<string, FileRecord[]>();
+  const events = new Map<string, Held[]>();
   for (const record of held) {
     const { path, hold } = record;
     if (!hold || !callers.some((caller) => names(hold.agents, caller.agent) && caller.allows('read', path))) continue;
-    const { from, to } = hold.folder ?? carriers(hold.from, path)[0] ?? { from: parentOf(path), to: parentOf(path) };
-    append(events, JSON.stringify([from, to, hold.folder !== undefined]), record);
+    const { from, to } = eventOf(path, hold);
+    append(events, JSON.stringify([from, to]), { ...record, hold });
   }
-  return [...events]
-    .sort(([a], [b]) => comparePaths(a, b))
-    .map(([event, records]) => {
-      const [from, to, wholeFolder] = JSON.parse(event) as [string, string, boolean];
-      const [only] = records.length === 1 && !wholeFolder ? records : [];
-      return {
-        id: `h${revisionOf(event).slice(0, 6)}`,
-        from: only?.hold?.from ?? from,
-        to: only?.path ?? to,
-        wholeFolder,
-        paths: records.map(({ path }) => path).sort(comparePaths),
-        agents: union(...records.map(({ hold }) => hold?.agents)).filter((agent) => agent !== EVERYONE),
-      };
-    });
+  return [...events].sort(([a], [b]) => comparePaths(a, b)).map(([event, records]) => noticeOf(event, records));
+}
+
+/** The outermost move that explains a hold, so that a backup of many hidden folders is one event. */
+function eventOf(path: string, { from, folder }: Hold): Move {
+  const [outermost] = folder ? carriers(`${folder.from}/\0`, `${folder.to}/\0`) : carriers(from, path);
+  return outermost ?? folder ?? { from: parentOf(path), to: parentOf(path) };
+}
+
+function noticeOf(event: string, records: Held[]): HeldNotice {
+  const [from, to] = JSON.parse(event) as [string, string];
+  const [{ path, hold }] = records as [Held];
+  const folder = records.every((other) => other.hold.folder?.to === hold.folder?.to) ? hold.folder : undefined;
+  return {
+    id: `h${revisionOf(event).slice(0, 6)}`,
+    ...(folder ?? (records.length === 1 ? { from: hold.from, to: path } : { from, to })),
+    wholeFolder: folder !== undefined,
+    paths: records.map((record) => record.path).sort(comparePaths),
+    agents: union(...records.map((record) => record.hold.agents)).filter((agent) => agent !== EVERYONE),
+  };
 }
 
 /** The granted folders whose files have all gone, most of them to one other folder. That is a guess, for the owner. */

@@ -138,13 +138,14 @@ function* markedFiles(pass: Pass): Steps<FileRecord[]> {
   return marked;
 }
 
-/** Reads now what would be read later, if it has the size of one of these files and so may be its twin. */
+/** Reads now what would be read later: notes, which show what is no secret, and files that may be twins of these. */
 async function readRelatives(pass: Pass, files: FileRecord[], printOf: Survey['printOf']): Promise<void> {
   const sizes = new Set(files.map(({ size }) => size));
   const pacer = new Pacer();
   for (const record of pass.all()) {
-    if (record.print || record.gone !== undefined || record.unread || !sizes.has(record.size)) continue;
-    pass.set({ ...record, print: await printOf(record.path) });
+    if (record.print || record.gone !== undefined || record.unread) continue;
+    const print = isNote(record.path) || sizes.has(record.size) ? await printOf(record.path) : undefined;
+    if (print) pass.set({ ...record, print });
     if (pacer.due()) await pacer.pause();
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { AuditEntry } from '../audit/entry';
 import { Pacer } from '../base/pace';
-import { ancestorsOf, foldCase, isWithin } from '../base/paths';
+import { ancestorsOf, foldCase, isWithin, parentOf } from '../base/paths';
 import type { Disk } from '../disk/disk';
 import { lstat } from '../disk/system';
 import { listDir, readVersioned } from '../state/files';
@@ -37,7 +37,9 @@ export async function holdAfterUpgrade(
     const here = statsOf(hidden);
     const hasFiles = pass.all().some(({ path }) => isWithin(foldCase(path), foldCase(hidden)));
     const isUntouched = here && (!folder || (here.ino === inode && (hasFiles || here.mtimeMs <= seen)));
-    if (agents.length === 0 || isUntouched || (hasFiles && !here)) continue;
+    if (agents.length === 0 || (hasFiles && !here)) continue;
+    if (isUntouched && folder) holdLeavers(pass, { hidden, seen, agents }, statsOf);
+    if (isUntouched) continue;
     // A hidden path that was missing paused these agents, so it was there at their last answer. An emptied one did not.
     const served = (await log()).findLast(({ agent, code }) => code === 'ok' && names(agents, agent))?.time ?? 0;
     const since = here?.ino === inode ? Math.max(seen, here.mtimeMs - CHECKOUT_MS) : Math.max(seen, served - TICK_MS);
@@ -50,11 +52,41 @@ export async function holdAfterUpgrade(
       if (moved !== undefined && moved !== hidden) {
         pass.hold(path, { agents, from: hidden + path.slice(moved.length), folder: { from: hidden, to: moved } });
       } else if (!hasFiles && size > 0 && (changed >= Math.floor(since) || (!folder && statsOf(path)?.ino === inode))) {
-        pass.hold(path, { agents, from: folder ? `${hidden}/${path}` : hidden });
+        pass.hold(path, { agents, from: folder ? guessedSource(hidden, path) : hidden });
       }
       if (pacer.due()) await pacer.pause();
     }
   }
+}
+
+/**
+ * A hidden folder is still there, but may have lost a file: it last changed at a time when nothing in it did. What
+ * arrived elsewhere just then is held.
+ */
+function holdLeavers(
+  pass: Pass,
+  { hidden, seen, agents }: { hidden: string; seen: number; agents: string[] },
+  statsOf: (path: string) => fs.Stats | undefined,
+): void {
+  const inside = pass.within(hidden);
+  const folders = new Set(inside.flatMap(({ path }) => ancestorsOf(path)).filter((path) => isWithin(path, hidden)));
+  const lastChange = new Map<string, number>();
+  for (const path of [...inside.map((record) => record.path), ...folders]) {
+    lastChange.set(parentOf(path), Math.max(lastChange.get(parentOf(path)) ?? 0, statsOf(path)?.ctimeMs ?? 0));
+  }
+  for (const folder of folders) {
+    const time = statsOf(folder)?.mtimeMs ?? 0;
+    if (time <= seen || time <= (lastChange.get(folder) ?? 0) + TICK_MS) continue;
+    for (const { path, size, changed } of pass.all()) {
+      const isThen = changed >= time - TICK_MS && changed <= time + CHECKOUT_MS;
+      if (isThen && size > 0 && !isWithin(path, hidden)) pass.hold(path, { agents, from: guessedSource(folder, path) });
+    }
+  }
+}
+
+/** Where the file was, if its top folder has taken the place of the hidden one. */
+function guessedSource(hidden: string, path: string): string {
+  return `${hidden}/${path.slice(path.indexOf('/') + 1)}`;
 }
 
 /** Call once the holds are saved. */

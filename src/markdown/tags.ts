@@ -49,11 +49,14 @@ function isFoldedWithin(tag: string, parent: string): boolean {
 /**
  * Which of `tags` hides the note, if any. Doubt hides: besides the note's tags, this counts what an owner may have
  * meant as one, such as `tag:`, `tags: #private` (a YAML comment), `(#private)`, or a mention in broken properties.
+ * The marks of a merge conflict can displace properties and unbalance fences, so there a tag counts wherever it stands.
  */
 export function carriesTag(text: string, note: Note, tags: readonly string[]): string | undefined {
   if (tags.length === 0) return undefined;
+  const inConflict = text.includes('<<<<<<< ');
   const head = headOf(text, note);
-  const listed = [...listedUnder(note.properties, /^\s*tags?\s*$/i), ...(head.match(TAGS_ENTRY) ?? [])];
+  const entries = (inConflict ? text : head).match(TAGS_ENTRY) ?? [];
+  const listed = [...listedUnder(note.properties, /^\s*tags?\s*$/i), ...entries];
   const names = [...note.tags, ...listed.flatMap((item) => item.split(/[\s,;:#"'[\]{}]+/))].map(foldCase);
   const broken = note.propertiesError === undefined ? '' : foldCase(head);
   const written = hashNames(text);
@@ -65,7 +68,7 @@ export function carriesTag(text: string, note: Note, tags: readonly string[]): s
     const begins = (name: string) =>
       name.startsWith(wanted) && !/^[\p{L}\p{N}\p{M}-]|^_+[^_]/u.test(name.slice(wanted.length));
     if (names.some(begins) || mentions(broken, wanted)) return true;
-    return written.some(begins) && (outsideCode ??= hashNamesOutsideCode(text)).some(begins);
+    return written.some(begins) && (inConflict || (outsideCode ??= hashNamesOutsideCode(text)).some(begins));
   });
 }
 

@@ -23,8 +23,9 @@ export async function hiddenFiles({ hiding, catalogue, policy }: Gate): Promise<
   };
   const anyFileIn = (folder: string): Judged => ({ path: `${folder}/\0`, size: 0, text: '', note: EMPTY_NOTE });
 
-  for (const { from, to, agents } of hiding.notices().held.filter(({ wholeFolder }) => wholeFolder)) {
-    add(to, true, agents.length > 0 ? agents : [EVERYONE], anyFileIn(to), from);
+  for (const path of hiding.notices().held.flatMap(({ paths }) => paths)) {
+    const { folder, agents = [] } = hiding.recordAt(path)?.hold ?? {};
+    if (folder && !found.has(folder.to)) add(folder.to, true, agents, anyFileIn(folder.to), folder.from);
   }
   const pacer = new Pacer();
   for (const folder of catalogue.folders()) {

@@ -107,6 +107,17 @@ test('stdio serves the vault or one agent, reads PDFs, and ends with its input',
   expect(await read('Plan.md', '--agent', 'helper')).toContain('not_found');
 });
 
+test('a stdio run of one read remembers the hidden notes that came since the last', async () => {
+  const { config, folder } = configured(files, { acl });
+  const read = (file) =>
+    run(['stdio', '--config', config], { input: rpc('tools/call', { name: 'read', arguments: { path: file } }) });
+  await read('Plan.md');
+  fs.writeFileSync(path.join(folder, 'work/Private/New.md'), 'I am leaving on Friday.');
+  await read('Plan.md');
+  fs.renameSync(path.join(folder, 'work/Private/New.md'), path.join(folder, 'work/New.md'));
+  expect((await read('New.md')).stdout).toContain('not_found');
+});
+
 test('bridge relays stdio to a running server', async () => {
   const { start, token } = configured(files);
   const { server } = await start();

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describeHeld } from '../../src/base/held-words';
+import { Prints } from '../../src/hiding/prints';
 import { tempFolder } from '../support/folders';
 import { deny, prose, vaultOf } from './support';
 
@@ -66,6 +67,17 @@ describe.each([
     expect([await vault.files(), await vault.notices()]).toEqual([['Template.md', 'Work/like.md', 'Work/plan.md'], []]);
   });
 
+  test('a backup that is unpacked inside the vault is one event, and its tar file is held too', async () => {
+    const vault = await start();
+    const tar = path.join(tempFolder(), 'backup.tar');
+    vault.run('tar', 'cf', tar, '.');
+    fs.mkdirSync(vault.at('Backup'));
+    await vault.after(() => vault.run('tar', 'xf', tar, '-C', 'Backup'), closed);
+    expect(await sentences(vault)).toEqual(['3 notes that you hid are now in Backup, and stay hidden.']);
+    await vault.after(() => fs.copyFileSync(tar, vault.at('backup.tar')), closed);
+    expect(await vault.files()).toEqual([...SHOWN.map((name) => `Backup/${name}`), ...SHOWN]);
+  });
+
   test('the folder of 45 hidden attachments is renamed: one notice, and the others there stay in view', async () => {
     const names = Array.from({ length: 45 }, (_, index) => `Media/${index}.png`);
     const pictures = Object.fromEntries([...names, 'Media/open.png'].map((name) => [name, picture(name)]));
@@ -90,6 +102,11 @@ describe.each([
     'tagged (1).md',
     'boss - Copy.md',
     '#boss.md#',
+    'TAGGED.md.bak',
+    'tagged.bak',
+    'boss-Annas-MacBook-Pro.md',
+    'boss (PC 的冲突副本 2031-03-04).md',
+    'boss のコピー.md',
     '../Diary (conflicted copy)/new.md',
     '../Diary 2/new.md',
   ])('%s is held by its name, whatever it says', async (name) => {
@@ -103,6 +120,7 @@ describe.each([
     ['with other line endings and a BOM', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
     ['with a word in ten changed', (text) => text.replace(/((?:\S+\s){9})\S+/g, '$1other')],
     ['with properties and a paragraph added', (text) => `---\na: 1\n---\n${text}${prose('more')}`],
+    ['as UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
     ['cut to a third', (text) => text.slice(0, text.length / 3)],
   ])('a hidden note is held when it arrives %s', async (_name, edit) => {
     const vault = await start();
@@ -237,6 +255,29 @@ describe('there is no window', () => {
       return current();
     });
     expect(await vault.files()).toEqual(SHOWN);
+  });
+});
+
+describe('after a process that was killed before it had read every file', () => {
+  async function killed(more) {
+    const readLater = jest.spyOn(Prints.prototype, 'readLater').mockImplementation(() => {});
+    const vault = await start(more);
+    await vault.stop().finally(() => readLater.mockRestore());
+    return vault;
+  }
+
+  test('a hidden attachment that is written anew under another name is held', async () => {
+    const vault = await killed({ 'Diary/scan.png': picture('scan') });
+    vault.remove('Diary/scan.png');
+    vault.write({ 'a.png': picture('scan'), 'b.png': picture('other', 9001) });
+    fs.utimesSync(vault.at('a.png'), 1, 1);
+    expect(await (await vault.start()).files()).toEqual([...SHOWN, 'b.png']);
+  });
+
+  test('the text of a visible template is still no secret', async () => {
+    const vault = await killed({ 'Diary/day.md': `${TEMPLATE}Fine.\n` });
+    vault.write({ 'new.md': `${TEMPLATE}Words of its own.\n` });
+    expect(await (await vault.start()).files()).toEqual([...SHOWN, 'new.md']);
   });
 });
 

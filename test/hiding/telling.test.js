@@ -64,6 +64,17 @@ test.each([
   expect([await vault.reads('a.canvas'), await vault.files()]).toEqual([shown, shown ? ['a.canvas'] : []]);
 });
 
+test.each([
+  ['our properties', '---\ntags: [private]\n---\nMine', 'Theirs', '', false],
+  ['their properties', 'Mine', '---\r\ntags:\r\n  - private\r\n---\r\nTheirs', '', false],
+  ['a fence, with the tag below', '```js', '```', 'code\n```\n#private\n', false],
+  ['words only', 'A private matter', 'Theirs', '#other\n', true],
+])('a note with a merge conflict in %s', async (_name, ours, theirs, rest, shown) => {
+  const text = `<<<<<<< HEAD\n${ours}\n=======\n${theirs}\n>>>>>>> other\n${rest}`;
+  const vault = await vaultOf({ 'a.md': text }, { acl: { hideTags: ['private'] } }).start();
+  expect([await vault.reads('a.md'), await vault.files()]).toEqual([shown, shown ? ['a.md'] : []]);
+});
+
 describe('a link repair', () => {
   const files = { 'Diary/Clinic/Results.md': 'x', 'Work/Index.md': '[[Results]]\n', 'Work/Draft.md': 'y' };
   const MOVE = { from: 'Work/Draft.md', to: 'Work/Results.md' };
@@ -75,7 +86,7 @@ describe('a link repair', () => {
     const { gate, call, text } = await vaultOf(files, { agents: [{ id: 'helper', scopes: ['*'], acl }] }).start();
     await call('move', MOVE);
     const [{ id }] = gate.review.proposals();
-    expect(await gate.review.proposalDiff(id)).toMatchObject([{ diff: expect.stringContaining('may not see') }]);
+    expect(await gate.review.diff(id)).toMatchObject([{ diff: expect.stringContaining('may not see') }]);
     await gate.review.accept(id);
     expect(text('Work/Index.md')).toBe('[[Results]]\n');
   });

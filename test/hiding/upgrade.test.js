@@ -13,8 +13,8 @@ const FILES = {
 const SIGHTING = JSON.parse(fs.readFileSync(path.join(__dirname, '../fixtures/v1/sighting.json'), 'utf8'));
 
 /** A vault as the first release left it, having seen both hidden paths. */
-async function leftByFirstRelease() {
-  const vault = vaultOf(FILES, { acl: deny('Diary', 'boss.md') });
+async function leftByFirstRelease(more) {
+  const vault = vaultOf({ ...FILES, ...more }, { acl: deny('Diary', 'boss.md') });
   await setTimeout(30);
   for (const [name, folder] of [
     ['Diary', true],
@@ -41,4 +41,22 @@ test.each([
   await vault.after(() => {}, true);
   expect([await vault.files(), (await vault.notices()).length]).toEqual([['Work/plan.md'], notices]);
   expect(fs.existsSync(path.join(vault.stateDir, 'guard'))).toBe(false);
+});
+
+test.each([
+  ['holds a note that left a hidden folder', (vault) => vault.move('Diary/2031/a.md', 'Work/a.md'), []],
+  ['holds what git moved out of one', (vault) => (vault.remove('Diary/mon.md'), vault.write({ 'm.md': 'x' })), []],
+  ['shows a note that came with a hidden one', (vault) => vault.write({ 'Diary/new.md': 'x', 'n.md': 'y' }), ['n.md']],
+])('an upgrade %s', async (_name, change, shown) => {
+  const vault = await leftByFirstRelease({ 'Diary/2031/a.md': prose('a'), 'Diary/2031/b.md': prose('b') });
+  change(vault);
+  await vault.start();
+  expect(await vault.files()).toEqual(['Work/plan.md', ...shown]);
+});
+
+test('an upgrade says where the files of an emptied folder seem to be', async () => {
+  const vault = await leftByFirstRelease();
+  vault.move('Diary/mon.md', 'Journal/mon.md');
+  await vault.start();
+  expect(await vault.notices()).toMatchObject([{ from: 'Diary/mon.md', to: 'Journal/mon.md' }]);
 });
