@@ -27,11 +27,18 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
     if (added.some((path) => !inUse.has(path))) outOfStep.add(agent);
   }
 
-  for (const record of pass.changed()) {
-    const before = pass.before(record.path);
-    if (record.gone !== undefined || !before?.hiddenFrom.length || before.gone !== undefined) continue;
+  const deniedNow = new Map(rules.stored.denied.map(([agent, paths]) => [agent, new Set(paths.map(foldCase))]));
+  /** A file that came together with the new rules was hidden if it lies under a name that they have dropped. */
+  const wasHidden = (path: string, agent: string): boolean => {
+    const before = pass.before(path);
+    if (before && before.gone === undefined) return names(before.hiddenFrom, agent);
+    const isDropped = (name: string) => deniedBefore.get(agent)?.has(name) && !deniedNow.get(agent)?.has(name);
+    return [...ancestorsOf(path), path].map(foldCase).some(isDropped);
+  };
+  for (const record of outOfStep.size > 0 ? pass.changed() : []) {
+    if (record.gone !== undefined) continue;
     const agents = rules.agents(
-      ({ agent }) => outOfStep.has(agent) && names(before.hiddenFrom, agent) && !names(record.hiddenFrom, agent),
+      ({ agent }) => outOfStep.has(agent) && wasHidden(record.path, agent) && !names(record.hiddenFrom, agent),
     );
     const denied = deniedBefore.get(agents[0] ?? '');
     const folder = ancestorsOf(record.path).find((above) => denied?.has(foldCase(above)));
