@@ -127,8 +127,12 @@ describe('warnings', () => {
   );
 
   test('a WHERE and the SORT after it each fail the query by themselves', async () => {
-    await expect(rows('LIST FROM #book WHERE status / 2 SORT rating')).rejects.toMatchObject(refusal('invalid_argument', 'status / 2'));
-    await expect(rows('LIST WHERE rating * 2 SORT status / 2')).rejects.toMatchObject(refusal('invalid_argument', 'status / 2'));
+    await expect(rows('LIST FROM #book WHERE status / 2 SORT rating')).rejects.toMatchObject(
+      refusal('invalid_argument', 'status / 2'),
+    );
+    await expect(rows('LIST WHERE rating * 2 SORT status / 2')).rejects.toMatchObject(
+      refusal('invalid_argument', 'status / 2'),
+    );
     expect(await rows('LIST WHERE rating > 9 SORT status / 2')).toEqual([]);
   });
 
