@@ -191,11 +191,14 @@ export class PluginSettings extends SettingsFile {
   }
 }
 
-/** Keeps the oldest settings that hold something which `arrived` lacks, and no others. */
+/** Keeps the oldest settings that show every loss from `replaced` to `arrived`, for as long as they show any. */
 function noteLosses(state: VaultState, replaced: Stored | undefined, arrived: Stored): void {
-  const earlier = [storedIn(state.earlier()), replaced].find((one) => one && lossesBetween(one, arrived).length > 0);
-  if (!earlier) state.forgetEarlier();
-  else if (earlier === replaced) state.keepAsEarlier(formatSettings(earlier));
+  const earlier = storedIn(state.earlier());
+  const shown = earlier ? lossesBetween(earlier, arrived) : [];
+  if (replaced && lossesBetween(replaced, arrived).some((loss) => !shown.includes(loss))) {
+    if (earlier) state.keepAsReplaced(formatSettings(earlier));
+    state.keepAsEarlier(formatSettings(replaced));
+  } else if (shown.length === 0) state.forgetEarlier();
 }
 
 /** A copy that is itself damaged counts as none. */

@@ -137,6 +137,15 @@ test('a loss that the owner made or accepted is not reported', async () => {
   expect(owner.snapshot()).toMatchObject({ settingsLosses: [], agents: [] });
 });
 
+test('an unanswered loss does not mask a later one', async () => {
+  const { owner, save, good } = await inUse();
+  save({ ...good, acl: {} });
+  await owner.hideTag('new');
+  save({ ...good, acl: {} });
+  await owner.reloadSettings();
+  expect(owner.snapshot().settingsLosses).toEqual(['the rule that hid #new']);
+});
+
 test('a fresh start on a second desktop changes nothing here', async () => {
   const first = await inUse();
   const second = await openService({ files, settings: first.good });

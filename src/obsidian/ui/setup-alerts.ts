@@ -37,7 +37,7 @@ function showDetail(ui: Ui, text: string): void {
   openDialog(ui, 'Mend the settings file', (dialog) => {
     dialog.bodyEl.createEl('p', { text: 'To mend the file in a text editor, look here:' });
     dialog.bodyEl.createEl('pre', { cls: 'vault-gate-copyable', text });
-    dialog.bodyEl.createEl('p', { text: 'To do without these settings, delete that file and choose “Start afresh”.' });
+    dialog.bodyEl.createEl('p', { text: 'To do without these settings, delete that file. You can then start afresh.' });
     dialog.addButton('Close');
   });
 }
@@ -60,7 +60,7 @@ function rivalAlert(ui: Ui): Alert {
 function lossAlerts(ui: Ui, losses: string[]): Alert[] {
   if (losses.length === 0) return [];
   const warning =
-    'Every change to the settings since then is taken back. An agent that returns needs a new token for its app.';
+    'Every later change to the settings is taken back too, also anything that you hid since. An agent that returns needs a new token for its app.';
   const goBack = (): void =>
     confirm(ui, 'Go back to the earlier settings?', warning, 'Go back', () => ui.owner.restoreSettings());
   const more = losses.length > LOSSES_SHOWN ? `, and ${losses.length - LOSSES_SHOWN} more` : '';
