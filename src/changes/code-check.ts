@@ -5,6 +5,8 @@ import { codeFinder, isExecutableType } from '../markdown/code';
 export interface Version {
   path: string;
   bytes: Buffer;
+  /** For a template: what a piece of its code becomes in the new note. */
+  fill?: (code: string) => string;
 }
 
 /** Decides whether a change would hand code to a plugin that runs it. The plugins are looked up once a change. */
@@ -25,7 +27,8 @@ export class CodeCheck {
   /** Whether `next` is a script, or holds code that none of the `earlier` versions of the same type held. */
   addsCode(next: Version, earlier: readonly Version[]): boolean {
     if (isExecutableType(next.path)) return true;
-    const codeOf = ({ path, bytes }: Version): string[] => this.codeIn(path, bytes);
+    const codeOf = ({ path, bytes, fill }: Version): string[] =>
+      this.codeIn(path, bytes).map((code) => fill?.(code) ?? code);
     const code = codeOf(next);
     if (code.length === 0) return false;
     const known = new Map<string, number>();

@@ -6,7 +6,7 @@ import type { Absent, OpenFile } from '../index/open-file';
 import { bodyStartOf } from '../markdown/frontmatter';
 import { parseNote } from '../markdown/parse';
 import { carriesTag } from '../markdown/tags';
-import { fillPlainCommands, fillTemplate, startWith } from '../markdown/template';
+import { fillPlainCommands, fillTemplate, startWith, type TemplateValues } from '../markdown/template';
 import type { Call } from '../policy/call';
 import type { Version } from './code-check';
 import { textSetting } from './conventions';
@@ -60,22 +60,24 @@ export class Templates {
   async start(path: string, name?: string): Promise<Start> {
     if (name === '') return { text: '' };
     const start: Start = { text: '' };
-    if (name !== undefined) start.text = this.fill(path, this.named(name), this.periodic.get(path));
+    if (name !== undefined)
+      start.text = this.use(path, this.named(name), this.variables(path, this.periodic.get(path)));
     for (const { file, byTemplater, periodic } of name === undefined ? await this.ownIfKnown(path, start) : []) {
       if (!file) start.notice = `${UNREADABLE}, so this one has none.`;
       else if (!byTemplater && !this.periodic.has(path))
         start.notice = `Name such a note @${periodic?.settings.period}/DATE to start it from the owner's template.`;
       else {
-        start.text = startWith(start.text, byTemplater ? this.textOf(path, file) : this.fill(path, file, periodic));
+        start.text = startWith(
+          start.text,
+          this.use(path, file, byTemplater ? undefined : this.variables(path, periodic)),
+        );
         start.template = file.path;
       }
     }
-    const filled = start.text.includes('<%') ? this.withCommands(path, start) : start;
-    // Dates cannot spell code, but a title that the caller chose can.
-    const [first] = this.used.get(path) ?? [];
-    if (first && (this.periodic.has(path) || PLAIN_TITLE.test(stemOf(path))))
-      this.used.set(path, [{ path: first.path, bytes: Buffer.from(filled.text) }]);
-    return filled;
+    if (!start.text.includes('<%') || !this.fillsCommands()) return start;
+    const cause = this.parts.app ? 'Templater is not set to run on new notes' : 'Templater runs only in Obsidian';
+    const left = `Some of the template's <% %> commands are left as written, as ${cause}.`;
+    return { ...start, notice: [start.notice, left].filter(Boolean).join(' ') };
   }
 
   /**
@@ -162,34 +164,41 @@ export class Templates {
     throw notFound(name, found.find((absent): absent is Absent => 'denial' in absent && !!absent.denial)?.denial);
   }
 
-  private textOf(path: string, template: OpenFile): string {
-    this.used.set(path, [...(this.used.get(path) ?? []), { path: template.path, bytes: template.bytes }]);
-    return template.requireText();
+  /**
+   * A template's text, filled in for the note at `path`. What was code in it stays the owner's once it is filled in,
+   * unless the caller chose a title that could spell code.
+   */
+  private use(path: string, template: OpenFile, variables?: TemplateValues): string {
+    const [title, now, periodic] = [stemOf(path), this.parts.now(), this.periodic.get(path)];
+    const fill = (written: string): string => {
+      const text = variables ? fillTemplate(written, variables) : written;
+      if (!text.includes('<%') || !this.fillsCommands()) return text;
+      return fillPlainCommands(text, { title, date: now, now, calendar: periodic?.calendar });
+    };
+    const isInert = periodic !== undefined || PLAIN_TITLE.test(title);
+    const version = { path: template.path, bytes: template.bytes, fill: isInert ? fill : undefined };
+    this.used.set(path, [...(this.used.get(path) ?? []), version]);
+    return fill(template.requireText());
   }
 
   /** Periodic Notes and Calendar write a plain `{{date}}` in the format of the note's name. */
-  private fill(path: string, template: OpenFile, periodic: PeriodicNote | undefined): string {
+  private variables(path: string, periodic: PeriodicNote | undefined): TemplateValues {
     const { dateFormat, timeFormat } = this.parts.config.settings('templates.json');
     const now = this.parts.now();
-    return fillTemplate(this.textOf(path, template), {
+    return {
       title: stemOf(path),
       date: periodic?.date ?? now,
       now,
       dateFormat: periodic?.settings.isByPlugin ? periodic.settings.format : textSetting(dateFormat),
       timeFormat: textSetting(timeFormat),
       calendar: periodic?.calendar,
-    });
+    };
   }
 
   /** Where Templater is on but will not see the new note, the commands that need no running are filled in for it. */
-  private withCommands(path: string, start: Start): Start {
-    const { app, config, now } = this.parts;
-    if (app?.templaterRunsOnNewNotes() || !config.plugins.enabled(TEMPLATER)) return start;
-    const values = { title: stemOf(path), date: now(), now: now(), calendar: this.periodic.get(path)?.calendar };
-    const text = fillPlainCommands(start.text, values);
-    const cause = app ? 'Templater is not set to run on new notes' : 'Templater runs only in Obsidian';
-    const left = text.includes('<%') ? `Some of the template's <% %> commands are left as written, as ${cause}.` : '';
-    return { ...start, text, notice: [start.notice, left].filter(Boolean).join(' ') || undefined };
+  private fillsCommands(): boolean {
+    const { app, config } = this.parts;
+    return !app?.templaterRunsOnNewNotes() && config.plugins.enabled(TEMPLATER) !== undefined;
   }
 }
 

@@ -190,6 +190,14 @@ describe("code in the owner's template", () => {
     expect(again).toMatchObject({ code: 'forbidden' });
   });
 
+  test.each(['<{{date:[%]}} run() %>', fence('{{date:[dataviewjs]}}', 'run()'), fence('{{title}}', 'run()')])(
+    'is only what was code before it was filled in: %j',
+    async (template) => {
+      const reply = await open(template).call('write', { path: 'dataviewjs.md', template: 'T' });
+      expect(reply).toMatchObject({ code: 'forbidden' });
+    },
+  );
+
   test.each(['{{title}}', '<% tp.file.title %>'])('takes no code from a name through %s', async (title) => {
     const { call } = open(fence('dataviewjs', `dv.page('${title}')`));
     expect(await call('write', { path: "a'+run()+'.md", template: 'T' })).toMatchObject({ code: 'forbidden' });
