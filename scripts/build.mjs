@@ -1,4 +1,5 @@
 // Usage: node scripts/build.mjs [plugin | cli]
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -104,6 +105,15 @@ function plainText(text) {
   return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll('*/', '* /').replace(/\s+/g, ' ').trim();
 }
 
+/** Changes with the source, this script and the packages, so that no build trusts the index that another one stored. */
+function buildHash() {
+  const sources = fs.readdirSync(path.join(root, 'src'), { recursive: true }).map((name) => path.join('src', name));
+  const files = ['package-lock.json', 'scripts/build.mjs', ...sources.sort()].map((name) => path.join(root, name));
+  const hash = createHash('sha256');
+  for (const file of files) if (fs.statSync(file).isFile()) hash.update(fs.readFileSync(file));
+  return hash.digest('hex');
+}
+
 async function buildTarget({ file, maxBytes = Infinity, mode, copies = {}, options }) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
@@ -115,6 +125,7 @@ async function buildTarget({ file, maxBytes = Infinity, mode, copies = {}, optio
     mainFields: ['module', 'main'],
     // Its build for Node is larger, and reads debugging switches from the environment for every token.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    define: { BUILD_HASH: JSON.stringify(buildHash()) },
     legalComments: 'none',
     metafile: true,
     write: false,

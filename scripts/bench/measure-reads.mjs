@@ -36,19 +36,26 @@ export async function measureGate({ scratch, vault, workload }, door, copy) {
   progress(`reads through ${door}${copy.times > 1 ? `, ${copy.times} times the vault` : ''}`);
   const note = (round) => ({ path: copy.prefix + nth(workload.notes, round) });
   const search = (server, query) => server.call('search', { query, limit: 10 });
-  const starts = await measureStart(() =>
-    withGate(scratch, door, copy, async (server) => {
-      const { query } = workload.common[0];
-      const searching = search(server, query).then((reply) => ({ reply, at: performance.now() }));
-      const [readAt, first] = await Promise.all([
-        server.call('read', note(0)).then(() => performance.now()),
-        searching,
-      ]);
-      const { stall } = await server.probe();
-      const complete = first.reply === (await search(server, query));
-      return { ms: first.at - server.spawned, readFirst: readAt < first.at, complete, stall };
-    }),
-  );
+  const firstSearch = async (server) => {
+    const { query } = workload.common[0];
+    const searching = search(server, query).then((reply) => ({ reply, at: performance.now() }));
+    const [readAt, first] = await Promise.all([server.call('read', note(0)).then(() => performance.now()), searching]);
+    const complete = first.reply === (await search(server, query));
+    await server.remembered();
+    const { stall } = await server.probe();
+    return {
+      ...first,
+      ms: first.at - server.spawned,
+      readFirst: readAt < first.at,
+      complete,
+      stall,
+      home: server.home,
+    };
+  };
+  const starts = await measureStart(() => withGate(scratch, door, copy, firstSearch));
+  const [{ home, reply }] = starts.starts;
+  const again = await measureStart(() => withGate(scratch, door, { ...copy, home }, firstSearch));
+  const restarts = { restart: again.start, restartIsSame: again.starts.every((run) => run.reply === reply) };
   return withGate(scratch, door, copy, async (server) => {
     const { total } = JSON.parse(await server.call('list', { glob: '**/*.md', limit: 1 }));
     const expected = vault.visible.length * copy.times;
@@ -73,9 +80,9 @@ export async function measureGate({ scratch, vault, workload }, door, copy) {
         theirs: (round) => peer.call('read_text_file', { path: path.join(copy.root, note(round).path) }),
       }),
     );
-    const indexingStall = Math.max(indexing.stall, ...starts.starts.map((start) => start.stall));
+    const indexingStall = Math.max(indexing.stall, ...[...starts.starts, ...again.starts].map((start) => start.stall));
     const loadingStall = door === 'plugin' ? undefined : (await server.loading).stall;
-    return { ...starts, ...searches, ...small, ...whole, beside, rss, stall, indexingStall, loadingStall };
+    return { ...starts, ...restarts, ...searches, ...small, ...whole, beside, rss, stall, indexingStall, loadingStall };
   });
 }
 

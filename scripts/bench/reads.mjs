@@ -4,6 +4,7 @@ import { atLeast, atMost, below, printTable, printTargets, spread, YES } from '.
 const TIMES = ['ping', 'search', 'read', 'stat', 'list', 'backlinks', 'tags', 'query'];
 const FIGURES = {
   start: 'Start to first search, ms',
+  restart: 'Restart to first search, ms',
   rss: 'RSS after the run, MB',
   loadingStall: 'Longest stall before the handshake, ms',
   indexingStall: 'Longest stall while indexing, ms',
@@ -58,6 +59,9 @@ export async function reads(bench) {
     ['All tags, times faster than mcpvault', atLeast(500), (d) => mcpvault.tags.p50 / all[d].tags.p50],
     ['Property filter with a sort, in pings', atMost(20), inPings('query')],
     ["Start to first search, times mcpvault's", atMost(2.5), outsideHost((d) => all[d].start / mcpvault.start)],
+    ["Restart to first search, times mcpvault's start", atMost(1), outsideHost((d) => all[d].restart / mcpvault.start)],
+    ['Restart, times the first start', atMost(0.33), outsideHost((d) => all[d].restart / all[d].start)],
+    ['A restart answers as the first start did', YES, (d) => all[d].restartIsSame],
     ['read answers while indexing', YES, (d) => all[d].starts.every((start) => start.readFirst)],
     ['The first search is complete', YES, (d) => all[d].starts.every((start) => start.complete)],
     ["RSS, times mcpvault's", below(1), outsideHost((d) => all[d].rss / mcpvault.rss)],

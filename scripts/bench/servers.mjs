@@ -5,6 +5,7 @@ import net from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -27,11 +28,13 @@ const fetchWithoutSignal = (url, init) => fetch(url, { ...init, signal: undefine
 class Server {
   clients = [];
 
-  constructor(scratch) {
-    this.home = fs.mkdtempSync(path.join(scratch, 'home-'));
+  /** `home` is that of an earlier server, for a restart. */
+  constructor(scratch, home = fs.mkdtempSync(path.join(scratch, 'home-'))) {
+    this.home = home;
     const { PATH } = process.env;
     const state = path.join(this.home, 'state');
     this.env = { PATH, HOME: this.home, VAULT_GATE_STATE: state, BENCH_PROBE: path.join(this.home, 'probe') };
+    fs.rmSync(this.env.BENCH_PROBE, { force: true });
   }
 
   async overStdio(args) {
@@ -86,6 +89,14 @@ class Server {
     return json(socket);
   }
 
+  /** Resolves once the index has been saved in the background. */
+  async remembered() {
+    const isSaved = () => fs.readdirSync(this.home, { recursive: true }).some((name) => /index-\w+\.bin$/.test(name));
+    for (const deadline = Date.now() + PATIENCE.timeout; !isSaved(); await setTimeout(100)) {
+      if (Date.now() > deadline) throw new Error('The index was not saved.');
+    }
+  }
+
   async close() {
     await this.loading;
     for (const client of this.clients) await client.close();
@@ -119,7 +130,7 @@ export function withGate(scratch, door, copy, work, acls = [{}]) {
   const agents = acls.map((acl, number) => ({ id: `agent-${number}`, scopes: ['*'], acl }));
   const rateLimits = Object.fromEntries(TIERS.map((tier) => [tier, { perMinute: 1e9, burst: 1e9 }]));
   const settings = { port: 0, acl: { readPaths: copy.readPaths }, rateLimits, agents, meaning: copy.meaning };
-  return using(new Server(scratch), async (server) => {
+  return using(new Server(scratch, copy.home), async (server) => {
     const config = path.join(server.home, 'config.json');
     const vaults = [{ id: 'bench', path: copy.root }];
     fs.writeFileSync(config, JSON.stringify({ ...settings, stateDir: 'state', vaults }));

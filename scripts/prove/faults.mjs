@@ -74,6 +74,7 @@ const [DISK, GATE, TOOLS, UNDO, ASK] = [
 
 const [WRITERS, DAMAGE, HEALING] = ['test/journal/other-writers', 'test/journal/damage', 'test/index/healing'];
 
+const CACHE = 'test/index/cache';
 const [KEPT, LEVELS] = ['test/owner/kept-settings', 'test/owner/levels'];
 
 /** Checks whose removal some test must notice. */
@@ -82,6 +83,20 @@ export const GUARDS = [
   fault('the descriptor is the checked file', 'disk/disk', 'this.isAt(fd, stats, located.file)', 'true', DISK),
   fault('regular files only', 'disk/disk', '!stats.isFile()', 'false', DISK),
   fault('case on a disk that masks it', 'disk/locator', 'this.masksCase &&', 'false &&', DISK),
+  fault('a remembered file has changed', 'index/memory', 'stampOf(file) !== stamp', 'false', CACHE),
+  fault('an edit that keeps size and time', 'index/memory', ' ${changed}`', '`', CACHE),
+  fault('namesakes in swapped folders', 'index/memory', '`${inode} ', '`', CACHE),
+  fault('a write within the tick of a read', 'index/memory', 'Math.abs(at - time) <=', 'Infinity <=', CACHE),
+  fault('a remembered file with two names', 'disk/disk', '&& stats.nlink <= 1', '', CACHE),
+  fault(
+    'a remembered file behind a symlink',
+    'disk/disk',
+    'isPlain && this.locator.leadsToItself(located.file)',
+    'isPlain',
+    CACHE,
+  ),
+  fault('a damaged cache', 'state/section-file', '!checksum.equals(head.subarray(0, CHECKSUM))', 'false', CACHE),
+  fault('deleted words in the cache', 'search/stored-index', 'if (postings.length === 0) continue;', '', CACHE),
   fault('a hold in the index', 'index/open-file', 'holds.denial(access, file.path) ??', '', HOLDS),
   fault('a hold on the first read', 'gate/dispatch', 'await hiding.confirm();', '', HOLDS),
   fault('a version that is gone before it is judged', 'hiding/surveyor', 'this.onFleeting();', ';', HOLDS),

@@ -109,6 +109,13 @@ export class Disk {
     }
   }
 
+  /** A file without its bytes, and without opening it. Undefined for all that `open` would refuse. */
+  look(located: Located): DiskFile | undefined {
+    const stats = lstatExactly(located.file);
+    const isPlain = stats !== undefined && stats.isFile() && stats.nlink <= 1;
+    return isPlain && this.locator.leadsToItself(located.file) ? this.describe(located, stats, undefined) : undefined;
+  }
+
   /** Like `read`, off the main thread. */
   async readLocal(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
     return this.placeholder(located, maxBytes) ?? this.readInBackground(located, maxBytes);

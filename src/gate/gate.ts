@@ -46,6 +46,7 @@ import { View } from '../view/view';
 import { Audience } from './audience';
 import { CurrentPolicy } from './current-policy';
 import { Dispatcher, type Caller } from './dispatch';
+import { IndexCache } from './index-cache';
 import { Review } from './review';
 import { tokenDenial } from './trace';
 
@@ -84,6 +85,7 @@ export class Gate {
   /** Idle until its `follow` is called, or a caller needs it. */
   readonly meaning: Meaning;
   private readonly audience: Audience;
+  private readonly cache: IndexCache;
   private readonly files: VisibleFiles;
   private readonly journal: Journal;
   private readonly dispatcher: Dispatcher;
@@ -102,7 +104,11 @@ export class Gate {
     const disk = new Disk(options.root);
     const siblings = new Siblings(disk);
     const config = new VaultConfig(disk, host?.configDir);
-    const catalogue = (this.catalogue = new Catalogue(disk, () => this.announce('index')));
+    const words = new SearchIndex();
+    // The two hosts read PDFs differently and are updated apart, so each has its own cache.
+    const cache = (this.cache = new IndexCache(join(stateDir, `index-${app ? 'plugin' : 'cli'}.bin`), words, closing));
+    const catalogue = (this.catalogue = new Catalogue(disk, cache, () => this.announce('index')));
+    cache.follow(catalogue).catch(() => undefined);
     const hiding = (this.hiding = new Hiding({
       stateDir,
       disk,
@@ -114,8 +120,7 @@ export class Gate {
       onChange: () => this.announce('hiding'),
     }));
     const files = (this.files = new VisibleFiles(disk, catalogue, hiding));
-    const words = new SearchIndex();
-    const texts = new FileTexts(words, files, host?.pdfText, closing);
+    const texts = new FileTexts(words, files, host?.pdfText, cache.memory, closing);
     catalogue.tables.observe(texts);
     const meaning = (this.meaning = new Meaning({
       settings: () => settings().meaning,
@@ -277,6 +282,7 @@ export class Gate {
     this.listeners.clear();
     await Promise.all([this.meaning.close(), this.catalogue.close(), this.hiding.close()]);
     await this.journal.close();
+    await this.cache.close();
   }
 
   private announce(what: ChangeKind): void {

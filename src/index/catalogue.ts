@@ -7,7 +7,8 @@ import { FolderIdentity } from '../disk/identity';
 import { look, scanFolder, type Found } from '../disk/scan';
 import { Watcher } from '../disk/watch';
 import type { Entry } from './entry';
-import { isLongNote, parseLongNote } from './make-entry';
+import { contentOf, isLongNote, parseLongNote } from './make-entry';
+import type { Memory } from './memory';
 import { hasPassed, NoteLoader } from './note-loader';
 import { failure, SkippedFiles, type Skipped } from './skipped';
 import { Tables } from './tables';
@@ -16,6 +17,8 @@ export type { Skipped };
 
 /** One run over the paths that may have changed. */
 interface Pass {
+  /** Milliseconds since the epoch. */
+  began: number;
   pacer: Pacer;
   loader: NoteLoader;
   /** Files that were busy or in the cloud, each with its error. They are read last. */
@@ -38,17 +41,20 @@ export class Catalogue {
   private readonly root: FolderIdentity;
   private readonly watcher: Watcher;
   private readonly pending = new Set<string>();
-  private work: Promise<void> = Promise.resolve();
+  private work: Promise<void>;
   private settling?: NodeJS.Timeout;
   private sweeping?: NodeJS.Timeout;
   private events = 0;
   private counts?: { done: number; total: number } = { done: 0, total: 0 };
   private closed = false;
 
+  /** @param cache What an earlier run knew. The first pass begins when it has `loaded`. */
   constructor(
     private readonly disk: Disk,
+    private readonly cache: { memory: Memory; loaded: Promise<void> },
     private readonly onChange: () => void,
   ) {
+    this.work = cache.loaded;
     this.root = new FolderIdentity(disk.root);
     this.refused = new SkippedFiles(async (skipped) => {
       try {
@@ -137,7 +143,7 @@ export class Catalogue {
   }
 
   private async update(paths: string[]): Promise<void> {
-    const pass: Pass = { pacer: new Pacer(), loader: new NoteLoader(this.disk), later: [] };
+    const pass: Pass = { began: Date.now(), pacer: new Pacer(), loader: new NoteLoader(this.disk), later: [] };
     const before = this.signature();
     for (const path of paths) {
       if (pass.pacer.due()) await pass.pacer.pause();
@@ -149,7 +155,7 @@ export class Catalogue {
       if (this.closed) return;
       await pass.loader
         .readPatiently(found)
-        .then((file) => (file ? this.accept(found, file) : this.refuse(failure(found.path, error))))
+        .then((file) => (file ? this.accept(found, file, pass.began) : this.refuse(failure(found.path, error))))
         .catch((lasting: unknown) => this.refuse(failure(found.path, lasting)));
     }
     const first = this.counts !== undefined;
@@ -223,11 +229,11 @@ export class Catalogue {
     }
   }
 
-  private async load(found: Found, { loader, later }: Pass): Promise<void> {
+  private async load(found: Found, { began, loader, later }: Pass): Promise<void> {
     const { path, kind } = found;
     try {
-      if (kind === 'file') await this.accept(found, await loader.read(found));
-      else this.refuse({ path, reason: kind === 'symlink' ? kind : 'special' });
+      if (kind !== 'file') this.refuse({ path, reason: kind === 'symlink' ? kind : 'special' });
+      else if (!this.recall(found)) await this.accept(found, await loader.read(found), began);
     } catch (error) {
       const isWorthWaiting = (error instanceof NotDownloaded || isPassing(error)) && !this.refused.get(path);
       if (isWorthWaiting) later.push([found, error]);
@@ -235,11 +241,22 @@ export class Catalogue {
     }
   }
 
-  private async accept({ path }: Found, file: DiskFile | Refusal): Promise<void> {
+  /** False unless the file is as an earlier run left it, and so need not be read. */
+  private recall(found: Found): boolean {
+    const { memory } = this.cache;
+    const recalled = memory.recall(found.path, () => this.disk.look(found));
+    if (recalled) memory.wasRecalled(this.tables.put(recalled.file, isNote(found.path) ? recalled.content : undefined));
+    return recalled !== undefined;
+  }
+
+  private async accept({ path }: Found, file: DiskFile | Refusal, began: number): Promise<void> {
     if (file === 'gone') return this.forget(path);
     if (typeof file === 'string') return this.refuse({ path, reason: file });
     this.forgetAllButFile(path);
-    this.tables.put(file, isLongNote(file) ? await parseLongNote(file, this.get(path)) : undefined);
+    const { memory } = this.cache;
+    const known = this.get(path) ?? memory.files.get(path);
+    const content = isLongNote(file) ? await parseLongNote(file, known) : contentOf(file, known);
+    memory.wasRead(this.tables.put(file, content), began);
   }
 
   private refuse(skipped: Skipped): void {

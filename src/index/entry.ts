@@ -12,6 +12,8 @@ export interface Entry {
   readonly ctime: number;
   /** When its content, name or attributes last changed. Unlike `mtime`, no program can set it. Never shown. */
   readonly changed: number;
+  /** As in `DiskFile`. Never shown. */
+  readonly inode: string;
   /** A note's text as saved, a drawing's without its shapes, or a canvas as cards and edges. Empty for other and over-large files. */
   readonly text: string;
   /** The structure of `text`. Empty where `text` is. */

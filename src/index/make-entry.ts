@@ -12,8 +12,11 @@ export type Content = Pick<Entry, 'text' | 'note'>;
 const LONG_NOTE_BYTES = 65_536;
 
 /** The entry for a file as it was just read. The structure of `known` is reused when its text is the same. */
-export function makeEntry(file: DiskFile, known: Content | undefined, id = -1): Entry {
-  const { text, note } = contentOf(file, known);
+export function makeEntry(file: DiskFile, known: Content | undefined): Entry {
+  return entryOf(file, contentOf(file, known), -1);
+}
+
+export function entryOf(file: DiskFile, { text, note }: Content, id: number): Entry {
   return {
     id,
     path: file.path,
@@ -21,6 +24,7 @@ export function makeEntry(file: DiskFile, known: Content | undefined, id = -1): 
     mtime: file.mtime,
     ctime: file.ctime,
     changed: file.changed,
+    inode: file.inode,
     text,
     note,
   };
@@ -37,7 +41,7 @@ export function isLongNote({ path, bytes }: DiskFile): boolean {
   return bytes !== undefined && bytes.length > LONG_NOTE_BYTES && extensionOf(path) === 'md';
 }
 
-/** A long note's content, parsed with pauses, for `makeEntry` to reuse. */
+/** A long note's content, parsed with pauses. */
 export async function parseLongNote({ bytes }: DiskFile, known: Content | undefined): Promise<Content> {
   const text = withoutShapes(bytes?.toString() ?? '');
   return text === known?.text ? known : { text, note: await runPaced(parseNoteInSteps(text)) };

@@ -1,7 +1,7 @@
 import type { DiskFile } from '../disk/disk';
 import { isSameVersion, type Entry } from './entry';
 import { LinkTable } from './link-table';
-import { makeEntry, type Content } from './make-entry';
+import { contentOf, entryOf, type Content } from './make-entry';
 
 /** Told at once whenever the entry with this id is added, replaced or removed. */
 export interface EntryObserver {
@@ -45,16 +45,17 @@ export class Tables {
     this.observers.add(new WeakRef(observer));
   }
 
-  /** `parsed` spares the parse, if it is of the file's text. */
-  put(file: DiskFile, parsed?: Content): void {
+  /** Returns the file's entry, which is the old one if nothing has changed. */
+  put(file: DiskFile, content: Content = contentOf(file, this.get(file.path))): Entry {
     const old = this.byPath.get(file.path);
-    const entry = makeEntry(file, parsed ?? old, old?.id ?? this.freeIds.pop() ?? this.byId.length);
-    if (old && old.text === entry.text && isSameVersion(old, entry)) return;
+    const entry = entryOf(file, content, old?.id ?? this.freeIds.pop() ?? this.byId.length);
+    if (old && old.text === entry.text && isSameVersion(old, entry)) return old;
     if (old) this.links.remove(old);
     this.sorted.splice(this.position(entry.path), old ? 1 : 0, entry);
     this.byPath.set(entry.path, entry);
     this.links.add(entry);
     this.publish(entry.id, entry);
+    return entry;
   }
 
   remove(path: string): void {

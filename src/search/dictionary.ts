@@ -51,10 +51,8 @@ export class Dictionary {
     this.table = table;
   }
 
-  /** Adds a term of another dictionary. */
-  adopt(other: Dictionary, term: number): number {
-    const start = other.field(term, START);
-    return this.intern(other.characters, start, start + other.field(term, LENGTH));
+  internText(text: string): number {
+    return this.intern(codesOf(text), 0, text.length);
   }
 
   find(text: string): number {

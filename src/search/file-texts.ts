@@ -3,6 +3,7 @@ import { LIMITS } from '../base/limits';
 import { isPlainText } from '../base/paths';
 import { within } from '../base/retry';
 import type { Entry } from '../index/entry';
+import type { Memory } from '../index/memory';
 import { isPdf, joinPages } from './pages';
 import type { Corpus, SearchIndex } from './search-index';
 
@@ -22,9 +23,13 @@ interface Unread {
 /** Why a file's text cannot be searched, as the end of a sentence. */
 class NoText extends Error {}
 
+/** The one lack that is remembered: it takes long to find, and is never the fault of the moment. */
+class Scan extends NoText {}
+
 /**
  * Passes the catalogue's entries to the search index, and adds the text of PDFs, bases and plain text files, which the
- * catalogue does not hold. A file is read when somebody who may see it searches, so a start reads none of them.
+ * catalogue does not hold. A file is read when somebody who may see it searches, so a start reads none of them,
+ * and its text is remembered for the next run.
  */
 export class FileTexts {
   private readonly unread = new Map<number, Unread>();
@@ -36,6 +41,7 @@ export class FileTexts {
     private readonly index: Pick<SearchIndex, 'add' | 'remove'>,
     private readonly files: { bytesOf(entry: Entry): Promise<Buffer> },
     private readonly pdfText: Host['pdfText'] | undefined,
+    private readonly memory: Memory,
     private readonly closing: AbortSignal,
   ) {}
 
@@ -45,8 +51,14 @@ export class FileTexts {
     this.read.delete(id);
     if (old) this.index.remove(old);
     if (!entry) return;
-    this.index.add(entry);
-    if (isPdf(entry) || isPlainText(entry.path)) this.unread.set(id, { entry });
+    const hasText = isPdf(entry) || isPlainText(entry.path);
+    const known = hasText ? this.memory.textOf(entry.path) : undefined;
+    if (known) {
+      const recalled = { ...entry, text: known.text };
+      this.memory.wasRecalled(recalled, known.lack);
+      this.read.set(id, { entry: recalled, lack: known.lack });
+    } else if (hasText) this.unread.set(id, { entry });
+    this.index.add(this.withText(entry));
   }
 
   /** A catalogue entry as it is searched: with its text, if that has been read. */
@@ -101,10 +113,16 @@ export class FileTexts {
 
   private async take(file: Unread): Promise<void> {
     if (!this.isCurrent(file)) return;
+    const began = Date.now();
+    const remember = (entry: Entry, lack?: string): void => {
+      this.memory.wasRead(entry, began, lack);
+      this.keep(file, entry, lack);
+    };
     try {
-      this.keep(file, { ...file.entry, text: await this.textOf(file.entry) });
+      remember({ ...file.entry, text: await this.textOf(file.entry) });
     } catch (error) {
-      if (error instanceof NoText) this.keep(file, file.entry, error.message);
+      if (error instanceof Scan) remember({ ...file.entry }, error.message);
+      else if (error instanceof NoText) this.keep(file, file.entry, error.message);
       else file.failedAt = performance.now();
     }
   }
@@ -137,7 +155,7 @@ export class FileTexts {
     const { pages } = await this.pdfText(new Uint8Array(bytes), 1, enough).catch(() => {
       throw new NoText('it is damaged or needs a password');
     });
-    if (pages.every((page) => page === '')) throw new NoText('its pages hold no text, as in a scan');
+    if (pages.every((page) => page === '')) throw new Scan('its pages hold no text, as in a scan');
     return joinPages(pages);
   }
 }

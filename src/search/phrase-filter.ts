@@ -29,10 +29,11 @@ export function fingerprintsOf(source: string): number[] {
  * a phrase's words but not the phrase, for far less memory than their positions would take.
  */
 export class PhraseFilter {
-  private readonly bits: Int32Array;
+  constructor(readonly bits: Int32Array) {}
 
-  constructor(characters: number) {
-    this.bits = new Int32Array(2 ** Math.max(2, Math.ceil(Math.log2(characters / 32))));
+  /** An empty filter for a text of this length. */
+  static sized(characters: number): PhraseFilter {
+    return new PhraseFilter(new Int32Array(2 ** Math.max(2, Math.ceil(Math.log2(characters / 32)))));
   }
 
   add(codes: Uint16Array, end: number, length: number): void {

@@ -12,7 +12,7 @@ import { Relevance } from './relevance';
 import { nearNotice, type Found, type Ranked } from './results';
 import { Scorer, Scratch } from './scorer';
 import { soughtBy } from './sought';
-import { Store } from './store';
+import { Store, type Snapshot } from './store';
 
 /** A partial match is kept if it scores this share of the best one. */
 const NEAR_ENOUGH = 0.25;
@@ -55,6 +55,21 @@ export class SearchIndex {
 
   remove(entry: Entry): void {
     void this.queue.run(this.change(undefined, entry));
+  }
+
+  /** Takes a store of an earlier run. Call it before any file is added. */
+  startWith(store: Store): void {
+    this.store = store;
+  }
+
+  /** Call once every file has been added. Resolves to whether the earlier run had any that are gone or changed. */
+  dropSpares(): Promise<boolean> {
+    return this.queue.run(this.withoutSpares());
+  }
+
+  /** The index with every change made so far. Searches and changes go on while it is used. */
+  snapshot(): Promise<Snapshot> {
+    return this.queue.run(this.snapshotOfStore());
   }
 
   /** What is held in memory. Removed files count until the next compaction. */
@@ -115,6 +130,17 @@ export class SearchIndex {
       // A half-added file would lend its words to the next one, which another caller may see.
       this.failure = new GateError('internal', `Search is off until a restart: ${messageOf(error)}`);
     }
+  }
+
+  private *withoutSpares(): Steps<boolean> {
+    const hadAny = this.store.dropSpares();
+    yield* this.change(undefined, undefined);
+    return hadAny;
+  }
+
+  private *snapshotOfStore(): Steps<Snapshot> {
+    if (this.failure) throw this.failure;
+    return yield* this.store.snapshot();
   }
 
   private *withScorer<Result>(mask: Uint8Array, job: (scorer: Scorer) => Steps<Result>): Steps<Result> {

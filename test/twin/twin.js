@@ -34,7 +34,21 @@ async function embed(texts) {
   return texts.map((text) => toyVector(text, { width: 32 }).map((value, at) => value + noise[at] / 20));
 }
 
-/** One of the two vaults, served through every door. */
+/** Leaves in `stateDir` the index of an earlier run, since which one note has changed and another has gone. */
+async function rememberIndex(root, stateDir, host, world) {
+  const changed = Object.entries(world.visible).find(([name]) => name.endsWith('.md')) ?? ['Gone.md'];
+  writeFiles(root, { [changed[0]]: 'plum tide [[Map]] #idea', 'Gone.md': 'pear garden [[Pond]]' });
+  // A file that was written a moment ago would be read again.
+  await setTimeout(60);
+  const earlier = openGate({ root, host });
+  await earlier.call('search', { query: 'plum' });
+  await earlier.gate.close();
+  fs.cpSync(path.join(earlier.stateDir, 'index-plugin.bin'), path.join(stateDir, 'index-plugin.bin'));
+  writeFiles(root, { [changed[0]]: changed[1] ?? '' });
+  fs.rmSync(path.join(root, 'Gone.md'));
+}
+
+/** One of the two vaults, served through every door. The one with hidden files starts from a remembered index. */
 export async function openTwin(world, withHidden) {
   const folder = tempFolder();
   const root = path.join(folder, 'vault');
@@ -56,9 +70,11 @@ export async function openTwin(world, withHidden) {
     ],
   };
   const host = { configDir: '.obsidian', pdfText: standInPdfText, app };
+  const stateDir = path.join(folder, 'state');
+  if (withHidden) await rememberIndex(root, stateDir, host, world);
   const { gate, call } = openGate({
     root,
-    stateDir: path.join(folder, 'state'),
+    stateDir,
     settings,
     host,
     openModel: (meaning) => Model.open({ single: embed }, meaning, path.join(folder, 'vectors.txt')),
@@ -115,10 +131,13 @@ export async function openTwin(world, withHidden) {
 
 /** Two folders cannot be given the same creation times, so files report times that follow from their size. */
 export function equaliseFileTimes() {
-  const fstat = fs.fstatSync;
-  fs.fstatSync = (...args) => {
-    const stats = fstat(...args);
-    return Object.assign(stats, { mtimeMs: NOW - (Number(stats.size) % 7) * 1000, birthtimeMs: NOW - 9000 });
+  const { fstatSync, lstatSync } = fs;
+  const equalised = (stats) =>
+    Object.assign(stats, { mtimeMs: NOW - (Number(stats.size) % 7) * 1000, birthtimeMs: NOW - 9000 });
+  fs.fstatSync = (...args) => equalised(fstatSync(...args));
+  fs.lstatSync = (file, options) => {
+    const stats = lstatSync(file, options);
+    return options?.bigint && stats?.isFile() ? equalised(stats) : stats;
   };
-  return () => (fs.fstatSync = fstat);
+  return () => Object.assign(fs, { fstatSync, lstatSync });
 }

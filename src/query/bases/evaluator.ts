@@ -11,7 +11,17 @@ import { Compiler, VALUES } from './compile';
 import type { Plan, Term } from './plan';
 import type { Code, Scope } from './scope';
 
-const NO_FILE: Entry = { id: -1, path: '', size: 0, mtime: 0, ctime: 0, changed: 0, text: '', note: EMPTY_NOTE };
+const NO_FILE: Entry = {
+  id: -1,
+  path: '',
+  size: 0,
+  mtime: 0,
+  ctime: 0,
+  changed: 0,
+  inode: '0',
+  text: '',
+  note: EMPTY_NOTE,
+};
 
 export type Test = (entry: Entry) => boolean;
 export type Getter = (entry: Entry) => Value;
