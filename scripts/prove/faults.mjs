@@ -139,6 +139,7 @@ export const GUARDS = [
     'return;',
     'test/plugins/periodic',
   ),
+  fault('code in a title', 'changes/templates', 'PLAIN_TITLE.test(title)', 'true', 'test/plugins/periodic'),
   fault('blocks of an unchecked plugin', 'markdown/code', 'unchecked.length > 0', 'false', 'test/plugins/code'),
   fault(
     'scripts that settings name',
