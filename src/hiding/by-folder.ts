@@ -1,6 +1,7 @@
 import { append } from '../base/lists';
 import type { Steps } from '../base/pace';
 import { ancestorsOf, isWithin, nameOf, parentOf } from '../base/paths';
+import { OWNER } from '../policy/schema';
 import { movedPath, type Move } from '../settings/retarget';
 import type { Held, Pass } from './pass';
 import { isKeptFrom, names, union, type FileRecord, type Hold } from './records';
@@ -44,6 +45,7 @@ export function* judgeFolders(pass: Pass): Steps {
     for (const record of pass.within(to)) if (!pass.arrivals.has(record.path)) holdWithin(pass, record, hold);
   }
 
+  const heldBefore = pass.foldersHeldBefore();
   const left = pass.changed().filter(({ gone }) => gone === pass.time);
   const moved = new Map(left.flatMap((record) => (record.print?.hash ? [[record.print.hash, record] as const] : [])));
   for (const { path, previous, expected } of pass.arrivals.values()) {
@@ -51,12 +53,15 @@ export function* judgeFolders(pass: Pass): Steps {
       .map((above) => folders.get(above))
       .find(Boolean);
     const record = pass.get(path) as FileRecord;
-    if (!hold?.folder || (expected && names(hold.agents, expected.agent))) continue;
+    if (!hold?.folder) continue;
+    const { to } = hold.folder;
+    const isPutIn = expected?.agent === OWNER && heldBefore.has(to) && !isWithin(expected.from ?? to, to);
+    if (expected && !isPutIn && names(hold.agents, expected.agent)) continue;
     // What the owner has shown, or an agent has written there, stays in view when it is edited.
     const wasShown = previous !== undefined && previous.gone === undefined && !previous.hold;
-    if (wasShown && standing.has(hold.folder.to)) continue;
-    // A file that was in view elsewhere until this very pass came from there, and not with the hidden ones.
-    const source = moved.get(record.print?.hash ?? '');
+    if (wasShown && standing.has(to)) continue;
+    // A file that was in view elsewhere until this very pass stays so, unless the owner has put it among the held ones.
+    const source = isPutIn ? undefined : moved.get(record.print?.hash ?? '');
     const lost = pass.rules.agents(({ agent }) => names(hold.agents, agent) && (!source || isKeptFrom(source, agent)));
     holdWithin(pass, record, { ...hold, agents: lost });
     yield;

@@ -71,6 +71,11 @@ export class Pass {
     return records.filter((record): record is Held => record.hold !== undefined && record.gone === undefined);
   }
 
+  /** The folders that were held as a whole before this pass. */
+  foldersHeldBefore(): Set<string> {
+    return new Set([...this.store.held.values()].flatMap(({ hold }) => hold?.folder?.to ?? []));
+  }
+
   /** Whether any file is kept from somebody and, if an `author` is given, not from that one. */
   hasSecrets(author?: string): boolean {
     if (this.store.hasSecrets((agents) => author === undefined || !names(agents, author))) return true;

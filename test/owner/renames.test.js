@@ -125,6 +125,23 @@ describe('a move that would show something hidden', () => {
     }
   });
 
+  test('holds a note that the owner puts into a held folder, but not a shown one that moves with it', async () => {
+    const { owner, call, rename, renameOnDisk } = await withHelper({ files, acl: deny('Home') });
+    await call.files();
+    renameOnDisk('Home', 'House');
+    await call.files();
+    await owner.answerHeld('House/Bills.md', { show: true });
+    for (const move of [
+      ['Work/Plan.md', 'House/Plan.md'],
+      ['House/Bills.md', 'House/Paid.md'],
+      ['House', 'Flat'],
+    ]) {
+      rename(...move);
+      await call.files();
+    }
+    expect(await call.files()).toEqual(['Flat/Paid.md', 'Homework/Essay.md']);
+  });
+
   test("shows a note that no rule denied, when it is filed in an agent's folder", async () => {
     const { owner, call, rename } = await withHelper({ files, agentAcl: { readPaths: ['Work'] } });
     rename('Homework/Essay.md', 'Work/Essay.md');
