@@ -1,3 +1,4 @@
+import { GateError } from '../base/errors';
 import { runPaced } from '../base/pace';
 import { isWithin } from '../base/paths';
 import type { Entry } from '../index/entry';
@@ -47,8 +48,9 @@ export class Search {
   /** `path` is a folder or a file. With `like`, `source` may be empty. */
   async find(source: string, corpus: VisibleIndex, path: string, options: SearchOptions = {}): Promise<Results> {
     const { also = [], exact = false, includeExcluded = false, like } = options;
-    const texts = like && source === '' ? also : [source, ...also];
-    const phrasings = [...new Set(texts)].map(phrasingOf);
+    const first = like && source === '' ? [] : [phrasingOf(source)];
+    const others = [...new Set(also)].filter((text) => text !== first[0]?.text);
+    const phrasings = [...first, ...others.map((text) => otherPhrasingOf(text, also.indexOf(text)))];
     const unread = await this.texts.load(corpus, path);
     const scope = this.scopeOf(corpus, path, includeExcluded, ...phrasings.map(({ query }) => query));
     const notices = new Set([unread]);
@@ -106,4 +108,15 @@ export class Search {
 
 function phrasingOf(text: string): Phrasing {
   return { text, query: parseQuery(text) };
+}
+
+/** A fault says which phrasing it is in, or the caller would look for it in `query`. */
+function otherPhrasingOf(text: string, at: number): Phrasing {
+  try {
+    return phrasingOf(text);
+  } catch (error) {
+    throw error instanceof GateError
+      ? new GateError(error.code, `In also[${at}]: ${error.message}`, error.details)
+      : error;
+  }
 }

@@ -185,6 +185,19 @@ describe('an endpoint', () => {
     if (answer[0] === 404) await eventually(async () => expect(await state()).toBe('ready'));
   });
 
+  test('that dies after the indexing is reported to the owner, until it answers again', async () => {
+    const { call, endpoint, gate, settles } = await openMeaning();
+    await settles();
+    endpoint.answer = () => [503, 'gone away'];
+    expect((await call('search', QUESTION)).notice).toMatch(BY_WORDS);
+    expect(gate.meaning.status).toEqual({ state: 'failed', message: expect.stringMatching(/503.*gone away/) });
+    endpoint.answer = undefined;
+    await eventually(async () => {
+      await call('search', QUESTION);
+      expect(gate.meaning.status.state).toBe('ready');
+    });
+  });
+
   test('that refuses one text does without it', async () => {
     const { endpoint, found, settles } = await openMeaning();
     endpoint.answer = (texts) => (texts.some((text) => text.includes('knee')) ? [500, 'too long'] : undefined);

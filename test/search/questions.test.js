@@ -162,7 +162,11 @@ describe('other phrasings', () => {
     expect(await call('search', { query: 'a', also: Array(11).fill('b') })).toMatchObject({
       message: expect.stringContaining('also'),
     });
-    expect(await call('search', { query: 'a', also: ['(b'] })).toMatchObject({ code: 'invalid_argument', position: 1 });
+    expect(await call('search', { query: 'a', also: ['c', '(b'] })).toMatchObject({
+      code: 'invalid_argument',
+      message: expect.stringMatching(/^In also\[1\]/),
+      position: 1,
+    });
   });
 });
 

@@ -100,7 +100,9 @@ export class EmbeddingRun {
       });
   }
 
-  private fail(error: unknown): void {
+  /** Tells the owner the cause, and sets the next try. */
+  fail(error: unknown): void {
+    if (this.stopping.signal.aborted) return;
     const lasts = error instanceof LastingFailure;
     this.report({ state: 'failed', message: messageOf(error) });
     this.retryAt = lasts ? Infinity : performance.now() + RETRY_MS.earliest;
@@ -110,6 +112,8 @@ export class EmbeddingRun {
   private async embedAll(): Promise<void> {
     const { audience, paths, texts } = this.parts;
     this.isOutdated = false;
+    // With nothing left to embed, only this tells whether the model works again.
+    if (this.status.state === 'failed') await this.index?.confirmModel();
     const index = this.index ?? (await this.open());
     await this.embedMissing(index);
     for await (const corpus of audience()) await texts.readAll(corpus);

@@ -48,6 +48,11 @@ export class MeaningIndex {
     return this.model.isMultilingual;
   }
 
+  /** Throws unless the model works. */
+  confirmModel(): Promise<void> {
+    return this.model.confirm();
+  }
+
   has(entry: Entry): boolean {
     return this.embedded(entry) !== undefined;
   }

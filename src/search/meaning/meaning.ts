@@ -97,7 +97,7 @@ export class Meaning {
     if (!index) return without(run.status.state === 'failed' ? FAILED : LOADING);
     try {
       const asked = Array.isArray(sought) ? await within(QUERY_MS, index.queryVectors(sought)) : [];
-      if (!asked) return without(FAILED);
+      if (!asked) throw new Error(`The model took more than ${QUERY_MS / 1000} seconds for a query.`);
       const entries = run.entriesOf(corpus, covers);
       const whole = await isWhole(run, index, Array.isArray(sought) ? entries : [sought, ...entries]);
       const rankings: Ranked[] = [];
@@ -106,7 +106,8 @@ export class Meaning {
       }
       const { isMultilingual } = index;
       return { rankings, compared: (entry) => index.has(entry), isMultilingual, notice: whole ? undefined : INDEXING };
-    } catch {
+    } catch (error) {
+      run.fail(error);
       return without(FAILED);
     }
   }
