@@ -103,11 +103,31 @@ export class Postings {
     }
     this.size++;
     const room = records[record + ROOM] ?? 0;
-    if (room === 0) return this.addBlock(record, posting, places);
+    if (room === 0) {
+      return this.addBlock(record, Math.min(LARGEST_BLOCK, (records[record + BLOCK] || 1) * 2), posting, places);
+    }
     page[offset - 1] = posting;
     page[offset - 1 + PAGE] = places;
     records[record + HEAD] = head - 1;
     records[record + ROOM] = room - 1;
+  }
+
+  /** Gives a new term all its postings, in blocks with no room to spare. */
+  addAll(term: number, postings: Int32Array, places: Int32Array): void {
+    const record = term * RECORD;
+    const records = (this.records = withRoom(this.records, record + RECORD));
+    for (let at = 0; at < postings.length;) {
+      const count = Math.min(LARGEST_BLOCK - 1, postings.length - at);
+      this.addBlock(record, count + 1, postings[at] ?? 0, places[at++] ?? 0);
+      const { page, used } = this;
+      for (let offset = used - 3; offset >= used - 1 - count; offset--) {
+        page[offset] = postings[at] ?? 0;
+        page[offset + PAGE] = places[at++] ?? 0;
+      }
+      records[record + HEAD] = (records[record + HEAD] ?? 0) - (count - 1);
+      records[record + ROOM] = 0;
+    }
+    this.size += postings.length;
   }
 
   /** Copies a term's postings and their places, and returns how many they are. */
@@ -129,9 +149,8 @@ export class Postings {
     return this.pages[address >> PAGE_BITS] ?? this.page;
   }
 
-  private addBlock(record: number, posting: number, places: number): void {
+  private addBlock(record: number, size: number, posting: number, places: number): void {
     const { records } = this;
-    const size = Math.min(LARGEST_BLOCK, (records[record + BLOCK] || 1) * 2);
     if (this.used + size > PAGE) {
       this.pages.push((this.page = new Int32Array(PAGE * 2)));
       this.used = 0;

@@ -90,6 +90,11 @@ export class Store {
     this.spares.set(file.path, { slot: this.addSlot(figures), file });
   }
 
+  /** Enters a term that the store does not have yet. */
+  addTerm(term: string, postings: Int32Array, places: Int32Array): void {
+    this.postings.addAll(this.dictionary.internText(term), postings, places);
+  }
+
   /** Counts the files that have not come back as removed. True if there were any. */
   dropSpares(): boolean {
     const hadAny = this.spares.size > 0;
@@ -123,8 +128,7 @@ export class Store {
     }
     let work = 0;
     for (const { term, postings, places, read } of this.terms(moved)) {
-      const kept = postings.length > 0 ? store.dictionary.internText(term) : 0;
-      for (let at = 0; at < postings.length; at++) store.postings.add(kept, postings[at] ?? 0, places[at] ?? 0);
+      if (postings.length > 0) store.addTerm(term, postings, places);
       work += read + 32;
       if (work > STEP_WORK) {
         work = 0;

@@ -102,13 +102,12 @@ function restoreFiles(stored: StoredFile[], bytes: Buffer, store: Store, files: 
   }
 }
 
-function restoreTerms(terms: string[], counts: number[], cells: Int32Array, { dictionary, postings }: Store): void {
-  let start = 0;
-  for (const [position, text] of terms.entries()) {
-    const [term, count] = [dictionary.internText(text), counts[position] ?? 0];
-    for (let at = start; at < start + count; at++) postings.add(term, cells[at] ?? 0, cells[at + count] ?? 0);
-    start += count * 2;
-  }
+function restoreTerms(terms: string[], counts: number[], cells: Int32Array, store: Store): void {
+  let at = 0;
+  terms.forEach((term, position) => {
+    const count = counts[position] ?? 0;
+    store.addTerm(term, cells.subarray(at, (at += count)), cells.subarray(at, (at += count)));
+  });
 }
 
 /** Gathers each section's bytes in the same memory. */

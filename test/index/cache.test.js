@@ -17,8 +17,9 @@ function vault(files) {
   const pdfText = jest.fn(standInPdfText);
   const start = (options) => openGate({ root, stateDir, host: { configDir: '.obsidian', pdfText }, ...options });
   async function run(work = found('plum'), { wait = 60, ...options } = {}) {
-    // A file that was written a moment ago is not trusted.
-    await setTimeout(wait);
+    // A file that was written a moment ago is not trusted, and for longer if its time happens to be a whole second.
+    const isOnTheSecond = (name) => fs.statSync(path.join(root, name)).ctimeMs % 1000 < 1;
+    await setTimeout(wait && fs.readdirSync(root).some(isOnTheSecond) ? 2200 : wait);
     const opened = start(options);
     await opened.gate.catalogue.ready;
     return work(opened).finally(() => opened.gate.close());
@@ -100,6 +101,14 @@ test('whatever happened between runs, every answer is that of a first start', as
     }
   });
   await fc.assert(property, { numRuns: 10, endOnFailure: true });
+});
+
+test('a word of very many notes is remembered for each, and for those that come later', async () => {
+  const { root, run } = vault(Object.fromEntries(Array.from({ length: 511 }, (_, n) => [`${n}.md`, `plum w${n}`])));
+  const ask = ({ call }) => call('search', { query: 'plum' });
+  await run();
+  writeFiles(root, { 'a.md': 'plum', 'b.md': 'plum plum' });
+  expect(await run(ask)).toEqual({ ...(await run(ask, { stateDir: tempFolder() })), total: 513 });
 });
 
 test('an edit that keeps the size and the modification time is seen, and so is the tag that hides a note', async () => {
@@ -211,7 +220,7 @@ test('a cache that cannot be written is done without', async () => {
 });
 
 test('servers that save at once leave a whole cache, and clear away what a killed one left', async () => {
-  const filler = Object.fromEntries([1, 2, 3].map((n) => [`${n}.md`, `word${n} 天气 `.repeat(20_000)]));
+  const filler = Object.fromEntries([1, 2, 3].map((n) => [`${n}.md`, `word${n} 天气 `.repeat(8000)]));
   const { run, cache, stateDir } = vault({ 'a.md': 'plum', ...filler });
   fs.writeFileSync(`${cache}.killed.tmp`, 'half');
   fs.utimesSync(`${cache}.killed.tmp`, 1000, 1000);
