@@ -35,6 +35,8 @@ type Staging = (edits: Edits) => Promise<Staged>;
 interface Ready {
   transaction: Transaction;
   receipt: Receipt;
+  /** Their text shows in a dry run. */
+  templates: string[];
 }
 
 /** The entry for an agent's calls and the owner's undo. Each is staged as one `Transaction`. */
@@ -110,11 +112,13 @@ export class Changes {
     if (plan.steps.length > 0) trace.draft.add('included');
     const transaction = new Transaction(this.parts, access, operation.name, tip);
     for (const scope of operation.scopes) transaction.needScope(scope);
-    return { transaction, receipt: await stage(new Edits(call, transaction, this.parts)) };
+    const edits = new Edits(call, transaction, this.parts);
+    return { transaction, receipt: await stage(edits), templates: edits.templatesUsed };
   }
 
-  private show({ operation, trace }: Call, { transaction: { plan }, receipt }: Ready): Receipt {
+  private show({ operation, trace }: Call, { transaction: { plan }, receipt, templates }: Ready): Receipt {
     for (const step of plan.steps) if ('before' in step) trace.seen.add(step.path);
+    for (const path of templates) trace.seen.add(path);
     return { ...receipt, revision: undefined, dry_run: true, diff: diffText(plan.steps, operation.showsSample) };
   }
 

@@ -69,6 +69,16 @@ export class Edits {
     return isNote(path) || (await this.isFolder(path)) ? path : this.filePath(raw);
   }
 
+  /** Tells the audit log that the reply quotes the note. */
+  shown({ path }: OpenFile): void {
+    this.#call.trace.seen.add(path);
+  }
+
+  /** The paths of the templates that the steps so far start from. */
+  get templatesUsed(): string[] {
+    return [...this.#templates.used.values()].flat().map(({ path }) => path);
+  }
+
   /** How many times the steps so far create, change, move or delete a file. */
   get fileCount(): number {
     return this.#transaction.stage.plan.steps.length;

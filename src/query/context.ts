@@ -26,6 +26,10 @@ export class QueryContext {
   readonly graph: LinkGraph;
   /** The formats that dates have been given so far. */
   readonly dateFormats = new Set<string>();
+  /** The paths of the notes whose values may be in the answer. */
+  readonly shown = new Set<string>();
+  /** False while values only choose or order rows. */
+  showing = true;
 
   constructor(
     { reader, now, propertyTypes, budget }: Environment,
@@ -36,8 +40,14 @@ export class QueryContext {
     this.files = reader.remembered('files', () => reader.files());
     this.budget = budget ?? new Budget(this.files.length);
     this.warnings = new Warnings(this.budget);
-    this.properties = new Properties(propertyTypes, this.budget, this.warnings);
+    this.properties = new Properties(propertyTypes, this.budget, this.warnings, (entry) => this.reading(entry));
     this.graph = new LinkGraph(reader, this.budget);
+  }
+
+  /** Gives the note back, having noted that a value is taken from it. */
+  reading(entry: Entry): Entry {
+    if (this.showing) this.shown.add(entry.path);
+    return entry;
   }
 
   requireSelf(): Entry {

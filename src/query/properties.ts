@@ -62,6 +62,7 @@ export class Properties {
     types: Readonly<Record<string, string>>,
     private readonly budget: Budget,
     private readonly warnings: Warnings,
+    private readonly onValue: (entry: Entry) => void,
   ) {
     const names = Object.keys(types).filter((name) => types[name] === 'text' || types[name] === 'aliases');
     this.textNames = new Set(names.map(foldCase));
@@ -101,6 +102,7 @@ export class Properties {
   private typed(raw: unknown, entry: Entry, name: PropertyName): Value {
     if (raw === INVALID) this.warnings.invalidYaml.add(entry.path);
     if (raw === INVALID || raw === null) return null;
+    this.onValue(entry);
     const value = this.convert(raw, entry, !this.textNames.has(name.folded), 0);
     return name.folded === 'tags' ? asTags(value) : value;
   }

@@ -45,6 +45,8 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const { text, selfLinks } = withoutSelfEmbeds(united, links.inward);
   const merged = { path: to, revision: edits.update(target.file, text), self_links: firstFew(selfLinks) };
   edits.remove(from, source.file.revision);
+  if (dropped.length > 0) edits.shown(source.file);
+  if (selfLinks.length > 0) edits.shown(target.file);
   const values = dropped.map(([name, value]) => ({ property: shorten(name), value: shorten(JSON.stringify(value)) }));
   return {
     ...merged,

@@ -53,7 +53,8 @@ export const query = defineTool({
       (await locateView(base.entry, args.view || base.subpath, reader, (path) => view.open(path).requireText()));
 
     const plan = refine(located?.plan ?? EVERY_FILE, args);
-    const { next, ...result } = await runQuery(plan, await basesEnvironment(view), { self, offset, limit: args.limit });
+    const options = { self, offset, limit: args.limit, onShown: (path: string) => view.shown(path) };
+    const { next, ...result } = await runQuery(plan, await basesEnvironment(view), options);
     const choice = located && located.views.length > 1 && offset === 0 && { view: located.view, views: located.views };
     return { json: { ...result, ...choice, ...(next !== undefined && { next_cursor: String(next) }) } };
   },

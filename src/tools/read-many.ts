@@ -33,13 +33,17 @@ export async function readMany(view: View, given: string[], cursor = '', readOne
   let used = 0;
   for (let at = first; at < names.length; at++) {
     const name = names[at] ?? '';
+    const leaveOut = view.markShown();
     const { json, text, image } = await readOne(name, at === first ? within : undefined).catch((error: unknown) =>
       failure(view, name, error),
     );
     const { next_cursor: more, ...facts } = json as { next_cursor?: string };
     const result = { ...facts, text, ...(image && { notice: 'To see an image, read it with path.' }) };
     used += JSON.stringify(result).length;
-    if (at > first && used > MOST_CHARACTERS) return reply(String(at));
+    if (at > first && used > MOST_CHARACTERS) {
+      leaveOut();
+      return reply(String(at));
+    }
     results.push(result);
     if (more) return reply(`${at}:${more}`);
     if (pacer.due()) await pacer.pause();

@@ -63,6 +63,7 @@ export const setTask = defineChange({
     });
     const shown = (task?: TaskLine) => task && { ...task, text: clip(task.text) };
     const { task, next, notice } = edited;
+    edits.shown(file);
     return { path, revision: edits.update(file, edited.text), task: shown(task), next: shown(next), notice };
   },
 });
@@ -82,7 +83,8 @@ function taskAt({ text, note }: Entry, line: number, expected: string | undefine
   if (expected === undefined) throw invalidArgument(`Line ${line} ${holds}. Use tasks to find the right line.`);
   const moved = note.tasks.find((other) => Math.abs(other.line - line) <= NEAR_LINES && isExpected(other));
   const remedy = moved ? `That text is on line ${moved.line}.` : 'Use tasks to find the right line.';
-  throw new GateError('conflict', `Line ${line} ${holds}, so nothing was changed. ${remedy}`);
+  const candidates = task && [{ line, if_text: clip(textOf(task)) }];
+  throw new GateError('conflict', `Line ${line} ${holds}, so nothing was changed. ${remedy}`, { candidates });
 }
 
 /** With the plugin, a task that is in the named state already keeps its own symbol for it. */

@@ -218,6 +218,13 @@ export class View {
     this.#call.trace.seen.add(path);
   }
 
+  /** Gives a function that takes back what has been shown from now on, for a part that the reply then leaves out. */
+  markShown(): () => void {
+    const { seen } = this.#call.trace;
+    const { size } = seen;
+    return () => [...seen].slice(size).forEach((path) => seen.delete(path));
+  }
+
   #find(path: string): Opening {
     const found = this.#parts.files.open(this.#call.access, path, this.#draft?.sourceOf(path));
     if ('opened' in found) this.shown(found.file.path);

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { LIMITS } from '../../src/base/limits';
+import { afiRead } from '../../src/tools/afi/files';
 import { afiSearch } from '../../src/tools/afi/search';
+import { readResource } from '../../src/tools/mcp/resources';
 import { tokenFor } from '../server/support';
 import { tempFolder } from '../support/folders';
 import { openGate } from '../support/gate';
@@ -40,6 +42,47 @@ test.each([
   const entry = await last();
   expect((entry.seen ?? []).toSorted()).toEqual(seen);
   expect(JSON.stringify(entry)).not.toMatch(/lantern|remark|mow/);
+});
+
+const BASE = `filters: formula.born > 0
+formulas: { born: author.asFile().properties.born }
+views: [{ type: table, name: Born, order: [formula.born] }]`;
+const LINKED = {
+  'Zoo.md': '---\nauthor: "[[Ann]]"\nprice: 3\n---\n',
+  'Atlas.md': '---\nprice: 5\n---\n',
+  'Ann.md': '---\nborn: 1950\n---\n#writer\n',
+  'Born.base': BASE,
+  'Dear.base': '{ filters: price > 0, views: [{ type: table, name: Dear, summaries: { price: Min } }] }',
+  'Board.md': '![[Born.base]]\n',
+  'Long 1.md': 'word '.repeat(1900),
+  'Long 2.md': 'other '.repeat(1500),
+  'Form.md': 'Dear\n',
+};
+
+test.each([
+  ['query', { filter: 'price == 3', columns: ['author.asFile().properties.born'] }, ['Ann.md', 'Zoo.md']],
+  ['query', { filter: 'price == 3', columns: ['author.asFile().tags'] }, ['Ann.md', 'Zoo.md']],
+  ['query', { filter: 'author.asFile().properties.born > 0', sort: ['price'] }, ['Zoo.md']],
+  ['query', { filter: 'price == 3', this: 'Ann.md', columns: ['this.born'] }, ['Ann.md', 'Zoo.md']],
+  ['query', { base: 'Born.base' }, ['Ann.md', 'Born.base', 'Zoo.md']],
+  ['query', { base: 'Dear.base', limit: 1 }, ['Atlas.md', 'Dear.base', 'Zoo.md']],
+  ['query', { dataview: 'TABLE author.born WHERE price = 3' }, ['Ann.md', 'Zoo.md']],
+  ['read', { path: 'Board.md', render: true }, ['Ann.md', 'Board.md', 'Born.base', 'Zoo.md']],
+  ['read', { paths: ['Long 1.md', 'Long 2.md'] }, ['Long 1.md']],
+  ['write', { path: 'Letter.md', template: 'Form.md', dry_run: true }, ['Form.md']],
+  ['move', { from: 'Atlas.md', to: 'Zoo.md', merge: true }, ['Atlas.md']],
+  ['set_task', { path: 'Plan.md', line: 8, status: 'done' }, ['Plan.md']],
+  ['set_task', { path: 'Plan.md', line: 8, status: 'done', if_text: 'rake' }, ['Plan.md']],
+])('the log names every note that %s %j takes a value from, and no other', async (tool, args, seen) => {
+  const { call, last } = open(['*'], LINKED);
+  await call(tool, args);
+  expect(((await last()).seen ?? []).toSorted()).toEqual(seen);
+});
+
+test.each([afiRead, readResource])('the log names the note that $name gives', async (operation) => {
+  const { gate, last } = open();
+  await gate.dispatch(gate.localCaller('helper'), operation, { path: 'Part.md' });
+  expect((await last()).seen).toEqual(['Part.md']);
 });
 
 test('past the cap, the log counts the notes', async () => {

@@ -17,7 +17,9 @@ const spelling: Spelling = (value, budget) => {
 /** A view of a base as a table, whatever its type; a grouped one as a table for each group. */
 export async function renderView(view: Plan, environment: Environment, self: Entry): Promise<Rendering> {
   const plan = refine(view, { columns: view.columns.length === 0 ? ['file.name'] : undefined });
-  const options = { self, spelling, limit: LIMITS.renderedRows, characters: LIMITS.renderedCharacters };
+  const shown: string[] = [];
+  const onShown = (path: string) => shown.push(path);
+  const options = { self, spelling, onShown, limit: LIMITS.renderedRows, characters: LIMITS.renderedCharacters };
   const { rows, total, groups, summaries, warnings } = await runQuery(plan, environment, options);
   const titleOf = (id: string) =>
     plan.titles?.get(id) ?? plan.titles?.get(`note.${id}`) ?? id.replace(/^(note|formula)\./, '');
@@ -37,7 +39,7 @@ export async function renderView(view: Plan, environment: Environment, self: Ent
   const overall = summed(summaries).map((line) => (groups ? `In all: ${line}` : line));
   return {
     markdown: withRemarks([...blocks, ...overall].join('\n\n'), rows.length, total, warnings),
-    shown: rows.map(({ path }) => cellText(path)),
+    shown,
   };
 }
 

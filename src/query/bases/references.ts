@@ -88,13 +88,15 @@ export class References {
   private oncePerRow(body: Code): Code {
     let entry: Entry | undefined;
     let value: Value = null;
+    let wasShowing = false;
     const code = combine(
       [body],
       (scope) => {
-        if (scope.entry !== entry) {
+        if (scope.entry !== entry || wasShowing !== this.query.showing) {
           this.query.budget.spend(body.size);
           value = body.run({ ...scope, index: 0 });
           entry = scope.entry;
+          wasShowing = this.query.showing;
         }
         return value;
       },
@@ -117,9 +119,9 @@ const FILE_FIELDS: ReadonlyMap<string, FileField> = new Map<string, FileField>([
   ['mtime', ({ mtime }) => new DateValue(Math.floor(mtime), true)],
   ['file', (entry) => new FileValue(entry)],
   ['properties', (entry, query) => query.properties.all(entry)],
-  ['tags', ({ note }, query) => query.budget.weigh(note.tags.map((tag) => new TagValue(tag)))],
-  ['links', (entry, query) => query.graph.links(entry)],
-  ['embeds', (entry, query) => query.graph.embeds(entry)],
+  ['tags', (entry, query) => query.budget.weigh(query.reading(entry).note.tags.map((tag) => new TagValue(tag)))],
+  ['links', (entry, query) => query.graph.links(query.reading(entry))],
+  ['embeds', (entry, query) => query.graph.embeds(query.reading(entry))],
   ['backlinks', (entry, query) => query.graph.backlinks(entry)],
 ]);
 

@@ -31,13 +31,15 @@ export interface RunOptions {
   /** The page ends after the row that reaches this many. */
   characters?: number;
   spelling?: Spelling;
+  /** Told of each note whose values are on the page: a row, one that a link leads to, or one in a summary. */
+  onShown?: (path: string) => void;
 }
 
 /** One page of a plan's rows. The same visible files and clock give the same result. */
 export async function runQuery(
   plan: Plan,
   environment: Environment,
-  { self, offset = 0, limit = Infinity, characters = LIMITS.pageCharacters, spelling }: RunOptions = {},
+  { self, offset = 0, limit = Infinity, characters = LIMITS.pageCharacters, spelling, onShown }: RunOptions = {},
 ): Promise<QueryResult> {
   const query = new QueryContext(environment, self);
   const { budget } = query;
@@ -46,7 +48,9 @@ export async function runQuery(
   const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 
+  query.showing = false;
   const selection = await select();
+  query.showing = true;
   const result: QueryResult = { rows: [], total: selection.length };
   const end = Math.min(selection.length, offset + limit);
   const groups = selection.groups?.values();
@@ -68,7 +72,7 @@ export async function runQuery(
       (result.groups ??= []).push(group);
     }
     budget.startRow();
-    const row = render(batch.pop() as Entry);
+    const row = render(query.reading(batch.pop() as Entry));
     used += JSON.stringify(row).length + 1;
     result.rows.push(row);
     if (budget.due()) await budget.pause();
@@ -76,6 +80,7 @@ export async function runQuery(
 
   if (next < selection.length) result.next = next;
   if (summarise && offset === 0) result.summaries = await summarise(await selection.slice(0, selection.length));
+  for (const path of query.shown) onShown?.(path);
   await query.properties.checkNames(query.files, selection.length === 0);
   const warnings = query.warnings.list(() => 'has no value');
   return warnings ? { ...result, warnings } : result;

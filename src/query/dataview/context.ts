@@ -16,10 +16,6 @@ export interface DataviewEnvironment extends Environment {
 /** The visible notes during one Dataview query. */
 export class DataviewContext extends QueryContext {
   readonly settings: DataviewSettings;
-  /** The paths of the notes whose fields may be in the answer. */
-  readonly shown = new Set<string>();
-  /** False while values only choose or order rows. */
-  showing = true;
   private readonly columns = new Map<string, Column<Written | undefined>>();
   private readonly patterns = new Map<string, RegexValue>();
   private parsed?: Promise<readonly Entry[]>;
