@@ -3,7 +3,7 @@ import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { extensionOf, joinPath, nameOf, parentOf } from '../base/paths';
 import { birthOf, type DiskFile } from '../disk/disk';
-import { fingerprintOf as printOf, fingerprintSchema } from '../hiding/fingerprint';
+import { Fingerprint, fingerprintOf as printOf, fingerprintSchema } from '../hiding/fingerprint';
 import type { Step } from '../journal/change';
 import { isUnmade, type Identities } from '../journal/identities';
 import { fingerprintOf } from './stage';
@@ -121,7 +121,9 @@ function resembles(file: DiskFile, step: Step): boolean {
   // A delete must find the very bytes, and an abridged update the text around it.
   if (step.kind !== 'update' || step.gaps || bytes?.equals(step.before)) return true;
   const [before, after] = [step.before, step.after].map((version) => printOf(version, version.length));
-  // The shorter version has less of the step's own text, which says nothing of the rest.
-  const known = step.after.length < step.before.length && !after?.isBlank ? after : before;
-  return !!bytes && !!known && (known.isBlank || printOf(bytes, size).holdsMostOf(known));
+  if (!bytes || !before || !after) return false;
+  // The step's own text says nothing of the rest, so a file is known by what the step leaves alone, if it leaves any.
+  const kept = before.pieces.filter((piece) => after.has(piece));
+  const known = kept.length > 0 ? new Fingerprint(before.hash, kept) : before;
+  return known.isBlank || printOf(bytes, size).holdsMostOf(known);
 }

@@ -129,11 +129,29 @@ function freePlace(cards: Card[], height: number, origin?: Card): { x: number; y
 
 /** Adds to the end of a list, with the white space that stands before its last item. */
 function withItem(json: string, key: string, item: object): string {
-  const list = membersOf(parse(json)).findLast(([name]) => name === key)?.[1];
+  const list = listOf(json, key);
   if (!list) return applyEdits(json, modify(json, [key], [item], {}));
   const last = list.children?.at(-1);
   const at = last ? last.offset + last.length : list.offset + 1;
   const indent = last ? (/\n[ \t]*$/.exec(json.slice(Math.max(0, last.offset - 40), last.offset))?.[0] ?? '') : '';
   const text = withLineBreaks(last ? `,${indent}` : '', lineBreakAt(json, at)) + JSON.stringify(item);
   return splice(json, [{ start: at, end: at, text }]);
+}
+
+/** Replaces the items of a list. One that it holds already keeps its bytes, and all get the first one's indent. */
+export function withItems(json: string, key: string, items: readonly unknown[]): string {
+  const list = listOf(json, key);
+  if (!list) return items.length > 0 ? applyEdits(json, modify(json, [key], items, {})) : json;
+  const { children = [], offset, length } = list;
+  const texts = children.map((child) => json.slice(child.offset, child.offset + child.length));
+  const written = new Map(texts.map((text) => [JSON.stringify(JSON.parse(text)), text]));
+  const [first, last] = [children[0], children.at(-1)];
+  const [start, end] = [offset + 1, last && items.length > 0 ? last.offset + last.length : offset + length - 1];
+  const indent = json.slice(start, first?.offset ?? start);
+  const compact = items.map((item) => JSON.stringify(item));
+  return splice(json, [{ start, end, text: compact.map((text) => indent + (written.get(text) ?? text)).join(',') }]);
+}
+
+function listOf(json: string, key: string): Node | undefined {
+  return membersOf(parse(json)).findLast(([name]) => name === key)?.[1];
 }

@@ -1,4 +1,4 @@
-import { openVault, TEN } from './support';
+import { openAsking, openVault, TEN } from './support';
 
 const HELPER = (id) => ({ agent: 'helper', id });
 const CONFLICT = { code: 'conflict' };
@@ -151,4 +151,42 @@ test('an agent undoes its own work since a time, as one change, or none of it', 
   expect(files()).toEqual(late);
   for (const args of [{}, { since, change: 'c1' }, { since: 'soon' }])
     expect(await call('undo', args)).toMatchObject({ code: 'invalid_argument' });
+});
+
+test('a proposal still finds a short note that was edited and saved by replacement', async () => {
+  const { call, owner, review, waiting, files } = openAsking({ 'a.md': '---\nrating: 4\n---\nA book.\n' });
+  await call('rename', { kind: 'property', from: 'rating', to: 'score' });
+  owner.replace('a.md', '---\nrating: 4\n---\nA book.\nRead twice.\n');
+  await review.accept(waiting()[0]);
+  expect(files()).toEqual({ 'a.md': '---\nscore: 4\n---\nA book.\nRead twice.\n' });
+});
+
+describe('a canvas merges by card', () => {
+  const card = (id, x = 0) => ({ id, type: 'text', text: `card ${id}`, x, y: 0, width: 90, height: 50 });
+  const lines = (items) => items.map((item) => `\n\t\t${JSON.stringify(item)}`).join(',') + (items[0] ? '\n\t' : '');
+  const saved = (nodes, edges = []) => `{\n\t"nodes":[${lines(nodes)}],\n\t"edges":[${lines(edges)}]\n}`;
+  const added = (files) => JSON.parse(files()['b.canvas']).nodes.find(({ text }) => text === 'agent');
+
+  test('when a card is accepted, and undone, after the owner added and moved others', async () => {
+    const { call, owner, review, waiting, files } = openAsking({ 'b.canvas': saved([card('2')]) });
+    await call('append', { path: 'b.canvas', content: 'agent' });
+    owner.write('b.canvas', saved([card('2', 500), card('1')]));
+    await review.accept(waiting()[0]);
+    expect(files()['b.canvas']).toBe(saved([card('2', 500), card('1'), added(files)]));
+    owner.write('b.canvas', saved([card('2', 700), card('1'), added(files), card('3')]));
+    await review.undo(HELPER('c1'));
+    expect(files()['b.canvas']).toBe(saved([card('2', 700), card('1'), card('3')]));
+  });
+
+  test.each([
+    ['wrote in', (own) => saved([card('1'), { ...own, text: 'mine now' }])],
+    ['drew an edge to', (own) => saved([card('1'), own], [{ id: 'e', fromNode: '1', toNode: own.id }])],
+  ])('but not to remove one that the owner %s', async (_, change) => {
+    const { call, owner, files } = openVault({ 'b.canvas': saved([card('1')]) });
+    await call('append', { path: 'b.canvas', content: 'agent' });
+    const text = change(added(files));
+    owner.write('b.canvas', text);
+    expect(await call('undo', { change: 'c1' })).toMatchObject(CONFLICT);
+    expect(files()['b.canvas']).toBe(text);
+  });
 });

@@ -1,27 +1,38 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
 import { GateError } from '../../base/errors';
 import { extensionOf } from '../../base/paths';
+import { checkCanvas } from '../canvas';
 import { bodyStartOf, findFrontmatter, readProperties } from '../frontmatter';
 import { lineBreakAt, textStart } from '../lines';
 import { editProperties } from '../properties-edit';
 import { isCollection } from '../yaml-write';
+import { mergeCards } from './canvas';
 import { MergeConflict, mergeLines, type Sides } from './lines';
 
 type Values = Record<string, unknown>;
 
 /**
  * Makes a change in a file that has changed since, or throws a `MergeConflict`. A note's properties merge by key and
- * list item, and its text by line. Other files merge by line, and a base must then hold the values of both sides.
+ * list item, and its text by line. A canvas merges by card where it can. Other files merge by line, and a base must
+ * then hold the values of both sides.
  */
 export function mergeFile(path: string, texts: Sides): string {
   if (texts.current === texts.base) return texts.wanted;
   const mark = texts.current.slice(0, textStart(texts.current));
   const sides = mapSides(texts, (text) => text.slice(textStart(text)));
   if (extensionOf(path) === 'md') return mark + mergeNote(sides);
+  if (extensionOf(path) === 'canvas') return mark + mergeCanvas(sides);
   const merged = mergeLines(sides);
   const values = extensionOf(path) === 'base' ? parsedSides(sides, yamlValues) : undefined;
   if (values && !isEqual(yamlValues(merged), mergeMaps(values))) throw new MergeConflict(sides.current, sides.wanted);
   return mark + merged;
+}
+
+function mergeCanvas(texts: Sides): string {
+  const merged = attempt(() => mergeCards(texts, mergeMaps)) ?? mergeLines(texts);
+  const isValid = (json: string): boolean => attempt(() => (checkCanvas(json), json)) !== undefined;
+  if (!isValid(merged) && isValid(texts.current)) throw new MergeConflict(texts.current, texts.wanted);
+  return merged;
 }
 
 function mergeNote(texts: Sides): string {
@@ -132,7 +143,7 @@ function parsedSides(texts: Sides, parse: (text: string) => Values | undefined):
   return base && wanted && current && { base, wanted, current };
 }
 
-function attempt(work: () => string): string | undefined {
+function attempt(work: () => string | undefined): string | undefined {
   try {
     return work();
   } catch (error) {
