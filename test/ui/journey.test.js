@@ -111,7 +111,7 @@ describeInChromium('the owner, against a running service', () => {
     await press(page, 'Tokens');
     await shows(dialog, /Some editor\s+Paired/);
     await press(dialog, 'Pair again');
-    await shows(dialog, 'sign in to this server again');
+    await shows(dialog, 'and sign in again');
     await press(dialog, 'Done');
     await press(dialog, 'Close');
     await page.getByRole('button', { name: 'Add agent' }).focus();
