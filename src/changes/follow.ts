@@ -122,8 +122,10 @@ function resembles(file: DiskFile, step: Step): boolean {
   if (step.kind !== 'update' || step.gaps || bytes?.equals(step.before)) return true;
   const [before, after] = [step.before, step.after].map((version) => printOf(version, version.length));
   if (!bytes || !before || !after) return false;
-  // The step's own text says nothing of the rest, so a file is known by what the step leaves alone, if it leaves any.
+  const print = printOf(bytes, size);
   const kept = before.pieces.filter((piece) => after.has(piece));
-  const known = kept.length > 0 ? new Fingerprint(before.hash, kept) : before;
-  return known.isBlank || printOf(bytes, size).holdsMostOf(known);
+  if (kept.length > 0 && print.holdsMostOf(new Fingerprint(before.hash, kept))) return true;
+  // Holding the text that a step removes, such as an appended line to undo, says nothing of the rest.
+  const isMostlyRemoval = kept.length > 0 && step.after.length < step.before.length;
+  return !isMostlyRemoval && (before.isBlank || print.holdsMostOf(before));
 }

@@ -161,6 +161,19 @@ test('a proposal still finds a short note that was edited and saved by replaceme
   expect(files()).toEqual({ 'a.md': '---\nscore: 4\n---\nA book.\nRead twice.\n' });
 });
 
+test('a proposal to rewrite a paragraph still finds its note when the title was changed by replacement', async () => {
+  const text = 'We plant plums along the south fence in March';
+  const { call, owner, review, waiting, files } = openAsking({ 'a.md': `# Draft\n\n${text}\n` });
+  await call('edit', {
+    path: 'a.md',
+    old_text: text,
+    new_text: `Pears go by a north wall, once frost has ended at last`,
+  });
+  owner.replace('a.md', `# Garden\n\n${text}\n`);
+  await review.accept(waiting()[0]);
+  expect(files()['a.md']).toMatch(/^# Garden\n\nPears/);
+});
+
 describe('a canvas merges by card', () => {
   const card = (id, x = 0) => ({ id, type: 'text', text: `card ${id}`, x, y: 0, width: 90, height: 50 });
   const lines = (items) => items.map((item) => `\n\t\t${JSON.stringify(item)}`).join(',') + (items[0] ? '\n\t' : '');
