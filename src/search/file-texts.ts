@@ -11,6 +11,7 @@ import type { Corpus, SearchIndex } from './search-index';
 const WAIT_MS = 4000;
 /** A file that the disk refused is tried again by a search that comes this much later. */
 const RETRY_MS = 5000;
+const PARTLY_READ = 'Some characters of this file are not UTF-8, so words that hold them cannot be found.';
 
 interface Unread {
   entry: Entry;
@@ -85,6 +86,7 @@ export class FileTexts {
 
     const lack = named && corpus.get(path) === named && this.read.get(named.id)?.lack;
     if (lack) return `Only the name of this file was searched: ${lack}.`;
+    if (named && isPlainText(path) && this.withText(named).text.includes('\ufffd')) return PARTLY_READ;
     const missed = (named ? [file] : wanted).filter((one) => one && this.isCurrent(one)).length;
     return missed > 0 ? `PDFs or text files not read yet: ${missed}. Search again soon to cover them.` : undefined;
   }

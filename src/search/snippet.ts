@@ -72,13 +72,15 @@ export function* snippetOf(entry: Entry, whereabouts: Whereabouts): Steps<Snippe
 }
 
 /** Reads where the index says that the words are, and the whole text only if they are not there. */
-function* candidatesOf({ text }: Entry, whereabouts: Whereabouts): Steps<Candidate[]> {
+function* candidatesOf({ text, note }: Entry, whereabouts: Whereabouts): Steps<Candidate[]> {
   const { focus, places = 0, width = 0, sought = NOTHING_SOUGHT } = whereabouts;
   const { clues, isQuestion } = sought;
   const whole = focus ?? { start: 0, end: text.length };
   if (clues.length === 0) return [];
   if (holdsRegex(clues)) return yield* candidatesIn(text, whole, clues, LINES_JUDGED);
   const likely = focus ? [] : spansOfPlaces({ places, width }, text.length);
+  const isUnbeatable = ({ start, clues: held }: Candidate): boolean =>
+    held.length === clues.length && start >= note.bodyStart && isPlainProse(text.slice(start, lineEnd(text, start)));
   for (const spans of [likely, [whole]]) {
     const found: Candidate[] = [];
     let [from, read] = [0, 0];
@@ -86,9 +88,15 @@ function* candidatesOf({ text }: Entry, whereabouts: Whereabouts): Steps<Candida
       from = Math.max(from, focus ? start : lineStart(text, start));
       while (from < end && (found.length === 0 || read < (isQuestion ? READ_FOR_PASSAGE : READ_FOR_LINE))) {
         const until = Math.min(whole.end, nextLineStart(text, Math.min(end - 1, from + READ_FOR_LINE)));
-        found.push(
-          ...(yield* candidatesIn(text, { start: from, end: until }, clues, isQuestion ? Infinity : LINES_FOUND)),
+        const lines = yield* candidatesIn(
+          text,
+          { start: from, end: until },
+          clues,
+          isQuestion ? Infinity : LINES_FOUND,
         );
+        const best = lines.find(isUnbeatable);
+        if (best) return [best];
+        found.push(...lines);
         read += until - from;
         from = until;
       }
@@ -191,6 +199,11 @@ function shownLine(text: string, start: number): string {
 
 function lineFrom(text: string, start: number): string {
   return text.slice(start, Math.min(start + LONG_LINE, lineEnd(text, start)));
+}
+
+/** Prose that is shown just as it is saved, so that `judge` gives it the highest quality. */
+function isPlainProse(line: string): boolean {
+  return line.length <= LONG_LINE && !/:\/\/|\]\(|<|%%/.test(line) && !isHeading(line) && isProse(line);
 }
 
 function isHeading(line: string): boolean {

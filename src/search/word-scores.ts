@@ -39,7 +39,7 @@ export class WordScores {
     this.heldAsTyped = new Uint16Array(slots);
   }
 
-  /** Returns what the word's closest form is worth. A word that does not tell makes no file a match. */
+  /** Returns what the word's closest form is worth. A word that does not tell makes no file a match, so those come last. */
   *add(forms: Partial<Forms>, weight: number, tells: boolean): Steps<number> {
     const { scorer } = this;
     const holders: number[] = [];
@@ -53,7 +53,7 @@ export class WordScores {
       const worth = weight * FORM_WEIGHTS[kind] * scorer.rarity(files);
       closest ||= worth;
       if (tells && kind === 'own') this.countAsTyped(postings);
-      this.gather(postings, worth, holders);
+      this.gather(postings, worth, holders, tells);
       yield;
     }
     this.score(holders, tells);
@@ -78,12 +78,13 @@ export class WordScores {
   }
 
   /** In each file the word is worth what its closest form is, and the other forms add to its count. */
-  private gather(postings: Int32Array, worth: number, holders: number[]): void {
+  private gather(postings: Int32Array, worth: number, holders: number[], tells: boolean): void {
     const { word, named, places } = this.scorer.scratch;
     const { worths, counts, inNames } = word;
     for (let at = 0; at < postings.length; at++) {
       const posting = postings[at] ?? 0;
       const slot = slotOf(posting);
+      if (!tells && this.held[slot] === 0) continue;
       if (worths[slot] === 0) {
         holders.push(slot);
         worths[slot] = worth;

@@ -25,6 +25,14 @@ describe('plain text files and bases', () => {
     expect((await call('search', { query: 'plum', path: 'wide.txt' })).notice).toMatch(/not UTF-8/);
   });
 
+  test('in another encoding are searched as far as they can be, and say so', async () => {
+    const { call } = openGate({ files: { 'old.txt': Buffer.from('plum café', 'latin1') } });
+    expect(await call('search', { query: 'plum', path: 'old.txt' })).toMatchObject({
+      total: 1,
+      notice: expect.stringMatching(/not UTF-8/),
+    });
+  });
+
   test('follow edits and deletions', async () => {
     const { call } = openGate({ files });
     await call('search', { query: 'plum' });
