@@ -121,6 +121,9 @@ test('changes stay for the stated days, then go, and their ids are not used agai
   await first.call('write', { path: 'a.md', content: 'private words' });
   now = 30 * DAY;
   expect(await first.call('undo', { change: 'c1', dry_run: true })).toHaveProperty('diff');
+  // While the note is there, the cache of the index holds its words too.
+  fs.rmSync(path.join(first.root, 'a.md'));
+  await first.gate.catalogue.refresh('a.md');
   for (const day of [32, 33, 34, 35]) {
     expect(JSON.stringify(readFiles(first.stateDir))).toContain('private words');
     now = day * DAY + day;
