@@ -43,6 +43,7 @@ export class Committer {
       throw new GateError('conflict', `${JSON.stringify(busy.asked ?? busy.path)} ${cause}. Try again later.`);
     }
     await parts.hiding.expect(origin.agent, plan.steps);
+    await parts.identities.expect(plan.steps);
     // The repairs are stored first, so that no crash can leave a move without them. Without the move they change nothing.
     const repairs = owed.length > 0 ? await proposeRepairs(parts, origin, owed) : undefined;
     const change = await journal.commit(origin, plan, retention).catch((error: unknown) => {

@@ -94,6 +94,10 @@ export class Templates {
         const remedy = 'Ask the owner to start the note, or to let you read the template';
         throw new GateError('acl_denied', `${UNREADABLE}, and it may hold a hidden tag. ${remedy}.`);
       }
+      if (file.entry.text.includes('tp.file.include') && !this.parts.app?.templaterRunsOnNewNotes()) {
+        const cause = "The owner's template for this note includes another, which may hold a hidden tag";
+        throw new GateError('acl_denied', `${cause}, and Templater is not running. Ask the owner to start the note.`);
+      }
       const tags = hidden.filter((tag) => carriesTag(file.entry.text, file.entry.note, [tag]));
       const text = tags.length > 0 ? content().toString() : '';
       if (tags.some((tag) => !carriesTag(text, parseNote(text), [tag]))) {

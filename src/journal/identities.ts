@@ -47,15 +47,31 @@ export class Identities {
     return identity;
   }
 
+  /**
+   * Call before the steps are made. A file that they bring back, or that comes back when they are rolled back, may get a
+   * new identity that nobody notes. It is then known by its name and content.
+   */
+  async expect(steps: readonly Step[]): Promise<void> {
+    const returning = steps.flatMap(({ kind, identity }) =>
+      (kind === 'create' || kind === 'delete') && identity && !isUnmade(identity) ? identity : [],
+    );
+    if (returning.length === 0) return;
+    await this.load();
+    for (const identity of returning) this.successors.set(identity, [unmadeIdentity(), this.now()]);
+    await this.successors.save();
+  }
+
   /** Notes the files that these steps have just created or moved, for as many `days` as they can be undone. */
   async note(steps: readonly Step[], days: number): Promise<void> {
     const placed = new Map<string, string | undefined>();
     for (const step of steps) {
       if (step.kind === 'move' || step.kind === 'delete') placed.delete(step.path);
+      // It has gone for good, so no other file may be taken for it.
+      if (step.kind === 'delete' && step.identity) this.successors.set(step.identity, undefined);
       if (step.kind === 'move' || step.kind === 'create')
         placed.set(step.kind === 'move' ? step.to : step.path, step.identity);
     }
-    if (placed.size === 0) return;
+    if (steps.every(({ kind }) => kind === 'update')) return;
     const [pacer, now] = [new Pacer(), this.now()];
     await this.load();
     for (const [path, expected] of placed) {

@@ -1,6 +1,6 @@
 import { notFound } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { isNote } from '../base/paths';
+import { extensionOf, isNote } from '../base/paths';
 import type { Rewritten } from '../changes/bulk';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
@@ -41,7 +41,8 @@ export function firstFew<Item>(items: readonly Item[]): Item[] | undefined {
 
 export function summaryOf({ changed, left }: Rewritten): Staged {
   const leftOut = left.length > 0 ? { notes_left: left.length, left: page(left, {}, (row) => row).rows } : undefined;
-  return { notes_changed: changed.length, changed: firstFew(changed), ...leftOut };
+  const bases = firstFew(changed.filter((path) => extensionOf(path) === 'base'));
+  return { notes_changed: changed.length, changed: firstFew(changed), bases_changed: bases, ...leftOut };
 }
 
 export function summaryOfLinks({ repaired, leftToOwner }: Relinked): Staged {

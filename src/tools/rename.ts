@@ -33,7 +33,7 @@ interface Renaming {
 
 export const rename = defineChange({
   name: 'rename',
-  description: 'Rename a tag (nested ones too), property, heading or block id. Links and bases follow.',
+  description: 'Rename a tag (nested ones too, never in code), property, heading or block id. Links and bases follow.',
   scopes: ['write:notes'],
   tier: ({ kind, path }) => ((kind === 'tag' || kind === 'property') && !namesOneFile(path) ? 'bulk' : undefined),
   keepsLinks: true,

@@ -247,6 +247,12 @@ describe('a template that may hold a hidden tag', () => {
     expect(hidden.has(args.path)).toBe(false);
   });
 
+  test('a note is refused when its template includes another that nothing will fill in', async () => {
+    const files = { ...byTemplater('T.md'), 'T.md': '<% tp.file.include("[[Header]]") %>\n' };
+    const reply = await openVault(files, { acl }).call('append', { path: '@daily', content: 'x' });
+    expect(reply).toMatchObject({ code: 'acl_denied', message: expect.stringContaining('includes another') });
+  });
+
   test('a note that the owner began takes appends, and other notes can be made', async () => {
     const files = { ...daily({ template: 'T' }), ...byTemplater('Secret/T.md'), 'T.md': PRIVATE, '2031-03-04.md': '' };
     const { call } = openVault(files, { acl });

@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { GateError } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
+import { scheduler } from '../../base/scheduler';
 
 /** One request's part of what its agent may hold at once. */
 export interface Lease {
@@ -76,7 +77,8 @@ export class Connections {
         throw busy();
       },
       turn: async () => {
-        if (load.requests > 1) await (load.turns = load.turns.then(() => setImmediate()));
+        if (load.requests > 1)
+          await (load.turns = load.turns.then(() => setImmediate()).then(() => scheduler.begin(agent)));
         if (load.isFull) throw busy();
       },
       release: () => {
