@@ -62,28 +62,37 @@ export class RetryCall extends GateError {
   }
 }
 
-const DISK_FAULTS: Record<string, string> = {
-  EACCES: 'permission was denied',
-  EPERM: 'permission was denied',
-  EROFS: 'the disk is read-only',
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'the file would be larger than the system allows',
-  EBUSY: 'another program holds the file',
-  ETIMEDOUT: 'the drive or the cloud did not answer in time',
-  EMFILE: 'too many files are open',
+type Fault = [cause: string, remedy: string];
+
+const DENIED: Fault = ['permission was denied', 'grant permission for the file and its folder'];
+const RECONNECT = 'check that the drive is connected, or in a cloud folder keep the vault on this device';
+const DISK_FAULTS: Record<string, Fault> = {
+  EACCES: DENIED,
+  EPERM: DENIED,
+  EROFS: ['the disk is read-only', 'make the disk writable'],
+  ENOSPC: ['the disk is full', 'free some space'],
+  EDQUOT: ['the disk quota is used up', 'free some space'],
+  EFBIG: ['the file would be larger than the system allows', 'raise the limit on file size'],
+  EBUSY: ['another program holds the file', 'close that program'],
+  ETIMEDOUT: ['the drive or the cloud did not answer in time', RECONNECT],
+  EMFILE: ['too many files are open', 'raise the limit on open files'],
 };
 
 /** A system error's code in words. */
 export function diskFault(code: string): string {
-  return `${DISK_FAULTS[code] ?? 'it reported an error'} (${code})`;
+  return `${DISK_FAULTS[code]?.[0] ?? 'it reported an error'} (${code})`;
+}
+
+/** What the owner needs to do about a system error, as words that follow "to". */
+export function diskRemedy(code = ''): string {
+  return DISK_FAULTS[code]?.[1] ?? RECONNECT;
 }
 
 /** A system error as a caller may see it. `action` names a file that the caller can see, as in `read "a.md"`. */
 export function diskError(error: unknown, action?: string): GateError {
   const code = systemCode(error);
   if (code === undefined) return toGateError(error);
-  const message = `The disk refused${action ? ` to ${action}` : ''}: ${diskFault(code)}. Tell the vault's owner.`;
+  const message = `The disk refused${action ? ` to ${action}` : ''}: ${diskFault(code)}. The vault's owner needs to ${diskRemedy(code)}.`;
   return Object.assign(new GateError('internal', message), { cause: error });
 }
 
@@ -93,4 +102,13 @@ export function toGateError(error: unknown): GateError {
   if (systemCode(error)) return diskError(error);
   const message = "Vault Gate failed unexpectedly. Tell the vault's owner.";
   return Object.assign(new GateError('internal', message), { cause: error });
+}
+
+/** For housekeeping, which the next change or start does again, and which must not fail a call. */
+export function unlessFailing(chore: () => void): void {
+  try {
+    chore();
+  } catch {
+    // See above.
+  }
 }

@@ -69,7 +69,14 @@ export function reviewing(
   options: ReviewOptions,
   work: (review: Review) => Promise<void>,
 ): Promise<void> {
-  return withGate(pickVault(source, options.vault), (gate) => work(gate.review));
+  return withGate(pickVault(source, options.vault), ({ review }) =>
+    // This process may be the only one that finds the journal damaged.
+    work(review).finally(() => noticeMessages(review).forEach(warn)),
+  );
+}
+
+export function noticeMessages(review: Review): string[] {
+  return review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
 }
 
 /** A mistyped agent must not look like one that did nothing. */

@@ -7,6 +7,7 @@ import { openGate, withGate } from './gates';
 import { hidingMessages } from './held';
 import { commandLine, print, warn } from './output';
 import { summaryOf } from './proposals';
+import { noticeMessages } from './review';
 import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
 const POLL_MS = 250;
@@ -97,12 +98,12 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
     const command = (name: string) => commandLine(name, ...vault.words, proposal.id);
     return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;
   });
-  const notices = gate.review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
+  const notices = noticeMessages(gate.review);
   return [
     ...hidingMessages(gate, vault),
     ...proposals,
     ...notices,
-    ...gate.catalogue.warnings().map(({ message }) => message),
+    ...gate.warnings().map(({ message }) => message),
     ...followMeaning(gate),
   ];
 }

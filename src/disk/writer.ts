@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { isAppend, startsWith } from '../base/bytes';
-import { RetryCall, systemCode } from '../base/errors';
+import { GateError, RetryCall, systemCode } from '../base/errors';
 import type { HostApp } from '../base/host';
 import { foldCase, joinPath, nameOf, numbered, parentOf } from '../base/paths';
 import type { Disk, Located } from './disk';
@@ -198,6 +198,11 @@ export class Writer {
 
   private folder(path: string, spelled?: string): Located {
     const found = this.disk.locateExactly(path);
+    if (path === '' && !(found && lstatExactly(found.file)))
+      throw new GateError(
+        'internal',
+        "The vault's folder is missing. Its owner needs to put it back, or connect its drive.",
+      );
     if (found) return found;
     const { located } = this.vacant(path, spelled);
     this.confirm();

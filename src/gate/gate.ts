@@ -148,6 +148,7 @@ export class Gate {
       now,
       touched,
       warningAbout,
+      onChange,
     }));
     // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
     const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
@@ -263,6 +264,12 @@ export class Gate {
     this.files.open(access, path);
     await this.hiding.confirm();
     return this.files.open(access, path);
+  }
+
+  /** What the disk keeps from working, for the owner. Each goes when its cause has passed. */
+  warnings(): { cause: string; message: string }[] {
+    const { fault } = this.journal;
+    return [...this.catalogue.warnings(), ...(fault ? [{ cause: 'state folder', message: fault }] : [])];
   }
 
   onChange(listener: (what: ChangeKind) => void): () => void {

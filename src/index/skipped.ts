@@ -1,5 +1,5 @@
 import { clearTimeout, setTimeout } from 'node:timers';
-import { diskFault, systemCode } from '../base/errors';
+import { diskFault, diskRemedy, systemCode } from '../base/errors';
 import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { NotDownloaded } from '../base/retry';
@@ -13,14 +13,6 @@ export interface Skipped {
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 2000;
-
-const NO_PERMISSION = 'Give your user, and this program, permission to read there.';
-const REMEDIES: Record<string, string> = {
-  EACCES: NO_PERMISSION,
-  EPERM: NO_PERMISSION,
-  EBUSY: 'Close the program that holds the file.',
-};
-const ANY_REMEDY = 'Check that the drive is connected. In a cloud folder, choose to keep the vault on this device.';
 
 /** What is in the vault and not in the catalogue. A cause that can pass with no event is looked at again and again. */
 export class SkippedFiles {
@@ -112,5 +104,5 @@ function warningOf({ path, reason, code }: Skipped, count: number): string {
   }
   if (code === 'ENOENT') return `${subject}: it is missing. Put it back, or connect its drive. ${outlook}`;
   const cause = code ? `the disk refused, as ${diskFault(code)}` : 'it could not be read';
-  return `${subject}: ${cause}. ${REMEDIES[code ?? ''] ?? ANY_REMEDY} ${outlook}`;
+  return `${subject}: ${cause}. You need to ${diskRemedy(code)}. ${outlook}`;
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
-import { GateError, toGateError } from '../base/errors';
+import { GateError, toGateError, unlessFailing } from '../base/errors';
 import { patiently } from '../base/retry';
+import { stateFault } from '../state/fault';
 import { Lock, LockLost } from '../state/lock';
 import { Applier, RolledBack, type ApplierParts } from './applier';
 import type { Change, ChangeRef, Origin, Plan } from './change';
@@ -23,6 +24,8 @@ export interface Retention {
 
 export interface JournalParts extends ApplierParts {
   now: () => number;
+  /** Told when `fault` changes. */
+  onChange: () => void;
   /** What the owner must be told if this change is made. */
   warningAbout: (origin: Origin, plan: Plan) => Promise<{ path: string; message: string } | undefined>;
 }
@@ -32,6 +35,8 @@ export interface JournalParts extends ApplierParts {
  * methods are for use inside `locked`.
  */
 export class Journal {
+  /** For the owner, for as long as the disk refuses the journal's own files. */
+  fault?: string;
   private readonly lock: Lock;
   private readonly applier: Applier;
   private readonly segments: Segments;
@@ -40,7 +45,7 @@ export class Journal {
   private made?: ChangeRef;
 
   constructor(
-    stateDir: string,
+    private readonly stateDir: string,
     private readonly parts: JournalParts,
   ) {
     this.lock = new Lock(join(stateDir, 'lock'));
@@ -62,7 +67,7 @@ export class Journal {
         () => this.segments.catchUp().then(work),
         () => !this.made,
       );
-    return (this.last = this.lock.hold(async () => {
+    const result = this.lock.hold(async () => {
       this.made = undefined;
       try {
         return await attempt();
@@ -75,7 +80,12 @@ export class Journal {
         this.segments.rest();
         this.applier.intents.rest();
       }
-    }));
+    });
+    this.last = result.then(
+      () => this.noteFault(),
+      (error: unknown) => this.noteFault(error),
+    );
+    return result;
   }
 
   /** Throws only if the change is wholly absent, or the error says otherwise. */
@@ -125,10 +135,17 @@ export class Journal {
 
   /** Lets the changes under way finish, then closes the files. */
   async close(): Promise<void> {
-    await this.last.catch(() => undefined);
+    await this.last;
     clearTimeout(this.lateFlush);
     this.applier.intents.close();
     this.segments.reset();
+  }
+
+  private noteFault(error?: unknown): void {
+    const fault = stateFault(this.stateDir, error);
+    if (fault === this.fault) return;
+    this.fault = fault;
+    this.parts.onChange();
   }
 
   private async record(origin: Origin, plan: Plan, retention: Retention): Promise<ChangeRef> {
@@ -143,7 +160,7 @@ export class Journal {
       await this.make(segment, [...record, ...copy], plan);
       // If power fails before this mark is flushed, recovery sees from a single file that its change is done.
       await this.finish(segment, plan.steps.length > 1 || copy.length > 0);
-      this.ledger.add({ ...about, ...plan }, segment, headerOf(record));
+      this.segments.recent.add(this.ledger.add({ ...about, ...plan }, segment, headerOf(record)), record);
       if (copy.length > 0) unlessFailing(() => segment.trim());
     } catch (error) {
       if (error instanceof RolledBack) throw error.cause;
@@ -214,13 +231,4 @@ export class Journal {
 
 function madeBut({ id }: ChangeRef, error: unknown): GateError {
   return new GateError('internal', `Change ${id} was made, but then: ${toGateError(error).message}`, { change: id });
-}
-
-/** For housekeeping, which the next change or start does again, and which must not fail a call. */
-function unlessFailing(chore: () => void): void {
-  try {
-    chore();
-  } catch {
-    // See above.
-  }
 }

@@ -25,6 +25,12 @@ export interface Item {
   weight: number;
 }
 
+export interface Gap {
+  agent: string;
+  first: number;
+  last: number;
+}
+
 export function refOf({ agent, number }: Pick<About, 'agent' | 'number'>): ChangeRef {
   return { agent, id: `c${number}` };
 }
@@ -44,7 +50,7 @@ export class Ledger {
   constructor(private readonly counters: Pick<Counters, 'count' | 'last'>) {}
 
   /** Enters the record at the segment's end, and moves that end past it. */
-  add(about: About & { steps: readonly Touch[] }, segment: Segment, header: Header): void {
+  add(about: About & { steps: readonly Touch[] }, segment: Segment, header: Header): Item {
     const bytes = header.totalBytes;
     const { number, time } = about;
     const agent = this.byAgent.get(about.agent)?.[0]?.agent ?? about.agent;
@@ -66,6 +72,7 @@ export class Ledger {
     this.noteSince(item);
     segment.begun ??= time;
     segment.end += bytes;
+    return item;
   }
 
   count(agent: string, number: number): void {
@@ -110,6 +117,23 @@ export class Ledger {
       if (item.since >= start) this.list(item);
       else this.shown[0] = Math.max(this.shown[0], item.since);
     }
+  }
+
+  /**
+   * The runs of an agent's numbers that no record holds, though an earlier one is held. Expiry leaves none, as it takes
+   * the oldest first, except after a change that is dated later than `now`.
+   */
+  gaps(now: number): Gap[] {
+    const stored = new Map<string, Item[]>();
+    for (const item of this.stored) append(stored, item.agent, item);
+    return [...stored].flatMap(([agent, items]) =>
+      items
+        .sort((a, b) => a.number - b.number)
+        .flatMap(({ number, time }, at, sorted) => {
+          const last = (sorted[at + 1]?.number ?? this.nextNumber(agent)) - 1;
+          return last > number && time <= now ? [{ agent, first: number + 1, last }] : [];
+        }),
+    );
   }
 
   holdsSince(segment: Segment, time: number): boolean {

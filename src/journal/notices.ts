@@ -7,6 +7,7 @@ import { GateError } from '../base/errors';
 import { nameOf } from '../base/paths';
 import { ensureDir, FILE_MODE, listDir, readVersioned, writeAtomic } from '../state/files';
 import type { RecoveryNotice, Step } from './change';
+import type { Gap } from './ledger';
 
 const stored = z.object({
   version: z.literal([1, 2]),
@@ -51,6 +52,19 @@ export class Notices {
       `${JSON.stringify(keptAs)}. The changes that they recorded cannot be undone. All others can, and no note was harmed.`;
     this.add({ id: revisionOf(name), path: '', keptAs, message });
     fs.renameSync(`${keptAs}.part`, keptAs);
+  }
+
+  /** Tells the owner once of changes whose records are gone. */
+  reportMissing({ agent, first, last }: Gap): void {
+    const id = revisionOf(`${agent}\0${first}`);
+    const told = join(this.dir, `${id}.told`);
+    if (fs.existsSync(told)) return;
+    const changes = first === last ? `change c${first}` : `changes c${first} to c${last}`;
+    const message =
+      `The undo journal lacks ${changes} of ${JSON.stringify(agent)}, as one of its files was deleted, cut short or ` +
+      'replaced by an older copy. What it lacks cannot be undone; take those notes from a backup if you need to. No note was harmed.';
+    this.add({ id, path: '', message });
+    writeAtomic(told, '');
   }
 
   add(notice: Omit<z.output<typeof stored>, 'version' | 'time'>): void {

@@ -48,7 +48,7 @@ export class SegmentReader {
       const about = header && segment.end + length <= this.size ? await this.describe(length) : undefined;
       if (!header || !about) await this.skipDamage(header);
       else if (header.status === WHOLE_COPY) this.drop(length);
-      else if (header.status !== DONE && this.isLast(length)) await this.recover(header);
+      else if (isUnfinished(header, about) && this.isLast(length)) await this.recover(header);
       else {
         if (isNews) this.parts.touched(about.steps);
         this.ledger.add(about, segment, header);
@@ -135,8 +135,14 @@ export class SegmentReader {
   }
 }
 
+/** No checksum covers the status. One that can be no phase of the change is damage, and takes nothing back. */
+function isUnfinished({ status }: Header, { steps }: Description<About>): boolean {
+  return status >= 0 && status < Math.max(1, steps.length);
+}
+
 /** Copies damaged bytes for the owner. If that fails, their file is never deleted. */
 export async function setAside(notices: Notices, segment: Segment, start: number, end: number): Promise<void> {
+  segment.isDamaged = true;
   await notices.setAside(segment.file, `${basename(segment.file)}.${start}-${end}`, start, end).catch(() => {
     segment.mustStay = true;
   });

@@ -31,6 +31,8 @@ export class Segment {
   begun?: number;
   /** False once it holds bytes that are no record. Nothing is written after those, or over them. */
   isSound = true;
+  /** Set when it holds damaged bytes, of which the owner is told. */
+  isDamaged = false;
   /** Set when it holds damaged bytes of which there is no other copy. */
   mustStay = false;
   private descriptor?: number;

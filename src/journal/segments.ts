@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { unlessFailing } from '../base/errors';
 import { flushFolder } from '../disk/flush';
 import { ensureDir, listDir } from '../state/files';
 import type { Lock } from '../state/lock';
 import { Counters } from './counters';
 import { Ledger, refOf, type About, type Item } from './ledger';
+import { RecentRecords } from './recent-records';
 import { decodeRecord, headerOf } from './record';
 import { Segment } from './segment';
 import { SegmentReader, type ReaderParts } from './segment-reader';
@@ -19,6 +21,7 @@ const SEGMENT_NAME = /^\d{6,}\.log$/;
 export class Segments {
   ledger: Ledger;
   readonly counters: Counters;
+  readonly recent = new RecentRecords();
   private readonly trusted: TrustedTime;
   private readonly all = new Map<number, Segment>();
   private newest = 0;
@@ -42,8 +45,10 @@ export class Segments {
   async catchUp(): Promise<void> {
     try {
       await this.parts.applier.takeBackDeferred();
+      const { current, ledger } = this;
       if (this.current?.wasReplaced()) await this.followRestore(this.current);
       else await this.readNew();
+      if (!current || ledger !== this.ledger) this.reportMissing();
       if (this.lock.wasTakenOver) await this.begin();
       this.lock.wasTakenOver = false;
     } catch (error) {
@@ -114,13 +119,19 @@ export class Segments {
     }
   }
 
-  private async copy({ segment: source, offset, bytes }: Item): Promise<void> {
-    const record = await source.read(offset, bytes);
+  private async copy(item: Item): Promise<void> {
+    const record = this.recent.get(item) ?? (await item.segment.read(item.offset, item.bytes));
     const about = await decodeRecord<About>(record);
-    if (!about) return;
+    if (about?.number !== item.number || about.agent !== item.agent) return;
     const segment = await this.forWriting();
     await segment.append([record]);
-    this.ledger.add(about, segment, headerOf([record]));
+    this.recent.add(this.ledger.add(about, segment, headerOf([record])), [record]);
+  }
+
+  /** Damage has a notice of its own. */
+  private reportMissing(): void {
+    if ([...this.all.values()].some(({ isDamaged }) => isDamaged)) return;
+    for (const gap of this.ledger.gaps(this.parts.now())) unlessFailing(() => this.parts.notices.reportMissing(gap));
   }
 
   private async begin(): Promise<Segment> {

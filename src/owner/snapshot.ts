@@ -63,7 +63,7 @@ export function contentsOf(file: PluginSettings, gate: Gate | undefined): Conten
     movedGrants,
     proposals: gate?.review.proposals().map(abridged) ?? [],
     notices: gate?.review.notices() ?? [],
-    unserved: gate?.catalogue.warnings() ?? [],
+    unserved: gate?.warnings() ?? [],
     indexing: gate?.catalogue.progress(),
     meaning: gate?.meaning.status,
   };

@@ -39,6 +39,7 @@ test("the index follows a vault's folder that is replaced, and goes on watching 
   expect(await found(call)).toEqual(['a.md', 'b.md']);
   fs.renameSync(root, `${root}.old`);
   expect([await found(call), warnings(gate)]).toEqual([[], [expect.stringContaining('it is missing')]]);
+  expect((await call('write', { path: 'In/n.md', content: '' })).message).toContain('folder is missing');
   fs.cpSync(path.join(home, 'backup'), root, { recursive: true });
   expect([await found(call), warnings(gate)]).toEqual([['c.md'], []]);
   fs.renameSync(root, `${root}.older`);
@@ -81,7 +82,7 @@ test.each([
   const root = tempFolder({ 'Sub/a.md': 'water' });
   const faults = names.map((name) => failing(name, end, 'EACCES'));
   const { gate, call } = openGate({ root });
-  expect([await found(call), warnings(gate)]).toEqual([[], [expect.stringMatching(/Sub.*EACCES.*permission to read/)]]);
+  expect([await found(call), warnings(gate)]).toEqual([[], [expect.stringMatching(/Sub.*EACCES.*grant permission/)]]);
   for (const fault of faults) fault.times = 0;
   await until(async () => (await found(call)).length === 1);
   expect(warnings(gate)).toEqual([]);

@@ -86,6 +86,55 @@ describe('damage', () => {
   });
 });
 
+test.each([65, 0xffffff41])('a status of %d, which no change can have, takes nothing back', async (status) => {
+  const { root, stateDir, ends } = await recorded();
+  const bytes = fs.readFileSync(logOf(stateDir));
+  bytes.writeUInt32LE(status, ends[2] + 4);
+  fs.writeFileSync(logOf(stateDir), bytes);
+  const { call } = openGate({ root, stateDir });
+  expect([await ids(call), Object.keys(readFiles(root)).length]).toEqual([['c1', 'c2', 'c3', 'c4'], 4]);
+});
+
+test('changes that are gone without a trace are reported once', async () => {
+  const { root, stateDir, ends } = await recorded();
+  fs.truncateSync(logOf(stateDir), ends[1]);
+  const { gate, call } = openGate({ root, stateDir });
+  expect(await write(call, 'e')).toBe('c5');
+  const [notice, ...others] = gate.review.notices();
+  expect([notice.message, others]).toEqual([expect.stringContaining('lacks changes c3 to c4 of "helper"'), []]);
+  gate.review.dismissNotice(notice.id);
+  await gate.close();
+  const again = openGate({ root, stateDir });
+  expect([await ids(again.call), again.gate.review.notices()]).toEqual([['c1', 'c2', 'c5'], []]);
+});
+
+test('the owner is told for as long as the journal cannot be opened', async () => {
+  const { root, stateDir } = await recorded();
+  const { openSync } = fs;
+  const refusing = jest.spyOn(fs, 'openSync').mockImplementation((file, ...rest) => {
+    if (file !== logOf(stateDir)) return openSync(file, ...rest);
+    throw Object.assign(new Error('EACCES'), { code: 'EACCES', path: file });
+  });
+  const { gate, call } = openGate({ root, stateDir });
+  const reply = await call('history').finally(() => refusing.mockRestore());
+  expect(reply.message).toMatch(/EACCES.*needs to grant permission/);
+  expect(gate.warnings()).toMatchObject([{ message: expect.stringMatching(/state folder.*EACCES.*grant/) }]);
+  expect([await write(call, 'e'), gate.warnings()]).toEqual(['c5', []]);
+});
+
+test('a backup that is copied over the open journal file loses no change', async () => {
+  const { gate, call, root, stateDir } = openGate();
+  await write(call, 'a');
+  const backup = fs.readFileSync(logOf(stateDir));
+  for (const name of ['b', 'c']) {
+    await write(call, name);
+    fs.writeFileSync(logOf(stateDir), backup);
+  }
+  expect([await ids(call), gate.review.notices()]).toEqual([['c1', 'c2', 'c3'], []]);
+  for (const change of ['c1', 'c2', 'c3']) await call('undo', { change });
+  expect(readFiles(root)).toEqual({});
+});
+
 describe('a wrong clock', () => {
   test.each([365, 40, -3650])('that is %s days off for a while expires nothing', async (off) => {
     const start = 20_000 * DAY;

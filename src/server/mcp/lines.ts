@@ -11,8 +11,10 @@ const BEGUN_AT_ONCE = 4;
 /** Never rejects. Gives nothing for a notification. */
 export type Answer = (message: unknown) => Promise<Reply | undefined>;
 
+/** Only the encoded bytes wait for the reader, and those are what the stream counts. */
 export function writeLine(output: Writable, message: object): Promise<void> {
-  return new Promise((resolve) => output.write(`${JSON.stringify(message)}\n`, () => resolve()));
+  const bytes = Buffer.from(`${JSON.stringify(message)}\n`);
+  return new Promise((resolve) => output.write(bytes, () => resolve()));
 }
 
 /**
@@ -46,7 +48,7 @@ export async function serveLines(input: Readable, output: Writable, answer: Answ
     if (id !== null) wanted.set(id, request);
     const reply = await answer(message);
     wanted.delete(id);
-    if (reply && !request.cancelled) await writeLine(output, reply);
+    if (reply && !request.cancelled) return writeLine(output, reply);
   }
 
   function start(line: JsonMessage): void {
