@@ -1,6 +1,7 @@
 import moment from 'moment';
 import { invalidArgument } from '../base/errors';
 import { normalizePath } from '../base/paths';
+import type { Gate } from '../gate/gate';
 import type { Review } from '../gate/review';
 import type { Change, ChangeRef, FileDiff, Touch } from '../journal/change';
 import { gravestFirst } from '../journal/steps';
@@ -69,14 +70,16 @@ export function reviewing(
   options: ReviewOptions,
   work: (review: Review) => Promise<void>,
 ): Promise<void> {
-  return withGate(pickVault(source, options.vault), ({ review }) =>
-    // This process may be the only one that finds the journal damaged.
-    work(review).finally(() => noticeMessages(review).forEach(warn)),
+  return withGate(pickVault(source, options.vault), (gate) =>
+    // This process may be the only one that finds the journal damaged, or out of reach.
+    work(gate.review).finally(() => diskMessages(gate).forEach(warn)),
   );
 }
 
-export function noticeMessages(review: Review): string[] {
-  return review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
+/** What the owner must know of the journal, and of what the disk refuses. */
+export function diskMessages(gate: Gate): string[] {
+  const notices = gate.review.notices().map(({ message, file }) => `${message}\n  To dismiss this, delete ${file}`);
+  return [...notices, ...gate.warnings().map(({ message }) => message)];
 }
 
 /** A mistyped agent must not look like one that did nothing. */

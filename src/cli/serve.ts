@@ -7,7 +7,7 @@ import { openGate, withGate } from './gates';
 import { hidingMessages } from './held';
 import { commandLine, print, warn } from './output';
 import { summaryOf } from './proposals';
-import { noticeMessages } from './review';
+import { diskMessages } from './review';
 import { accessOf, pickVault, type ConfiguredVault, type SettingsSource } from './settings-source';
 
 const POLL_MS = 250;
@@ -98,14 +98,7 @@ function newsOf(gate: Gate, vault: ConfiguredVault): string[] {
     const command = (name: string) => commandLine(name, ...vault.words, proposal.id);
     return `Waiting: ${summaryOf(proposal)}\n  To see it:    ${command('proposals')}\n  To accept it: ${command('accept')}`;
   });
-  const notices = noticeMessages(gate.review);
-  return [
-    ...hidingMessages(gate, vault),
-    ...proposals,
-    ...notices,
-    ...gate.warnings().map(({ message }) => message),
-    ...followMeaning(gate),
-  ];
+  return [...hidingMessages(gate, vault), ...proposals, ...diskMessages(gate), ...followMeaning(gate)];
 }
 
 /** Keeps search by meaning in step with the settings, and says when it is not working or has much to do. */

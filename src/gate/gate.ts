@@ -139,6 +139,7 @@ export class Gate {
 
     const notices = new Notices(join(stateDir, 'recovered'), now);
     const touched = (steps: readonly Touch[]): void => steps.flatMap(pathsOf).forEach((path) => catalogue.stale(path));
+    const identities = new Identities(stateDir, now, (path) => disk.identify(path));
     const warningAbout = (origin: Origin, plan: Plan) => unreadNotesWarning({ disk, catalogue }, origin, plan);
     const journal = (this.journal = new Journal(stateDir, {
       disk,
@@ -148,12 +149,12 @@ export class Gate {
       now,
       touched,
       warningAbout,
+      madeAnew: async (step) => identities.note([step], settings().journal.days),
       onChange,
     }));
     // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
     const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
     const [proposals, answers] = [new Proposals(stateDir), new Answers(stateDir)];
-    const identities = new Identities(stateDir, now, (path) => disk.identify(path));
     const audit = (this.audit = new Audit(stateDir, id, now));
     const names = new NamedPaths(config, files, now, app);
     const asking = new Asking(proposals, answers, now, closing, options.approvalWaitMs);

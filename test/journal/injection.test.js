@@ -151,3 +151,18 @@ test.each(Object.entries(KINDS))(
   },
   1_800_000,
 );
+
+test('an undo that fails after it has erased a file can be made again', async () => {
+  const { call, root } = openGate({ files });
+  const write = op('write', { path: 'd/c.md', content: 'other\n' });
+  await call('batch', { operations: [remove, write, op('move', { from: 'd', to: 'g' })] });
+  const { renameSync } = fs;
+  const failing = jest.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+    if (!from.includes('.trash')) return renameSync(from, to);
+    throw Object.assign(new Error('EIO'), { code: 'EIO' });
+  });
+  const reply = await call('undo', { change: 'c1' }).finally(() => failing.mockRestore());
+  expect(reply.message).toContain('EIO');
+  expect(await call('undo', { change: 'c1' })).toHaveProperty('change');
+  expect(picture(root)).toEqual(files);
+});
