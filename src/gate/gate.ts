@@ -1,77 +1,34 @@
-import { join } from 'node:path';
 import type * as z from 'zod';
-import { Audit } from '../audit/audit';
+import type { Audit } from '../audit/audit';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
-import type { Host } from '../base/host';
-import { Answering } from '../changes/answering';
-import { Asking } from '../changes/asking';
-import { Changes } from '../changes/changes';
-import { Committer } from '../changes/committer';
-import { Drafts, type DraftsParts } from '../changes/drafts';
-import { NamedPaths } from '../changes/named-paths';
-import { unreadNotesWarning } from '../changes/unread-notes';
-import { VaultConfig } from '../disk/config';
-import { Disk } from '../disk/disk';
-import { Siblings } from '../disk/siblings';
-import type { OpenModel } from '../embedding/model';
-import { Hiding } from '../hiding/hiding';
-import { Catalogue } from '../index/catalogue';
+import type { Hiding } from '../hiding/hiding';
+import type { Catalogue } from '../index/catalogue';
 import type { Opening } from '../index/open-file';
-import { VisibleFiles } from '../index/visible-files';
+import type { VisibleFiles } from '../index/visible-files';
 import type { Reader } from '../index/visible-index';
-import type { Origin, Plan, Touch } from '../journal/change';
-import { Answers, type Answer } from '../journal/answers';
-import { Identities } from '../journal/identities';
-import { Journal } from '../journal/journal';
-import { Notices } from '../journal/notices';
-import { Proposals } from '../journal/proposals';
-import { pathsOf } from '../journal/steps';
+import type { Journal } from '../journal/journal';
 import type { Access } from '../policy/access';
-import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
-import { STDIO_AGENT } from '../policy/schema';
-import type { VaultPolicy } from '../policy/vault-policy';
-import { ExcludedFiles } from '../search/excluded';
-import { FileTexts } from '../search/file-texts';
-import { Meaning } from '../search/meaning/meaning';
+import type { Meaning } from '../search/meaning/meaning';
 import { nearPaths } from '../search/near';
-import { Search } from '../search/search';
-import { SearchIndex } from '../search/search-index';
-import { ensureDir } from '../state/files';
-import { TokenStore } from '../state/tokens';
+import type { TokenStore } from '../state/tokens';
 import { schemaOf, type JsonSchema } from '../tools/arguments';
 import { TOOLS } from '../tools/index';
 import type { Operation, Tool, ToolResult } from '../tools/tool';
-import { View } from '../view/view';
-import { Audience } from './audience';
-import { CurrentPolicy } from './current-policy';
-import { Dispatcher, type Caller } from './dispatch';
-import { IndexCache } from './index-cache';
-import { Review } from './review';
+import type { View } from '../view/view';
+import type { Audience } from './audience';
+import type { CurrentPolicy } from './current-policy';
+import type { Dispatcher, Caller } from './dispatch';
+import type { IndexCache } from './index-cache';
+import { buildParts, type ChangeKind, type GateOptions } from './parts';
+import type { Review } from './review';
 import { tokenDenial } from './trace';
 
-export type { Caller };
-
-export interface GateOptions {
-  /** Names the vault in tokens, URLs and metrics. */
-  id: string;
-  name: string;
-  root: string;
-  stateDir: string;
-  /** Reads the settings, for each request. Throws while they are damaged. */
-  loadPolicy: () => VaultPolicy;
-  host?: Host;
-  /** For search by meaning. */
-  openModel: OpenModel;
-  now?: () => number;
-  approvalWaitMs?: number;
-}
-
-export type ChangeKind = 'index' | 'hiding' | 'journal' | 'meaning';
+export type { Caller, ChangeKind, GateOptions };
 
 export type ToolListing = Pick<Tool, 'name' | 'description' | 'annotations'> & { inputSchema: JsonSchema };
 
-/** One served vault: what the doors, the plugin and the command line hold. It builds the parts and joins them. */
+/** One served vault: what the doors, the plugin and the command line hold. */
 export class Gate {
   readonly id: string;
   readonly name: string;
@@ -94,93 +51,24 @@ export class Gate {
   private closing?: Promise<void>;
 
   constructor(options: GateOptions) {
-    const { id, name, stateDir, host, now = Date.now } = options;
-    const app = host?.app;
-    const closing = this.stopping.signal;
-    const onChange = (): void => this.announce('journal');
-    [this.id, this.name, this.now] = [id, name, now];
-    ensureDir(stateDir);
-
-    const disk = new Disk(options.root);
-    const siblings = new Siblings(disk);
-    const config = new VaultConfig(disk, host?.configDir);
-    const words = new SearchIndex();
-    // The two hosts read PDFs differently and are updated apart, so each has its own cache.
-    const cache = (this.cache = new IndexCache(join(stateDir, `index-${app ? 'plugin' : 'cli'}.bin`), words, closing));
-    const catalogue = (this.catalogue = new Catalogue(disk, cache, () => this.announce('index')));
-    cache.follow(catalogue).catch(() => undefined);
-    const hiding = (this.hiding = new Hiding({
-      stateDir,
-      disk,
-      catalogue,
-      now,
-      closing,
-      loadPolicy: () => policy.reload(),
-      log: () => audit.entries(),
-      onChange: () => this.announce('hiding'),
-    }));
-    const files = (this.files = new VisibleFiles(disk, catalogue, hiding));
-    const texts = new FileTexts(words, files, host?.pdfText, cache.memory, closing);
-    catalogue.tables.observe(texts);
-    const meaning = (this.meaning = new Meaning({
-      settings: () => settings().meaning,
-      openModel: options.openModel,
-      audience: () => this.audience.indexes(),
-      paths: () => catalogue.current().then(() => catalogue.files().map(({ path }) => path)),
-      texts,
-      onChange: () => this.announce('meaning'),
-    }));
-    const search = new Search(words, texts, new ExcludedFiles(() => config.settings('app.json')), meaning);
-
-    const tokens = (this.tokens = new TokenStore(stateDir, id, now));
-    const endOrphanTokens = ({ settings }: VaultPolicy): void => tokens.keepAgents(settings.agents);
-    const policy = (this.policy = new CurrentPolicy(options.loadPolicy, endOrphanTokens, () => this.rulesChanged()));
-    const settings = () => policy.reload().settings;
-
-    const notices = new Notices(join(stateDir, 'recovered'), now);
-    const touched = (steps: readonly Touch[]): void => steps.flatMap(pathsOf).forEach((path) => catalogue.stale(path));
-    const identities = new Identities(stateDir, now, (path) => disk.identify(path));
-    const warningAbout = (origin: Origin, plan: Plan) => unreadNotesWarning({ disk, catalogue }, origin, plan);
-    const journal = (this.journal = new Journal(stateDir, {
-      disk,
-      siblings,
-      app,
-      notices,
-      now,
-      touched,
-      warningAbout,
-      madeAnew: async (step) => identities.note([step], settings().journal.days),
-      onChange,
-    }));
-    // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.
-    const recovered = journal.locked(() => journal.expire(settings().journal)).catch(() => undefined);
-    const [proposals, answers] = [new Proposals(stateDir), new Answers(stateDir)];
-    const audit = (this.audit = new Audit(stateDir, id, now));
-    const names = new NamedPaths(config, files, now, app);
-    const asking = new Asking(proposals, answers, now, closing, options.approvalWaitMs);
-    const accessFor: DraftsParts['accessFor'] = ({ agent, tokenScopes }) =>
-      this.dispatcher.access({ agent: agent === STDIO_AGENT ? undefined : agent, scopes: tokenScopes });
-    const { tables } = catalogue;
-    const shared = { files, names, config, journal, proposals, answers, now, settings, onChange };
-    const staging = { ...shared, disk, siblings, tables, identities, hiding, app, closing, accessFor };
-    const [committer, drafts] = [new Committer(staging), new Drafts(staging)];
-    const changes = new Changes({ ...staging, asking, committer, drafts });
-    const onAnswer = ({ id: proposal, accepted, change }: Answer): void =>
-      audit.recordOwner({ operation: accepted ? 'accept' : 'reject', proposal, change });
-    const answering = new Answering({ ...staging, committer, drafts, onAnswer });
-
-    const viewParts = { ...shared, name, host, search, meaning, changes, drafts, audit };
-    const viewOf = async (call: Call): Promise<View> => {
-      await names.prepare(call);
-      return new View(call, viewParts, await changes.draftOf(call));
-    };
-    const isFile = (path: string): boolean => tables.get(path) !== undefined;
-    this.dispatcher = new Dispatcher({ policy, audit, hiding, now, recovered, viewOf, isFile });
-    this.audience = new Audience(policy, files);
-    this.review = new Review({ ...shared, notices, changes, drafts, answering, audit });
+    const parts = buildParts(options, this.stopping.signal, (what) => this.announce(what));
+    [this.id, this.name] = [options.id, options.name];
+    this.now = parts.now;
+    this.policy = parts.policy;
+    this.tokens = parts.tokens;
+    this.audit = parts.audit;
+    this.hiding = parts.hiding;
+    this.review = parts.review;
+    this.catalogue = parts.catalogue;
+    this.meaning = parts.meaning;
+    this.audience = parts.audience;
+    this.cache = parts.cache;
+    this.files = parts.files;
+    this.journal = parts.journal;
+    this.dispatcher = parts.dispatcher;
     this.listeners.add((what) => {
-      if (what === 'index') hiding.updateSoon();
-      if (what === 'index' || what === 'hiding') meaning.wake();
+      if (what === 'index') this.hiding.updateSoon();
+      if (what === 'index' || what === 'hiding') this.meaning.wake();
     });
   }
 
@@ -295,11 +183,6 @@ export class Gate {
 
   private announce(what: ChangeKind): void {
     for (const listener of this.listeners) listener(what);
-  }
-
-  private rulesChanged(): void {
-    this.hiding.updateSoon();
-    this.meaning.wake();
   }
 }
 

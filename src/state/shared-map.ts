@@ -6,7 +6,7 @@ import { Pacer, Turns } from '../base/pace';
 import { briefly } from '../base/retry';
 import { ensureDir, FILE_MODE, unlessMissing, writeAtomic } from './files';
 
-/** The file is written anew once it holds this many lines more than twice its keys. */
+/** The file is written anew once it holds this many lines more than one and a half for each key. */
 const SPARE_LINES = 1000;
 const HEAD_BYTES = 14;
 const LINE_FEED = 10;
@@ -98,7 +98,7 @@ export class SharedMap<Value> {
     try {
       // The first line feed ends a line that a killed process left unfinished.
       this.append(`\n${await this.linesOf(keys)}`, keys.length);
-      if (this.read.lines > this.items.size * 2 + SPARE_LINES) await this.compact();
+      if (this.read.lines > this.items.size * 1.5 + SPARE_LINES) await this.compact();
       return true;
     } catch {
       for (const key of keys) this.unsaved.add(key);
