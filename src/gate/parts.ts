@@ -114,7 +114,6 @@ export function buildParts(options: GateOptions, closing: AbortSignal, announce:
     now,
     touched,
     warningAbout,
-    madeAnew: async (step) => identities.note([step], settings().journal.days),
     onChange,
   });
   // Reads go on if the journal cannot be opened; the next change meets the same fault and reports it.

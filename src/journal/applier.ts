@@ -24,8 +24,6 @@ export interface ApplierParts {
   notices: Notices;
   /** Told of the files that any process, or recovery, may have changed. */
   touched: (files: readonly Touch[]) => void;
-  /** Told of a removed file that was put back, which earlier changes must still know as theirs. */
-  madeAnew: (step: Step) => Promise<void>;
 }
 
 /** Thrown when a change failed and the disk is as it was before. */
@@ -159,12 +157,7 @@ export class Applier {
   private async restore(step: Step, state: StepState): Promise<void> {
     if (state.is === 'absent') return;
     if (state.is === 'foreign') return this.parts.notices.keep(step);
-    if (!state.restored) {
-      const back = inverse(step);
-      await this.perform(back);
-      if (back.kind === 'create') await this.parts.madeAnew(back).catch(() => undefined);
-      return;
-    }
+    if (!state.restored) return this.perform(inverse(step));
     const [{ path }, { bytes: before, restored: after }] = [step, state];
     if (step.kind === 'update' || after.length > 0) return this.perform({ kind: 'update', path, before, after });
     return this.perform(state.is === 'made' ? inverse(step) : { kind: 'delete', path, before, erase: true });
