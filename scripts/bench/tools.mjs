@@ -17,6 +17,7 @@ function mcpCalls(server, workload, prefix, door) {
   const deletions = [];
   const tool = (label, argsOf = () => ({})) => [label, (round) => server.call(label.split(' ')[0], argsOf(round))];
   const search = (label, queryOf) => tool(`search ${label}`, (round) => ({ query: queryOf(round) }));
+  const sixtieth = (round) => server.call('search', { query: `the ${word(round)}` });
   const step = (round, name) => ({ tool: 'append', arguments: { path: own(round, name), content: 'Step' } });
   const [client] = server.clients;
   return [
@@ -27,6 +28,7 @@ function mcpCalls(server, workload, prefix, door) {
     tool('stat', (round) => ({ path: note(round) })),
     tool('read', (round) => ({ path: note(round) })),
     tool('read ten paths', (round) => ({ paths: Array.from({ length: 10 }, (_, at) => note(round + at)) })),
+    tool('read rendered', (round) => ({ path: note(round), render: true })),
     tool('read with embeds', (round) => ({ path: note(round), expand_embeds: true })),
     tool('list', (round) => ({ path: prefix + nth(workload.folders, round) })),
     tool('list recursive', () => ({ recursive: true })),
@@ -38,6 +40,7 @@ function mcpCalls(server, workload, prefix, door) {
     search('path:', (round) => `path:${word(round)}`),
     search('[property]', (round) => `[aliases:${word(round)}]`),
     search('/regex/', (round) => `/${word(round)}\\s+\\d+/`),
+    ['search sixty at once', (round) => Promise.all(Array.from({ length: 60 }, (_, at) => sixtieth(round + at)))],
     tool('links incoming', (round) => ({ path: note(round) })),
     tool('links outgoing', (round) => ({ path: note(round), kind: 'outgoing' })),
     tool('links mentions', (round) => ({ path: note(round), kind: 'mentions' })),
@@ -48,7 +51,8 @@ function mcpCalls(server, workload, prefix, door) {
     tool('tasks'),
     tool('query', (round) => nth(workload.filters, round)),
     tool('query over backlinks', (round) => ({ filter: `file.backlinks.length > ${round % 10}`, limit: 20 })),
-    tool('write', (round) => ({ path: own(round), content: '# Log\n\nFirst line #bench\n' })),
+    tool('write', (round) => ({ path: own(round), content: '- [ ] Mow\n\n# Log\n\nFirst line #bench\n' })),
+    tool('set_task', (round) => ({ path: own(round), line: 1, status: 'x' })),
     tool('append', (round) => ({ path: own(round), heading: 'Log', content: 'Second line' })),
     tool('edit', (round) => ({ path: own(round), old_text: 'First', new_text: 'Opening' })),
     tool('set_properties', (round) => ({ path: own(round), set: { round } })),

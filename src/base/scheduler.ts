@@ -1,7 +1,10 @@
 import { setImmediate } from 'node:timers';
+import { setTimeout } from 'node:timers/promises';
 
 /** All long work together gets this much of each turn of the event loop. */
 const SLICE_MS = 6;
+/** After this long with no call, an agent's burst of them is taken to be over. */
+const LULL_MS = 100;
 
 /** One call, or the work that nobody asked for. */
 export interface Job {
@@ -25,6 +28,7 @@ class Scheduler {
   private deadline?: number;
   private charged = 0;
   private jobs = 0;
+  private lastCall = -Infinity;
   /** Calls that arrive together begin one by one, or the work of each would be taken for the last one's. */
   private isBeginning = false;
   private readonly waiting: { job: Job; resume: () => void }[] = [];
@@ -39,11 +43,19 @@ class Scheduler {
   /** Call before an agent's call. Gives a promise only if the call has to wait. */
   begin(agent: string): Promise<void> | undefined {
     const job = { agent, number: ++this.jobs, usedMs: 0 };
+    this.lastCall = performance.now();
     if (this.isSpent() || this.isBeginning || this.waiting.length > 0) return this.wait(job);
     this.switchTo(job);
     this.isBeginning = true;
     void Promise.resolve().then(() => (this.isBeginning = false));
     return undefined;
+  }
+
+  /** For work that nobody waits for: resolves between bursts of calls, or else after `mostMs`. It keeps no process alive. */
+  async lull(mostMs: number): Promise<void> {
+    const end = performance.now() + mostMs;
+    while (performance.now() < Math.min(end, this.lastCall + LULL_MS))
+      await setTimeout(LULL_MS, undefined, { ref: false });
   }
 
   wait(job: Job): Promise<void> {

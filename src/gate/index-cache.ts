@@ -1,6 +1,7 @@
 import { endianness } from 'node:os';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { Turns } from '../base/pace';
+import { scheduler } from '../base/scheduler';
 import type { Catalogue } from '../index/catalogue';
 import type { Entry } from '../index/entry';
 import { Memory } from '../index/memory';
@@ -18,6 +19,8 @@ const KEY = [typeof BUILD_HASH === 'string' ? BUILD_HASH : '', process.versions.
 /** How long news waits to be saved: the first, and any later, as each save writes the whole file. */
 const FIRST_SAVE_MS = 2000;
 const LATER_SAVE_MS = 300_000;
+/** How much longer it waits for a burst of calls to end. */
+const BUSY_WAIT_MS = 30_000;
 
 /**
  * Keeps the index in a file between runs. It is only a cache: a file that cannot be used is ignored, and one that cannot
@@ -73,7 +76,7 @@ export class IndexCache implements EntryObserver {
   private saveLater(): void {
     this.hasNews = true;
     if (this.delay === undefined || this.closing.aborted) return;
-    this.timer ??= setTimeout(() => void this.save(), this.delay).unref();
+    this.timer ??= setTimeout(() => void scheduler.lull(BUSY_WAIT_MS).then(() => this.save()), this.delay).unref();
   }
 
   private save(): Promise<void> {

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Pacer } from '../base/pace';
+import { scheduler } from '../base/scheduler';
 import type { Disk, DiskFile } from '../disk/disk';
 import { isSameVersion, type Entry } from '../index/entry';
 import type { Tables } from '../index/tables';
@@ -7,9 +8,9 @@ import { fingerprintOf, SAMPLE_BYTES, type Fingerprint } from './fingerprint';
 import { isKeptFromAnyone, isVersionOf, type FileRecord } from './records';
 import type { HidingStore } from './store';
 
-/** Files that no answer waits for are read for this long at a time, with a longer rest in between. */
-const WORK_MS = 2;
-const REST_MS = 38;
+/** Files that no answer waits for are read a few at a time: half of the time in a lull, and once a second among calls. */
+const WORK_MS = 4;
+const BUSY_REST_MS = 1000;
 
 /** Takes the fingerprints of files: from the index where it has the text, and from the disk's first bytes otherwise. */
 export class Prints {
@@ -55,7 +56,9 @@ export class Prints {
       while (this.later.size > 0 && !closing.aborted) {
         await this.readSome();
         if (!closing.aborted) await keep();
-        if (this.later.size > 0) await setTimeout(REST_MS, undefined, { ref: false });
+        if (this.later.size === 0) return;
+        await setTimeout(WORK_MS, undefined, { ref: false });
+        await scheduler.lull(BUSY_REST_MS);
       }
     };
     // What is left unread is found again at the next start.

@@ -48,3 +48,13 @@ test('an agent with one call gets as much as an agent with twenty', async () => 
   expect((await call('other', 100)) - began).toBeLessThan(230);
   await Promise.all(many);
 });
+
+test('work that can wait does so while calls keep coming, but not for ever', async () => {
+  await call('busy', 1);
+  let isOver = false;
+  const lull = scheduler.lull(1000).then(() => (isOver = true));
+  for (let calls = 0; calls < 15; calls++) await call('busy', 50);
+  expect(isOver).toBe(false);
+  for (let calls = 0; calls < 10; calls++) await call('busy', 50);
+  await lull;
+});
