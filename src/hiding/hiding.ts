@@ -59,7 +59,7 @@ export class Hiding implements Holds, EntryObserver {
   }
 
   wasRead(file: DiskFile): void {
-    if (this.isWatching && !this.store.isJudged(file)) this.surveyor.doubt(file);
+    if (this.isWatching && !this.store.isJudged(file) && !this.store.isOwnWork(file)) this.surveyor.doubt(file);
   }
 
   entryChanged(_id: number, entry: Entry | undefined, old: Entry | undefined): void {

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import type { DiskFile } from '../disk/disk';
 import type { Version } from '../index/entry';
 import { SharedMap } from '../state/shared-map';
-import { expectationSchema, isKeptFromAnyone, isVersionOf, recordSchema, union } from './records';
+import { fingerprintOf } from './fingerprint';
+import { expectationSchema, isKeptFromAnyone, isVersionOf, names, recordSchema, union } from './records';
 import type { Expectation, FileRecord } from './records';
 import { storedRulesSchema, type StoredRules } from './rules';
 
@@ -60,6 +62,16 @@ export class HidingStore {
   isJudged(version: Version & { path: string }): boolean {
     const record = this.records.get(version.path);
     return isVersionOf(record, version) && !record?.unread;
+  }
+
+  /** Whether this is just what an agent wrote that can read nothing secret. No verdict would hold it, so none is awaited. */
+  isOwnWork({ path, size, bytes }: DiskFile): boolean {
+    const expected = this.expectations.get(path);
+    if (!bytes || expected?.size !== size || expected.from !== undefined || this.held.has(path)) return false;
+    return (
+      !this.hasSecrets((agents) => !names(agents, expected.agent)) &&
+      fingerprintOf(bytes, size).hash === expected.print?.hash
+    );
   }
 
   /** The rules are read first and written last, so that the records are never older than they are. */
