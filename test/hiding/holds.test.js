@@ -214,6 +214,14 @@ describe.each([
   });
 });
 
+test('a right guess stays in view when the agent rewrites and moves it at once', async () => {
+  const vault = await start();
+  await vault.call('write', { path: 'a.md', content: FILES['Diary/mon.md'] });
+  await vault.call('append', { path: 'a.md', content: FILES['Diary/tue.md'] });
+  await vault.call('move', { from: 'a.md', to: 'b.md' });
+  expect(await vault.files()).toEqual([...SHOWN, 'b.md']);
+});
+
 describe('there is no window', () => {
   test.each([
     ['a file', 'Diary/mon.md', 'Work/mon.md', 'Work/mon.md'],
