@@ -21,7 +21,11 @@ export function stateOf(disk: Disk, step: Step): StepState {
   const file = disk.read(located, 2 * LIMITS.fileBytes);
   const bytes = typeof file === 'object' ? file.bytes : undefined;
   if (!bytes) return { is: 'foreign' };
-  if (step.kind === 'delete') return { is: startsWith(bytes, step.before) ? 'absent' : 'foreign' };
+  if (step.kind === 'delete') {
+    if (startsWith(bytes, step.before)) return { is: 'absent' };
+    // A rollback that was itself cut short has made the file anew, but not filled it.
+    return startsWith(step.before, bytes) ? { is: 'torn', bytes, restored: step.before } : { is: 'foreign' };
+  }
   if (step.kind === 'update') return stateOfUpdate(bytes, step.before, step.after);
   const state = stateOfUpdate(bytes, NOTHING, step.after);
   if (state.is !== 'absent') return state;

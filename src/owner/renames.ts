@@ -1,8 +1,8 @@
 import { messageOf } from '../base/errors';
 import type { Host, HostApp } from '../base/host';
-import { isWithin, nameOf, parentOf } from '../base/paths';
+import { foldCase, isWithin, nameOf, parentOf } from '../base/paths';
 import { Disk } from '../disk/disk';
-import { look } from '../disk/scan';
+import { look, scanFolder, type Found } from '../disk/scan';
 import type { Hiding } from '../hiding/hiding';
 import { movedPath, retargetRules, type Move } from '../settings/retarget';
 import type { SettingsFile } from '../settings/settings-file';
@@ -49,7 +49,9 @@ export class Renames {
     try {
       for (let rename = this.waiting[0]; rename; rename = this.waiting[0]) {
         const before = this.file.policy();
-        const options = { deniesOnly: rename.inferred, isFile: !rename.isFolder };
+        const { from, to } = rename;
+        const isOldNameInUse = (): boolean => this.namesakesOf(from).some(({ path }) => path !== to);
+        const options = { deniesOnly: rename.inferred, isFile: !rename.isFolder, isOldNameInUse };
         this.file.edit((stored) => retargetRules(stored, rename, options));
         this.fault = undefined;
         this.hiding()?.renamed(rename, before);
@@ -62,6 +64,15 @@ export class Renames {
 
   private get disk(): Disk {
     return (this.opened ??= new Disk(this.root));
+  }
+
+  /** What is at `path` in any letter case, since a deny covers all of those. */
+  private namesakesOf(path: string): Found[] {
+    if (path === '') return [{ path, file: this.disk.root, kind: 'folder' }];
+    const name = foldCase(nameOf(path));
+    return this.namesakesOf(parentOf(path))
+      .flatMap((parent) => (parent.kind === 'folder' ? scanFolder(parent) : []))
+      .filter((child) => foldCase(nameOf(child.path)) === name);
   }
 
   /** Obsidian reports a folder's rename once for the folder and once for everything in it. */

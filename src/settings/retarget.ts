@@ -16,6 +16,8 @@ export interface RetargetOptions {
   /** Copies what denies to the new place, and changes nothing else. */
   deniesOnly: boolean;
   isFile: boolean;
+  /** If so, what hides the old name stays, as well as being copied. */
+  isOldNameInUse?: () => boolean;
 }
 
 /** Points the patterns that name `from` at `to`, in the vault's rules and in every agent's. */
@@ -40,7 +42,8 @@ function retargetAcl(acl: Acl, { from, to }: Move, options: RetargetOptions): vo
     // Nothing lies below a file, so a pattern that only leads towards it has nothing to follow.
     if (options.isFile && !new Pattern(text, sense).matches(from)) return [text];
     const followed = renamePattern(text, sense, from, to);
-    const stillNeeded = !followed.includes(text) && hides && options.deniesOnly;
+    const stillNeeded =
+      !followed.includes(text) && hides && (options.deniesOnly || options.isOldNameInUse?.() === true);
     return stillNeeded ? [text, ...followed] : followed;
   };
   for (const field of PATH_LISTS) {

@@ -3,6 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
+import { Disk } from '../../src/disk/disk';
+import { stateOf } from '../../src/journal/step-state';
 import { readFiles, tempFolder, writeFiles } from '../support/folders';
 import { openGate, RAISED_LIMITS } from '../support/gate';
 
@@ -96,6 +98,12 @@ test(
   },
   KILLS * 10_000,
 );
+
+test('a deleted file that a rollback has made anew, but not filled, is not taken for the work of another program', () => {
+  const step = { kind: 'delete', path: 'a.md', before: Buffer.from('text'), erase: true };
+  const states = ['te', 'other'].map((text) => stateOf(new Disk(tempFolder({ 'a.md': text })), step));
+  expect(states).toMatchObject([{ is: 'torn', restored: step.before }, { is: 'foreign' }]);
+});
 
 test('recovery that finds bytes it did not expect keeps both versions and tells the owner', async () => {
   const edit = [op('append', { path: 'a.md', content: 'a long line from the agent\n' })];
