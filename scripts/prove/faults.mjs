@@ -131,7 +131,7 @@ export const GUARDS = [
   fault('rate tiers', 'gate/dispatch', 'wait > 0', 'false', GATE),
   fault('the check after a call', 'gate/dispatch', 'if (!call.trace.acted) await call.confirm();', '', GATE),
   fault('rules on a change', 'changes/transaction', 'if (this.may(path, ...operations)) return;', 'return;', GATE),
-  fault('bytes unchanged since they were read', 'disk/writer', 'if (expected &&', 'if (false &&', TOOLS),
+  fault('bytes unchanged since they were read', 'disk/writer', 'if (expected &&', 'if (false &&', 'test/disk/writer'),
   fault('if_revision', 'index/open-file', 'expected === this.revision', 'true', TOOLS),
   fault(
     "a template's hidden tag",
@@ -224,7 +224,7 @@ export const GUARDS = [
   fault('an append goes to the end', 'disk/writer', 'appends ? O_RDWR | O_APPEND : O_RDWR', 'O_RDWR', WRITERS),
   fault('lines appended during a cut', 'disk/rewrite', 'if (size === end) return', 'return', WRITERS),
   fault('the lock before each write', 'state/lock', 'throw new LockLost();', 'return;', WRITERS),
-  fault('a file that is being written', 'journal/applier', 'if (this.unannounced) this', 'if (false) this', WRITERS),
+  fault('a file that is being written', 'journal/applier', 'unsafe.length === 0', 'true', WRITERS),
   fault(
     'a failed change is taken back',
     'journal/applier',

@@ -318,6 +318,14 @@ describe('with two agents', () => {
     expect([await second.reads('guess.md', 'other'), await vault.reads('guess.md', 'other')]).toEqual([true, true]);
   });
 
+  test('nor is it when the agent can read what is hidden from somebody else', async () => {
+    const vault = await both();
+    vault.configure({ agents: [{ ...agents[0], acl: deny('Work') }, agents[1]] });
+    await vault.after(() => vault.write({ 'Work/pay.md': prose('pay') }));
+    await vault.call('write', { path: 'guess.md', content: prose('a') }, 'other');
+    expect(await vault.files('other')).toEqual(['Work/pay.md', 'guess.md']);
+  });
+
   test('a hold covers an agent that is added later with the same rule', async () => {
     const vault = await both();
     await vault.after(() => vault.move('Home', 'House'));
