@@ -21,6 +21,7 @@ interface Suspect {
 /** Holds the arrivals that are a hidden file moved, copied or lightly edited. Only text that is secret counts. */
 export class ContentJudge {
   private readonly known: FileRecord[] = [];
+  private readonly unjudged = new Set<FileRecord>();
   private readonly census = new Census(this.known);
   private readonly byKey = new Map<string | number, FileRecord[]>();
 
@@ -60,12 +61,14 @@ export class ContentJudge {
   private *gather(keys: Set<string | number>): Steps {
     const { pass } = this;
     for (const [index, now] of pass.all().entries()) {
-      // An arrival cannot vouch for its twin, but the version that it replaced can.
-      const isNew = now.gone === undefined && !isKeptFromAnyone(now) && pass.arrivals.has(now.path);
-      const record = isNew ? pass.before(now.path) : now;
-      if (!record) continue;
-      this.known.push(record);
-      for (const key of keysOf(record)) if (keys.has(key)) append(this.byKey, key, record);
+      // An arrival can be a source if it is hidden from somebody. Only the version that it replaced can vouch for a text.
+      const isArrival = now.gone === undefined && pass.arrivals.has(now.path);
+      if (isArrival) this.unjudged.add(now);
+      for (const record of isArrival ? [pass.before(now.path), isKeptFromAnyone(now) ? now : undefined] : [now]) {
+        if (!record) continue;
+        this.known.push(record);
+        for (const key of keysOf(record)) if (keys.has(key)) append(this.byKey, key, record);
+      }
       if (index % 256 === 0) yield;
     }
   }
@@ -134,6 +137,7 @@ export class ContentJudge {
 
   /** Whether `other` shows the caller its text, as far as the judging of `record` against `source` goes. */
   private shows(other: FileRecord, record: FileRecord, caller: Access, source?: FileRecord): boolean {
+    if (this.unjudged.has(other)) return false;
     // An earlier version counts even if a tag or a rule hid it, since taking those away is how an owner shows a note.
     const isEarlier = other.path === record.path && !other.hold;
     if (!isEarlier && (other.size === 0 || isKeptFrom(other, caller.agent) || !caller.allows('read', other.path)))

@@ -326,6 +326,14 @@ describe('with two agents', () => {
     expect(await vault.files('other')).toEqual(['Work/pay.md', 'guess.md']);
   });
 
+  test('a copy that lands where a rule hides it from one agent is held from the other', async () => {
+    const vault = await start({}, { acl, agents: [{ id: 'mover' }, { id: 'other', acl: deny('Shelf') }] });
+    await vault.after(() =>
+      vault.write({ 'Shelf/a.md': FILES['Diary/mon.md'], 'Shelf/b.md': `${FILES['Diary/tue.md']}More.` }),
+    );
+    expect(await vault.files('mover')).toEqual(SHOWN);
+  });
+
   test('a hold covers an agent that is added later with the same rule', async () => {
     const vault = await both();
     await vault.after(() => vault.move('Home', 'House'));
