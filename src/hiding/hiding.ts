@@ -1,4 +1,4 @@
-import { runPaced } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import { isWithin } from '../base/paths';
 import type { Reason } from '../base/reason';
 import type { DiskFile } from '../disk/disk';
@@ -106,6 +106,11 @@ export class Hiding implements Holds, EntryObserver {
     const policy = this.parts.loadPolicy();
     await this.prepare(policy);
     if (!this.isWatching) return;
+    const pacer = new Pacer();
+    for (const step of steps) {
+      if (step.kind === 'update') this.surveyor.prints.rescueBytes(step.path, step.before);
+      if (pacer.due()) await pacer.pause();
+    }
     const { expectations } = this.store;
     const author = { agent, time: this.parts.now() };
     const expected = await runPaced(expectChange(this.store, this.rulesFor(policy), author, steps));

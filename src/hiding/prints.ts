@@ -73,6 +73,12 @@ export class Prints {
       this.taken.set(entry, fingerprintOf(entry.text, entry.size));
   }
 
+  /** Nor can any file wait that a change is about to overwrite. `bytes` are what it holds. */
+  rescueBytes(path: string, bytes: Buffer): void {
+    const entry = this.later.has(path) ? this.tables.get(path) : undefined;
+    if (entry?.size === bytes.length) this.taken.set(entry, fingerprintOf(bytes, entry.size));
+  }
+
   async rescueAll(): Promise<void> {
     const pacer = new Pacer();
     for (const path of this.later) {
@@ -94,10 +100,10 @@ export class Prints {
   private async readSome(): Promise<void> {
     const end = performance.now() + WORK_MS;
     for (const path of this.later) {
-      this.later.delete(path);
       const entry = this.store.at(path)?.print ? undefined : this.tables.get(path);
       const print = await this.of(entry);
       if (entry && print) this.taken.set(entry, print);
+      this.later.delete(path);
       if (performance.now() > end) return;
     }
   }
