@@ -19,7 +19,11 @@ const FILES = {
   'Work/logo.png': `\0${prose('open3', 3000)}`,
   'Template.md': TEMPLATE,
 };
-const rulesFor = (diary) => ({ acl: { ...deny(diary, 'Work/boss.md'), hideTags: ['private'] } });
+const AGENTS = [
+  { id: 'helper', scopes: ['*'] },
+  { id: 'other', acl: deny('Work/Deep', 'new1*', 'new4*') },
+];
+const rulesFor = (diary) => ({ acl: { ...deny(diary, 'Work/boss.md'), hideTags: ['private'] }, agents: AGENTS });
 
 const filesOf = (vault) => Object.entries(readFiles(vault.root)).filter(([name]) => !/(^|\/)\./.test(name));
 const pickOf = (list, number) => list[number % list.length];
@@ -100,6 +104,8 @@ test(
         const files = filesOf(vault);
         for (const [name, text] of files)
           expect([name, await vault.reads(name)]).toEqual([name, !text.includes('secret')]);
+        for (const [name, text] of files)
+          if (text.includes('secret')) expect([name, await vault.reads(name, 'other')]).toEqual([name, false]);
         await vault.gate.catalogue.refresh('');
         expect(await vault.files()).toEqual(files.flatMap(([name, text]) => (text.includes('secret') ? [] : name)));
       };
