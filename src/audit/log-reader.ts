@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { systemCode } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, Turns } from '../base/pace';
 import { type AuditEntry, parseLine } from './entry';
 import { NEWLINE, segmentFile, segmentNumbers } from './segments';
 
@@ -14,15 +14,13 @@ interface Segment {
 export class LogReader {
   private segments = new Map<number, Segment>();
   private all: readonly AuditEntry[] = [];
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Turns();
 
   constructor(private readonly dir: string) {}
 
   /** Oldest first. The same array for as long as the log is unchanged. */
   read(): Promise<readonly AuditEntry[]> {
-    const result = this.queue.then(() => this.catchUp());
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.queue.run(() => this.catchUp());
   }
 
   private async catchUp(): Promise<readonly AuditEntry[]> {

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { scheduler } from './scheduler';
 
 /** Keeps long work from freezing the editor: `if (pacer.due()) await pacer.pause()` inside the loop. */
@@ -75,4 +76,10 @@ export class Turns {
     this.last = done.catch(() => undefined);
     return done;
   }
+}
+
+/** Two turns of the event loop span one poll, in which the watcher reports what happened on disk just now. */
+export async function letWatcherReport(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
 }

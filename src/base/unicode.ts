@@ -3,3 +3,8 @@ export function toNfc(text: string): string {
   const safe = /[\u0300-\uffff]{100}/.test(text) ? text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f') : text;
   return safe.normalize('NFC');
 }
+
+/** At most `length` characters of a text, and an ellipsis if there were more. */
+export function cutShort(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}

@@ -1,10 +1,11 @@
 import { invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { append } from '../base/lists';
 import { Pacer } from '../base/pace';
+import { DAY_MS } from '../base/time';
 import type { Answer, Answers } from '../journal/answers';
 import type { FileDiff, Step } from '../journal/change';
 import { alreadyAnswered, type Request, type Waiting } from '../journal/proposals';
-import { DAY } from '../journal/trusted-time';
 import { OWNER_ACCESS } from '../policy/rights';
 import { checkAction } from './actions';
 import type { Committer } from './committer';
@@ -120,7 +121,7 @@ export class Answering {
       if (pacer.due()) await pacer.pause();
     }
     parts.onChange();
-    await parts.answers.deleteBefore(answered - parts.settings().journal.days * DAY);
+    await parts.answers.deleteBefore(answered - parts.settings().journal.days * DAY_MS);
   }
 
   /** Oldest first. */
@@ -135,6 +136,6 @@ export class Answering {
 /** The ids of what each agent asked for. */
 function byAgent(proposals: readonly Waiting[]): Map<string, string[]> {
   const ids = new Map<string, string[]>();
-  for (const { agent, id, kind } of proposals) if (kind === 'ask') ids.set(agent, [...(ids.get(agent) ?? []), id]);
+  for (const { agent, id, kind } of proposals) if (kind === 'ask') append(ids, agent, id);
   return ids;
 }

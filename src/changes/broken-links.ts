@@ -1,7 +1,8 @@
+import { sharedEnd, sharedStart } from '../base/bytes';
 import { Pacer } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
-import { contentOf } from '../index/make-entry';
+import { parsedFile } from '../index/make-entry';
 import type { Step } from '../journal/change';
 import { lacksAnchor } from '../markdown/anchors';
 import type { Address } from '../markdown/relink';
@@ -35,7 +36,7 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
   for (const [path, bytes] of replaced) {
-    earlier.set(path, { path, size: bytes.length, ...contentOf({ path, bytes }, transaction.tables.get(path)) });
+    earlier.set(path, parsedFile(path, bytes, transaction.tables.get(path)));
     if (pacer.due()) await pacer.pause();
   }
   // Files that were deleted still resolve here, so that a link that falls to a namesake counts as broken too.
@@ -74,10 +75,8 @@ function rewritesHeading(before: Buffer, after: Buffer | undefined): boolean {
 /** False when the lines that differ, and the line on each side of them, hold nothing that a link depends on. */
 function mayBreakLinks(before: Buffer, after: Buffer | undefined): boolean {
   if (!after) return true;
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  const head = sharedStart(before, after);
+  const tail = sharedEnd(before, after, head);
   return [before, after].some((bytes) => {
     const back = (from: number): number => (from > 0 ? bytes.lastIndexOf('\n', from - 1) : -1);
     const on = (from: number): number => bytes.indexOf('\n', from) + 1 || bytes.length;

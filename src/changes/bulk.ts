@@ -1,7 +1,7 @@
 import { GateError } from '../base/errors';
 import { Pacer } from '../base/pace';
 import type { Entry } from '../index/entry';
-import { contentOf } from '../index/make-entry';
+import { parsedFile } from '../index/make-entry';
 import type { OpenFile } from '../index/open-file';
 import { hidingTags, tagDenial } from '../policy/rights';
 import type { Settings } from '../policy/schema';
@@ -56,7 +56,7 @@ export class Bulk {
   keepHiding({ path, entry }: OpenFile, text: string, { mayHide = false } = {}): void {
     if (this.#hidingTags.length === 0) return;
     const bytes = Buffer.from(text);
-    const edited = { path, size: bytes.length, ...contentOf({ path, bytes }, undefined) };
+    const edited = parsedFile(path, bytes);
     for (const tag of this.#hidingTags) {
       const [before, after] = [entry, edited].map((version) => tagDenial({ hideTags: [tag] }, version));
       if (!before === !after || (after && mayHide)) continue;

@@ -1,6 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import { append } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { letWatcherReport, Pacer } from '../base/pace';
 import { extensionOf, joinPath, nameOf, parentOf } from '../base/paths';
 import { birthOf, type DiskFile } from '../disk/disk';
 import { Fingerprint, fingerprintOf as printOf, fingerprintSchema } from '../hiding/fingerprint';
@@ -101,9 +100,7 @@ class Finder {
 
   /** Staged files are under no time. */
   private async list(): Promise<Map<number | undefined, string[]>> {
-    // Two turns of the event loop span one poll, in which the watcher reports a rename that was made just now.
-    await setImmediate();
-    await setImmediate();
+    await letWatcherReport();
     const paths = new Map<number | undefined, string[]>([[undefined, [...this.transaction.stage.overlay.keys()]]]);
     for (const { ctime, path } of (await this.transaction.index()).files()) append(paths, ctime, path);
     return paths;

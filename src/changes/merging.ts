@@ -1,6 +1,6 @@
 import { plainText } from '../base/bytes';
 import { GateError } from '../base/errors';
-import { contentOf } from '../index/make-entry';
+import { parsedFile } from '../index/make-entry';
 import { MergeConflict, type Sides } from '../markdown/merge/lines';
 import { mergeFile } from '../markdown/merge/note';
 import { tagDenial } from '../policy/rights';
@@ -46,7 +46,7 @@ export function mergeBytes(path: string, shown: string, sides: Sides<Buffer>, hi
     throw new Conflict(shown, fact, { current: error.current, wanted: error.wanted, property });
   }
 
-  const judged = (bytes: Buffer) => ({ path, size: bytes.length, ...contentOf({ path, bytes }, undefined) });
+  const judged = (bytes: Buffer) => parsedFile(path, bytes);
   const [now, next] = [judged(sides.current), judged(merged)];
   if (next.note.propertiesError !== undefined && now.note.propertiesError === undefined)
     throw new Conflict(shown, undefined, { current, wanted });

@@ -1,6 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import { append } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { letWatcherReport, Pacer } from '../base/pace';
 import { comparePaths, isNote, isWithin, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
@@ -48,9 +47,7 @@ export class StagedLinks {
 
   /** Like `of`, for a change that must not miss a note that was saved just now. */
   static async current(transaction: Transaction): Promise<StagedLinks> {
-    // Two turns of the event loop span one poll, in which the watcher reports it.
-    await setImmediate();
-    await setImmediate();
+    await letWatcherReport();
     return StagedLinks.of(transaction);
   }
 

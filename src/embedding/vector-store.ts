@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { Pacer } from '../base/pace';
+import { Pacer, Turns } from '../base/pace';
 import { FILE_MODE, safeName, unlessMissing, writeAtomic } from '../state/files';
 import { Vectors, type Slot, type Vector } from './vectors';
 
@@ -23,7 +23,7 @@ export class VectorStore {
   /** By the hash of a path, and then of a text. */
   private readonly slots = new Map<string, Map<string, Slot>>();
   private read = { inode: 0, bytes: 0, lines: 0 };
-  private reading = Promise.resolve();
+  private readonly reading = new Turns();
 
   private constructor(
     private readonly file: string,
@@ -73,8 +73,7 @@ export class VectorStore {
 
   /** Learns what other processes have added. */
   takeInNewLines(): Promise<void> {
-    const readOn = () => this.readOn();
-    return (this.reading = this.reading.then(readOn, readOn));
+    return this.reading.run(() => this.readOn());
   }
 
   /** Frees the vectors of all paths but these. */

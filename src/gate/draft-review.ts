@@ -1,5 +1,6 @@
 import { revisionOf } from '../base/bytes';
 import type { GateError } from '../base/errors';
+import { cutShort } from '../base/unicode';
 import type { Draft, NetChange } from '../changes/draft';
 import { Conflict, type Clash } from '../changes/merging';
 import type { Proposal, Touch } from '../journal/change';
@@ -66,8 +67,7 @@ export function itemsOf(agent: string, { parts, netChanges }: Draft): DraftItem[
 
 function problemOf(proposal: string, error: GateError): Problem {
   if (!(error instanceof Conflict)) return { proposal, message: error.message };
-  const cut = (text: string): string =>
-    text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS).toWellFormed()}…` : text;
+  const cut = (text: string): string => cutShort(text, SHOWN_CHARACTERS);
   const { clash } = error;
   const shown = clash && { ...clash, current: cut(clash.current), wanted: clash.wanted && cut(clash.wanted) };
   return { proposal, message: error.fact, clash: shown };

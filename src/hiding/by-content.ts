@@ -1,6 +1,7 @@
 import { append } from '../base/lists';
 import type { Steps } from '../base/pace';
 import { extensionOf, nameOf } from '../base/paths';
+import { DAY_MS } from '../base/time';
 import type { Access } from '../policy/access';
 import { Census } from './census';
 import type { Arrival, Pass } from './pass';
@@ -9,7 +10,7 @@ import { resembles } from './resemblance';
 
 const MOST_CANDIDATES = 8;
 /** A file that went this recently may be the first half of a rename. */
-const RENAME_MS = 86_400_000;
+const RENAME_MS = DAY_MS;
 
 interface Suspect {
   arrival: Arrival;

@@ -2,7 +2,7 @@ import { foldCase, isWithin, joinPath } from '../base/paths';
 import type { Access } from '../policy/access';
 import { unmarkedNames } from './marks';
 import type { Pass } from './pass';
-import { isKeptFrom, isKeptFromAnyone, names, originOf, union, type FileRecord } from './records';
+import { isKeptFrom, isKeptFromAnyone, names, originOf, type FileRecord } from './records';
 
 /** Holds a file whose name, or that of a new folder above it, is a hidden one with a sync or backup mark. */
 export class NameJudge {
@@ -25,7 +25,7 @@ export class NameJudge {
       for (const name of this.namesFor(part)) {
         const from = parts.with(depth, name).join('/');
         const source = pass.get(from) ?? this.secretLike(from);
-        const hiddenFrom = union(pass.rules.hiddenByName(from), source?.hiddenFrom, source?.hold?.agents);
+        const hiddenFrom = pass.rules.keptFrom(from, source);
         const author = pass.arrivals.get(record.path)?.expected?.agent;
         if (hiddenFrom.length === 0 || (author !== undefined && names(hiddenFrom, author))) continue;
         const above = parts.slice(0, depth).join('/');
@@ -59,10 +59,7 @@ export class NameJudge {
 
   /** Whether nothing in the folder was there, and free of a hold, before this pass. */
   private isNew(folder: string): boolean {
-    const isOld = ({ path }: FileRecord): boolean => {
-      const before = isWithin(path, folder) ? this.pass.before(path) : undefined;
-      return before !== undefined && before.gone === undefined && !before.hold && before.size > 0;
-    };
+    const isOld = ({ path }: FileRecord): boolean => isWithin(path, folder) && this.pass.wasInUse(path);
     const isNew = this.newFolders.get(folder) ?? !this.pass.all().some(isOld);
     this.newFolders.set(folder, isNew);
     return isNew;

@@ -13,8 +13,7 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
   const deniedBefore = new Map(earlier.denied.map(([agent, paths]) => [agent, new Set(paths.map(foldCase))]));
   const inUse = new Set<string>();
   for (const [index, { path }] of pass.all().entries()) {
-    const before = pass.before(path);
-    if (before && before.gone === undefined && !before.hold && before.size > 0) {
+    if (pass.wasInUse(path)) {
       for (const name of [...ancestorsOf(path), path]) inUse.add(foldCase(name));
     }
     if (index % 64 === 0) yield;
@@ -65,7 +64,7 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
 function followSource(pass: Pass, { hold }: FileRecord): string[] {
   const { from = '', agents = [] } = hold ?? {};
   const [before, now] = [pass.before(from), pass.get(from)];
-  const hiddenNow = union(pass.rules.hiddenByName(from), now?.hiddenFrom, now?.hold?.agents);
+  const hiddenNow = pass.rules.keptFrom(from, now);
   const isSameFile = now?.gone === undefined && !pass.arrivals.has(from);
   const known = pass.rules.agents(({ agent }) => {
     const [was, is] = [names(before?.hiddenFrom, agent), names(hiddenNow, agent)];

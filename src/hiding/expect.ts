@@ -67,7 +67,7 @@ export function expectRename(
 
 /** A file that is known to have moved stays out of the sight that it was out of, whatever it holds. */
 function holdAfter(rules: HidingRules, { from, to }: Move, record?: FileRecord, more: string[] = []): Hold | undefined {
-  const agents = union(rules.hiddenByName(from), record?.hiddenFrom, record?.hold?.agents, more);
+  const agents = union(rules.keptFrom(from, record), more);
   const folder = record?.hold?.folder && isWithin(to, record.hold.folder.to) ? record.hold.folder : undefined;
   return agents.length > 0 ? { agents, from: record ? originOf(record) : from, folder } : undefined;
 }

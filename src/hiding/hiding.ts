@@ -12,7 +12,7 @@ import type { VaultPolicy } from '../policy/vault-policy';
 import type { Move } from '../settings/retarget';
 import { expectChange, expectRename } from './expect';
 import { heldNotices, movedGrants, type Notices } from './notices';
-import { names, union, type FileRecord } from './records';
+import { names, type FileRecord } from './records';
 import { HidingRules } from './rules';
 import { HidingStore } from './store';
 import { Surveyor, type SurveyorParts } from './surveyor';
@@ -156,10 +156,7 @@ export class Hiding implements Holds, EntryObserver {
    */
   isSecretFromReaders(note: string[], target: string[], { hiddenOnly }: { hiddenOnly: boolean }): boolean {
     const rules = this.rulesFor(this.parts.loadPolicy());
-    const keptFrom = (paths: string[]): string[] =>
-      paths.flatMap((path) =>
-        union(rules.hiddenByName(path), this.store.at(path)?.hiddenFrom, this.store.at(path)?.hold?.agents),
-      );
+    const keptFrom = (paths: string[]): string[] => paths.flatMap((path) => rules.keptFrom(path, this.store.at(path)));
     const [noteKept, targetKept] = [keptFrom(note), keptFrom(target)];
     return rules.callers.some((caller) => {
       const { agent } = caller;

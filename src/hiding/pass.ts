@@ -99,6 +99,12 @@ export class Pass {
     return before !== undefined && before.gone === undefined && !isKeptFrom(before, agent);
   }
 
+  /** Whether a file was at this path before this pass, neither empty nor held. */
+  wasInUse(path: string): boolean {
+    const before = this.before(path);
+    return before !== undefined && before.gone === undefined && !before.hold && before.size > 0;
+  }
+
   commit(): void {
     for (const [key, record] of this.next) this.store.records.set(key, record);
   }

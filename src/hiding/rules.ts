@@ -6,7 +6,7 @@ import type { Access } from '../policy/access';
 import { tagDenial, type Judged } from '../policy/rights';
 import type { VaultPolicy } from '../policy/vault-policy';
 import { movedPath, type Move } from '../settings/retarget';
-import { EVERYONE } from './records';
+import { EVERYONE, names, union, type FileRecord } from './records';
 
 /** What is kept of the rules that the records were last judged under. */
 export const storedRulesSchema = z.object({
@@ -29,7 +29,7 @@ export class HidingRules {
   constructor(
     readonly policy: VaultPolicy,
     disk: Disk,
-    readonly symlinks: readonly string[],
+    symlinks: readonly string[],
   ) {
     const callers = (this.callers = policy.callers());
     this.hideAny = callers.some(({ hidesAny }) => hidesAny);
@@ -64,9 +64,12 @@ export class HidingRules {
 
   hiddenFrom(file: Judged): string[] {
     const byName = this.hiddenByName(file.path);
-    return this.agents(
-      (caller) => byName.includes(caller.agent) || byName[0] === EVERYONE || !!tagDenial(caller, file),
-    );
+    return this.agents((caller) => names(byName, caller.agent) || !!tagDenial(caller, file));
+  }
+
+  /** Whom a path is hidden or held from, by its name and by the record of the file there. */
+  keptFrom(path: string, record: FileRecord | undefined): string[] {
+    return union(this.hiddenByName(path), record?.hiddenFrom, record?.hold?.agents);
   }
 
   /** The agents of which `test` is true. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { DAY_MS } from '../base/time';
 import type { DiskFile } from '../disk/disk';
 import type { Version } from '../index/entry';
 import { SharedMap } from '../state/shared-map';
@@ -8,7 +9,7 @@ import type { Expectation, FileRecord } from './records';
 import { storedRulesSchema, type StoredRules } from './rules';
 
 /** How long a file is remembered after it has gone. */
-const REMEMBERED_MS = 90 * 86_400_000;
+const REMEMBERED_MS = 90 * DAY_MS;
 
 /** What hiding keeps in the state folder, which every process that serves the vault shares. */
 export class HidingStore {

@@ -1,7 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { AuditEntry } from '../audit/entry';
 import { GateError } from '../base/errors';
-import { Pacer, Turns } from '../base/pace';
+import { letWatcherReport, Pacer, Turns } from '../base/pace';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Catalogue } from '../index/catalogue';
 import type { Entry } from '../index/entry';
@@ -80,8 +79,8 @@ export class Surveyor {
     const { catalogue } = parts;
     const doubts = [...this.doubts];
     for (const { path } of doubts) catalogue.stale(path);
-    // Two turns of the event loop let in what the watcher has to say of the files around them.
-    if (doubts.length > 0) await setImmediate().then(() => setImmediate());
+    // The files around them may have changed too.
+    if (doubts.length > 0) await letWatcherReport();
     await catalogue.current();
     await store.load();
     const rules = this.currentRules();

@@ -46,3 +46,8 @@ export async function parseLongNote({ bytes }: DiskFile, known: Content | undefi
   const text = withoutShapes(bytes?.toString() ?? '');
   return text === known?.text ? known : { text, note: await runPaced(parseNoteInSteps(text)) };
 }
+
+/** Bytes that are not on disk, parsed as far as the rules and links need. */
+export function parsedFile(path: string, bytes: Buffer, known?: Content): Content & Pick<Entry, 'path' | 'size'> {
+  return { path, size: bytes.length, ...contentOf({ path, bytes }, known) };
+}

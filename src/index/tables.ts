@@ -1,3 +1,4 @@
+import { firstPassing } from '../base/lists';
 import type { DiskFile } from '../disk/disk';
 import { isSameVersion, type Entry } from './entry';
 import { LinkTable } from './link-table';
@@ -25,13 +26,7 @@ export class Tables {
 
   /** The position of the first entry whose path is not before `path`. */
   position(path: string): number {
-    let low = 0;
-    for (let high = this.sorted.length; low < high;) {
-      const middle = (low + high) >>> 1;
-      if ((this.sorted[middle] as Entry).path < path) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstPassing(this.sorted, (entry) => entry.path >= path);
   }
 
   /** The positions in `sorted` of what lies below `folder`. */

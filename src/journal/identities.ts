@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Pacer } from '../base/pace';
+import { DAY_MS } from '../base/time';
 import { SharedMap } from '../state/shared-map';
 import type { Step } from './change';
-import { DAY } from './trusted-time';
 
 const UNMADE = 'unmade ';
 
@@ -81,7 +81,7 @@ export class Identities {
       if (actual && this.successors.get(actual)) this.successors.set(actual, undefined);
       if (pacer.due()) await pacer.pause();
     }
-    if (now - this.prunedAt > DAY) this.forgetBefore((this.prunedAt = now) - days * DAY);
+    if (now - this.prunedAt > DAY_MS) this.forgetBefore((this.prunedAt = now) - days * DAY_MS);
     await this.successors.save();
   }
 

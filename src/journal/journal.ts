@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { GateError, toGateError, unlessFailing } from '../base/errors';
 import { patiently } from '../base/retry';
+import { DAY_MS } from '../base/time';
 import { stateFault } from '../state/fault';
 import { Lock, LockLost } from '../state/lock';
 import { Applier, RolledBack, type ApplierParts } from './applier';
@@ -13,7 +14,6 @@ import { RecordChanged, type Segment } from './segment';
 import { setAside } from './segment-reader';
 import { Segments } from './segments';
 import { touchOf } from './steps';
-import { DAY } from './trusted-time';
 
 const LATE_FLUSH_MS = 500;
 
@@ -129,7 +129,7 @@ export class Journal {
   /** Leaves out of the ledger what the clock says is older than the stated days. It returns if the clock goes back. */
   expire({ days }: Retention): void {
     const now = this.parts.now();
-    this.ledger.showBetween(now - days * DAY, now);
+    this.ledger.showBetween(now - days * DAY_MS, now);
     unlessFailing(() => this.segments.deleteExpired(days));
   }
 

@@ -3,7 +3,7 @@ import type { ChangeRef, Origin, Touch } from './change';
 import type { Counters } from './counters';
 import { weightOf, type Header } from './record';
 import type { Segment } from './segment';
-import { keyOf } from './steps';
+import { keyOf, undoneBy } from './steps';
 
 export interface About extends Origin {
   /** Counts the agent's own changes, so that it says nothing of anyone else's. */
@@ -55,8 +55,7 @@ export class Ledger {
     const { number, time } = about;
     const agent = this.byAgent.get(about.agent)?.[0]?.agent ?? about.agent;
     this.count(agent, number);
-    for (const undone of [about.undoes ?? [], about.alsoUndoes ?? []].flat())
-      append(this.undoneBy, keyOf(undone), refOf(about));
+    for (const undone of undoneBy(about)) append(this.undoneBy, keyOf(undone), refOf(about));
     const item = {
       agent,
       number,

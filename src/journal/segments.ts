@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { unlessFailing } from '../base/errors';
+import { DAY_MS } from '../base/time';
 import { flushFolder } from '../disk/flush';
 import { ensureDir, listDir } from '../state/files';
 import type { Lock } from '../state/lock';
@@ -10,7 +11,7 @@ import { RecentRecords } from './recent-records';
 import { decodeRecord, headerOf } from './record';
 import { Segment } from './segment';
 import { SegmentReader, type ReaderParts } from './segment-reader';
-import { DAY, TrustedTime } from './trusted-time';
+import { TrustedTime } from './trusted-time';
 
 const SEGMENT_NAME = /^\d{6,}\.log$/;
 
@@ -65,7 +66,7 @@ export class Segments {
 
   /** Deletes the files whose changes are all older than `days` by a time that can be trusted. */
   deleteExpired(days: number): void {
-    const time = this.trusted.at(this.parts.now()) - days * DAY;
+    const time = this.trusted.at(this.parts.now()) - days * DAY_MS;
     for (const [number, segment] of this.all) {
       if (number === this.newest || segment.mustStay || this.ledger.holdsSince(segment, time)) continue;
       this.lock.confirm();
@@ -152,7 +153,7 @@ export class Segments {
   }
 
   private isOld({ begun }: Segment): boolean {
-    return begun !== undefined && Math.abs(this.parts.now() - begun) > DAY;
+    return begun !== undefined && Math.abs(this.parts.now() - begun) > DAY_MS;
   }
 
   private fileOf(number: number): string {

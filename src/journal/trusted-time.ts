@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import { GateError } from '../base/errors';
-import { readVersioned, writeAtomic } from '../state/files';
+import { DAY_MS } from '../base/time';
+import { readIntact, writeAtomic } from '../state/files';
 
-export const DAY = 86_400_000;
 const CONFIRMING_DAYS = 3;
 const stored = z.object({ version: z.literal(1), days: z.array(z.number()) });
 
@@ -17,22 +16,13 @@ export class TrustedTime {
   constructor(private readonly file: string) {}
 
   at(now: number): number {
-    const isToday = (days: number[]): boolean => now - (days.at(-1) ?? -Infinity) < DAY;
+    const isToday = (days: number[]): boolean => now - (days.at(-1) ?? -Infinity) < DAY_MS;
     if (!isToday(this.days) || now < (this.days.at(-1) ?? now)) {
-      const days = this.load().filter((day) => day <= now);
+      // A damaged file starts the count again, which only keeps records longer.
+      const days = (readIntact(this.file, stored)?.days ?? []).filter((day) => day <= now);
       this.days = isToday(days) ? days : [...days.slice(-CONFIRMING_DAYS), now];
       writeAtomic(this.file, JSON.stringify({ version: 1, days: this.days }));
     }
     return this.days.at(-1 - CONFIRMING_DAYS) ?? -Infinity;
-  }
-
-  private load(): number[] {
-    try {
-      return readVersioned(this.file, stored)?.days ?? [];
-    } catch (error) {
-      // Starting the count again only keeps records longer.
-      if (error instanceof GateError) return [];
-      throw error;
-    }
   }
 }

@@ -1,5 +1,6 @@
 import { invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { cutShort } from '../base/unicode';
 
 /** Quotes a caller's text in a message, cut short. */
 export function quote(text: string): string {
@@ -7,7 +8,7 @@ export function quote(text: string): string {
 }
 
 export function shorten(text: string): string {
-  return text.length > 120 ? `${text.slice(0, 120).toWellFormed()}…` : text;
+  return cutShort(text, 120);
 }
 
 /** The only match, or the one that `occurrence` names. Anything else is refused with the candidates. */

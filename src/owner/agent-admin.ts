@@ -1,4 +1,5 @@
 import { GateError, invalidArgument } from '../base/errors';
+import { DAY_MS } from '../base/time';
 import { clientSetups, setupsFor } from '../clients/setup';
 import type { Gate } from '../gate/gate';
 import { ANONYMOUS_AGENT } from '../policy/schema';
@@ -7,7 +8,6 @@ import type { SettingsFile } from '../settings/settings-file';
 import type { TokenOptions, TokenStore } from '../state/tokens';
 import type { AgentEdit, Connection, Subject } from './api';
 import { noLongerWaiting, type Pairings } from './pairings';
-import { DAY_MS } from './token-summary';
 
 const MOST_DAYS = 36_500;
 

@@ -1,7 +1,7 @@
+import { DAY_MS } from '../base/time';
 import type { TokenInfo } from '../state/tokens';
 import type { TokenSummary } from './api';
 
-export const DAY_MS = 86_400_000;
 const WARNING_MS = 14 * DAY_MS;
 
 /** One agent's tokens. `portChanged` is when the server's address last changed, if the owner is still to hear of it. */

@@ -1,7 +1,7 @@
 import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { Pacer } from '../base/pace';
-import { isList, LazyObject, ObjectValue, type Value } from './values';
+import { isList, LazyObject, ObjectValue, type List, type Value } from './values';
 
 /** What the dearer operations cost, in steps. */
 export const COST = {
@@ -59,6 +59,12 @@ export class Budget {
 
   spendText(characters: number): void {
     this.spend(characters / CHARACTERS_PER_STEP);
+  }
+
+  /** Charges a step for each item, and gives the list back. */
+  spendItems<Items extends List>(list: Items): Items {
+    this.spend(list.length);
+    return list;
   }
 
   /** Charges for one part of a value, which lies `depth` lists or objects deep. */

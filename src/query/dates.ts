@@ -1,4 +1,5 @@
 import moment from 'moment';
+import { DAY_MS } from '../base/time';
 import { RowError, quote } from './errors';
 import { DateValue, Duration } from './values';
 
@@ -16,8 +17,7 @@ const UNITS = new Map<string, [number, number, number]>([
   ['second', [0, 0, 1000]],
   ['millisecond', [0, 0, 1]],
 ]);
-const DAY = 86_400_000;
-const AVERAGE_MONTH = (365.2425 / 12) * DAY;
+const AVERAGE_MONTH = (365.2425 / 12) * DAY_MS;
 
 /** An ISO date, with or without a time; local unless it names an offset. Runs for every row, so without Moment. */
 export function parseDate(text: string): DateValue | undefined {
@@ -58,7 +58,7 @@ export function scale({ months, days, milliseconds }: Duration, change: (amount:
 
 /** In milliseconds. */
 export function lengthOf({ months, days, milliseconds }: Duration): number {
-  return months * AVERAGE_MONTH + days * DAY + milliseconds;
+  return months * AVERAGE_MONTH + days * DAY_MS + milliseconds;
 }
 
 /** The whole duration in one unit. Between two dates, calendar units are exact: a birthday makes a whole year. */

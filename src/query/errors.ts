@@ -1,3 +1,4 @@
+import { cutShort } from '../base/unicode';
 import { kindOf, type Value } from './values';
 
 /** An expression does not apply to one row's values. That row gets no value; the others are still answered. */
@@ -9,5 +10,5 @@ export function wrongType(wanted: string, value: Value): RowError {
 
 /** A text in quotes for a message, cut short when long. */
 export function quote(text: string): string {
-  return JSON.stringify(text.length > 120 ? `${text.slice(0, 120).toWellFormed()}…` : text);
+  return JSON.stringify(cutShort(text, 120));
 }

@@ -1,4 +1,5 @@
 import { LIMITS } from '../base/limits';
+import { cutShort } from '../base/unicode';
 
 /** A query's answer as Markdown, and the paths of the notes whose text or properties it holds. */
 export interface Rendering {
@@ -8,8 +9,7 @@ export interface Rendering {
 
 /** Keeps a value on its line, so that it cannot begin a block of its own. A very long one is cut. */
 export function oneLine(text: string): string {
-  const kept = text.length > LIMITS.pageCharacters ? `${text.slice(0, LIMITS.pageCharacters).toWellFormed()}…` : text;
-  return kept.replace(/\r\n?|\n/g, '<br>');
+  return cutShort(text, LIMITS.pageCharacters).replace(/\r\n?|\n/g, '<br>');
 }
 
 export function tableCell(text: string): string {

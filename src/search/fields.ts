@@ -1,3 +1,4 @@
+import { firstPassing } from '../base/lists';
 import { nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { lineEnd, nextLineStart } from '../markdown/lines';
@@ -79,12 +80,7 @@ function* sectionsOf({ note }: Entry, within: Span): Generator<Span> {
 
 /** `parts` are in order and apart, so a nested operator costs only the parts that it is confined to. */
 function overlapping<Part extends Span>(parts: readonly Part[], within: Span): Part[] {
-  let first = 0;
-  for (let high = parts.length; first < high;) {
-    const middle = (first + high) >>> 1;
-    if ((parts[middle] as Part).end < within.start) first = middle + 1;
-    else high = middle;
-  }
+  const first = firstPassing(parts, (part) => part.end >= within.start);
   let end = first;
   while ((parts[end]?.start ?? Infinity) <= within.end) end++;
   return parts.slice(first, end);

@@ -1,3 +1,4 @@
+import { append } from '../base/lists';
 import type { Entry } from '../index/entry';
 import { ANY_CASE } from './fold';
 import { LANGUAGES, OTHER, UNSPACED, type Language } from './languages';
@@ -24,7 +25,7 @@ function makeTable(): Map<string, Language[]> {
     const kept = fillers.filter((word) => fillers.length <= LONG_LIST || word.length <= SHORT_WORD);
     // "isn't" is searched as two words.
     for (const word of new Set(ANY_CASE.text(`${kept.join(' ')} ${asking}`).split(/[ ']/))) {
-      made.set(word, [...(made.get(word) ?? []), language]);
+      append(made, word, language);
     }
   }
   return made;

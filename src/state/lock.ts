@@ -3,6 +3,7 @@ import path from 'node:path';
 import { clearInterval, setInterval } from 'node:timers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GateError, RetryCall, systemCode } from '../base/errors';
+import { Turns } from '../base/pace';
 import { patiently } from '../base/retry';
 import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
 import { hasEnded, newHolderName } from './holders';
@@ -39,7 +40,7 @@ export class Lock {
   private readonly prefix = newHolderName();
   private turns = 0;
   private name = '';
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Turns();
   private turnStart = 0;
   private released = -Infinity;
 
@@ -52,9 +53,7 @@ export class Lock {
 
   /** Not re-entrant: `work` must not wait for another `hold`. */
   hold<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => this.run(work));
-    this.queue = result.catch(() => undefined);
-    return result;
+    return this.queue.run(() => this.run(work));
   }
 
   isHeld(): boolean {

@@ -1,4 +1,3 @@
-import moment from 'moment';
 import * as z from 'zod';
 import { toGateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
@@ -6,6 +5,7 @@ import { comparePaths, foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { shorten } from '../markdown/choose';
+import { localDay } from '../markdown/tasks/days';
 import type { View } from '../view/view';
 import { countNotes, keysOf, tagsOf, type Facet } from './facet-counts';
 import { defineTool } from './tool';
@@ -21,7 +21,7 @@ export const vaultInfo = defineTool({
   scopes: ['read:notes'],
   input: z.object({}),
   async run(view) {
-    const today = moment(view.now()).locale('en').format('YYYY-MM-DD');
+    const today = localDay(view.now());
     const index = await view.index();
     const files = index.files();
     const contents = {

@@ -2,13 +2,13 @@ import type { Audit, AuditEntry } from '../audit/audit';
 import { callsOf } from '../audit/reports';
 import { Pacer } from '../base/pace';
 import { isWithin } from '../base/paths';
+import { DAY_MS } from '../base/time';
 import type { Drafts } from '../changes/drafts';
 import type { VisibleFiles } from '../index/visible-files';
 import type { Answer, Answers } from '../journal/answers';
 import type { Change, Proposal, Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
 import { pathsOf } from '../journal/steps';
-import { DAY } from '../journal/trusted-time';
 import type { Call } from '../policy/call';
 
 type SeenCall = Omit<AuditEntry, 'bytes'> & { bytes?: number };
@@ -58,7 +58,7 @@ export class Past {
   /** What the owner said to the caller's proposals, the latest answer first. */
   async answered(path: string): Promise<Answer[]> {
     const { access, settings } = this.#call;
-    const answers = await this.#parts.answers.since(this.#parts.now() - settings.journal.days * DAY);
+    const answers = await this.#parts.answers.since(this.#parts.now() - settings.journal.days * DAY_MS);
     return answers.flatMap((answer) => (answer.agent === access.agent ? this.#narrowed(answer, path) : []));
   }
 

@@ -1,5 +1,6 @@
 // What a Tasks query can filter, sort and group by.
 import { nameOf, parentOf } from '../../base/paths';
+import { DAY_MS } from '../../base/time';
 import { dayOf, isDay } from '../../markdown/tasks/days';
 import { DATE_FIELDS, type DateField, PRIORITIES } from '../../markdown/tasks/fields';
 import { ruleText } from '../../markdown/tasks/recurrence';
@@ -51,7 +52,6 @@ function ranked(rank: (row: TaskRow) => number, heading: (row: TaskRow) => strin
 }
 
 const PRIORITY_URGENCY = [9, 6, 3.9, 1.95, 0, -1.8];
-const DAY_MS = 86_400_000;
 
 /** The score that the Tasks plugin's documentation defines, and that it sorts by unless told otherwise. */
 export function urgency(row: TaskRow, today: string): number {

@@ -12,21 +12,16 @@ export const LIST_FUNCTIONS: Definitions<List> = {
   ...STATISTICS,
   flat: [0, 0, (list, _, query) => flatten(query.budget.weigh(list))],
   join: [1, 1, join],
-  reverse: [0, 0, (list, _, query) => charged(list.toReversed(), query)],
-  slice: [1, 2, (list, [start, end], query) => charged(list.slice(number(start), optionalNumber(end)), query)],
+  reverse: [0, 0, (list, _, query) => query.budget.spendItems(list.toReversed())],
+  slice: [1, 2, (list, [start, end], query) => query.budget.spendItems(list.slice(number(start), optionalNumber(end)))],
   sort: [0, 0, sort],
   unique: [0, 0, unique],
 };
 
 export const OBJECT_FUNCTIONS: Definitions<ObjectValue> = {
-  keys: [0, 0, ({ fields }, _, query) => charged([...fields.keys()], query)],
-  values: [0, 0, ({ fields }, _, query) => charged([...fields.values()], query)],
+  keys: [0, 0, ({ fields }, _, query) => query.budget.spendItems([...fields.keys()])],
+  values: [0, 0, ({ fields }, _, query) => query.budget.spendItems([...fields.values()])],
 };
-
-function charged(list: List, query: QueryContext): List {
-  query.budget.spend(list.length);
-  return list;
-}
 
 function flatten(list: List, into: Value[] = []): List {
   for (const item of list) {

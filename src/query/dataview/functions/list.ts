@@ -49,10 +49,10 @@ export const LIST_FUNCTIONS: Definitions = {
   ),
   map: define([form(['array', 'function'], ([list, { call }]) => list.map((item) => call(item)))], FIRST_NULLABLE),
   nonnull: define([
-    form(['array'], ([list], query) => charged(list, query).filter(isPresent)),
+    form(['array'], ([list], query) => query.budget.spendItems(list).filter(isPresent)),
     anyNumber((args) => args.filter(isPresent)),
   ]),
-  firstvalue: define([form(['array'], ([list], query) => charged(list, query).find(isPresent) ?? null)]),
+  firstvalue: define([form(['array'], ([list], query) => query.budget.spendItems(list).find(isPresent) ?? null)]),
   sort: define(
     [
       form(['array'], ([list], query) => list.toSorted((a, b) => order(a, b, query))),
@@ -69,7 +69,8 @@ export const LIST_FUNCTIONS: Definitions = {
   reverse: define([
     form(['array'], ([list]) => list.toReversed()),
     form(['string'], ([text], query) =>
-      charged([...text], query)
+      query.budget
+        .spendItems([...text])
         .toReversed()
         .join(''),
     ),
@@ -101,11 +102,6 @@ export const LIST_FUNCTIONS: Definitions = {
     { each: [1], nullable: [] },
   ),
 };
-
-function charged<Items extends List>(list: Items, { budget }: DataviewContext): Items {
-  budget.spend(list.length);
-  return list;
-}
 
 /** Unless `exact`, a list contains what any of its items contains, such as a part of a text. */
 function containment({
@@ -150,7 +146,7 @@ function extreme(sign: 1 | -1): Definition {
   const find = (values: List, query: DataviewContext): Value => {
     const [only = null] = values;
     if (values.length === 1 && isList(only)) return find(only, query);
-    const present = charged(values, query).filter(isPresent);
+    const present = query.budget.spendItems(values).filter(isPresent);
     return present.length > 0 ? present.reduce(better(sign, (value) => value, query)) : null;
   };
   return define([anyNumber(find)]);
@@ -172,7 +168,7 @@ function reduceWith(symbol: string, list: List, query: DataviewContext): Value {
   if (list.length === 0) return null;
   if (!/^[-+*/&|]$/.test(symbol))
     throw new RowError(`reduce() takes one of + - * / & | or a lambda, not ${quote(symbol)}`);
-  return charged(list, query).reduce((a, b) => (OPERATORS[symbol] as Operator)(a, b, query));
+  return query.budget.spendItems(list).reduce((a, b) => (OPERATORS[symbol] as Operator)(a, b, query));
 }
 
 function average(list: List, query: DataviewContext): Value {
@@ -182,7 +178,7 @@ function average(list: List, query: DataviewContext): Value {
 
 function quantifier(holds: (list: List, test: (item: Value) => boolean) => boolean): Definition {
   return define([
-    form(['array'], ([list], query) => holds(charged(list, query), isTruthy)),
+    form(['array'], ([list], query) => holds(query.budget.spendItems(list), isTruthy)),
     form(['array', 'function'], ([list, { call }]) => holds(list, (item) => isTruthy(call(item)))),
     anyNumber((args) => holds(args, isTruthy)),
   ]);
