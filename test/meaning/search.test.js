@@ -21,6 +21,13 @@ describe('search', () => {
     expect([await state(), await found(QUESTION)]).toEqual(['off', []]);
   });
 
+  test('is ready for a text file that has just been written, as for a note', async () => {
+    const { call, settles, state } = await openMeaning();
+    await settles();
+    await call('write', { path: 'List.txt', content: 'Puppy treats.' });
+    expect(await state()).toBe('ready');
+  });
+
   test('shows the passage that is nearest, however deep it lies', async () => {
     const filler = Array.from({ length: 40 }, (_, n) => `Lorem ipsum dolor sit amet ${n}. `.repeat(12));
     const text = [

@@ -25,7 +25,7 @@ export interface RunParts {
   audience: () => AsyncIterable<VisibleIndex>;
   /** Every file of the vault, to tell which stored vectors are of no further use. */
   paths: () => Promise<string[]>;
-  texts: Pick<FileTexts, 'withText' | 'readAll' | 'isWaiting'>;
+  texts: Pick<FileTexts, 'withText' | 'load' | 'readAll' | 'isWaiting'>;
   onChange: () => void;
 }
 

@@ -76,6 +76,7 @@ export class Meaning {
     const { run } = this;
     if (!run) return 'off';
     const corpus = await visible();
+    await this.parts.texts.load(corpus, '');
     try {
       const index = await run.opened();
       if (index && (await isWhole(run, index, run.entriesOf(corpus)))) return 'ready';
