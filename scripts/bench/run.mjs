@@ -12,6 +12,7 @@ import { ranking } from './questions.mjs';
 import { large, reads } from './reads.mjs';
 import { figure } from './report.mjs';
 import { DOORS } from './servers.mjs';
+import { stalls } from './stalls.mjs';
 import { tools } from './tools.mjs';
 import { Vault } from './vault.mjs';
 import { workloadOf } from './workload.mjs';
@@ -23,10 +24,12 @@ const SECTIONS = {
   agents,
   queries: querySection,
   tools,
+  stalls,
   ranking,
   meaning,
   large,
   'large-tools': (bench) => tools(bench, 10),
+  'large-stalls': (bench) => stalls(bench, 10),
 };
 
 const someOf = (choices) => (text) => {

@@ -6,19 +6,36 @@ import { nth, summary, timed } from './timing.mjs';
 
 const ROUNDS = 30;
 const WARM_UP = 5;
-const FOLDER = 'Bench tools';
+export const FOLDER = 'Bench tools';
+/** The command line has no Obsidian to do these in. */
+const IN_OBSIDIAN = ['open', 'run_command'];
 
-/** `[label, run(round)]`. The first word of a label is its tool. The changing tools each go on from the one before. */
-function mcpCalls(server, workload, prefix, door) {
-  const note = (round) => prefix + nth(workload.notes, round);
-  const own = (round, name = 'note') => `${FOLDER}/${name} ${round}.md`;
+/** The start of each note that the benchmark writes. The changing tools aim at its parts. */
+export function ownNote(round) {
+  const log = `# Bench log\n\nBench opening #bench/${round} ^bench-block\n`;
+  return `---\nkind: bench\n---\n- [ ] Mow\n\n${log}\n# Bench aside\n\nAside\n\n# Bench rest\n\n`;
+}
+
+/**
+ * `[label, run(round)]`. The first word of a label is its tool. The changing tools each go on from the one before.
+ * @param subject For a round, the `note` to read and the `content` to write. With a `folder` for each round, no round
+ * touches the notes of another, so that all can run at once.
+ */
+function mcpCalls(server, workload, prefix, door, subject) {
+  const { note, content, folder = () => undefined } = subject;
+  const own = (round, name = 'note') => `${folder(round) ?? FOLDER}/${name} ${round}.md`;
   const word = (round) => nth(workload.common, round).query.split(' ')[0];
-  const tag = (round) => (round === 0 ? 'bench' : `bench/${round}`);
+  const many = subject.folder ? 'a folder' : `${WARM_UP + ROUNDS} notes`;
+  const edits = [];
   const deletions = [];
   const tool = (label, argsOf = () => ({})) => [label, (round) => server.call(label.split(' ')[0], argsOf(round))];
   const search = (label, queryOf) => tool(`search ${label}`, (round) => ({ query: queryOf(round) }));
   const sixtieth = (round) => server.call('search', { query: `the ${word(round)}` });
   const step = (round, name) => ({ tool: 'append', arguments: { path: own(round, name), content: 'Step' } });
+  const kept = (changes, [label, run]) => [
+    label,
+    async (round) => (changes[round] = JSON.parse(await run(round)).change),
+  ];
   const [client] = server.clients;
   return [
     ['ping', () => server.ping()],
@@ -51,61 +68,93 @@ function mcpCalls(server, workload, prefix, door) {
     tool('tasks'),
     tool('query', (round) => nth(workload.filters, round)),
     tool('query over backlinks', (round) => ({ filter: `file.backlinks.length > ${round % 10}`, limit: 20 })),
-    tool('write', (round) => ({ path: own(round), content: '- [ ] Mow\n\n# Log\n\nFirst line #bench\n' })),
-    tool('set_task', (round) => ({ path: own(round), line: 1, status: 'x' })),
-    tool('append', (round) => ({ path: own(round), heading: 'Log', content: 'Second line' })),
-    tool('edit', (round) => ({ path: own(round), old_text: 'First', new_text: 'Opening' })),
+    tool('query in Dataview', (round) => ({ dataview: `TASK WHERE contains(text, "${word(round)}")`, limit: 20 })),
+    tool('write', (round) => ({ path: own(round), content: content(round) })),
+    tool('read a heading', (round) => ({ path: own(round), heading: 'Bench log' })),
+    tool('read a block', (round) => ({ path: own(round), block: 'bench-block' })),
+    tool('set_task', (round) => ({ path: own(round), line: 4, status: 'x' })),
+    tool('edit dry run', (round) => ({ path: own(round), old_text: 'Bench opening', new_text: 'Dry', dry_run: true })),
+    kept(
+      edits,
+      tool('edit', (round) => ({
+        path: own(round),
+        old_text: 'Bench aside\n\nAside',
+        new_text: 'Bench aside\n\nApart',
+      })),
+    ),
+    tool('edit a block', (round) => ({
+      path: own(round),
+      block: 'bench-block',
+      new_text: `Bench start #bench/${subject.folder ? round : 0}`,
+    })),
+    tool('append', (round) => ({ path: own(round), content: 'Last line' })),
+    tool('append under a heading', (round) => ({ path: own(round), heading: 'Bench log', content: 'Second line' })),
     tool('set_properties', (round) => ({ path: own(round), set: { round } })),
-    tool('rename a heading', (round) => ({ kind: 'heading', path: own(round), from: 'Log', to: 'Days' })),
-    tool(`rename a tag in ${WARM_UP + ROUNDS} notes`, (round) => ({
+    tool('undo an earlier edit', (round) => ({ change: edits[round] })),
+    tool('edit a section', (round) => ({ path: own(round), heading: 'Bench aside', new_text: 'Beside' })),
+    tool('rename a heading', (round) => ({ kind: 'heading', path: own(round), from: 'Bench log', to: 'Bench days' })),
+    tool(`rename a tag in ${many}`, (round) => ({
       kind: 'tag',
-      from: tag(round),
-      to: tag(round + 1),
+      path: folder(round),
+      from: `bench/${round}`,
+      to: `bench/${round + 1}`,
     })),
-    tool(`replace in ${WARM_UP + ROUNDS} notes`, () => ({
+    tool(`replace in ${many}`, (round) => ({
       query: 'tag:bench',
-      old_text: 'Opening',
-      new_text: 'Opening!',
+      path: folder(round),
+      old_text: 'Bench start',
+      new_text: 'Bench start!',
     })),
+    tool('move a section', (round) => ({ from: own(round), heading: 'Bench aside', to: own(round, 'aside') })),
+    tool('move to merge', (round) => ({ from: own(round, 'aside'), to: own(round), merge: true })),
     tool('move', (round) => ({ from: own(round), to: own(round, 'moved') })),
-    ['delete', async (round) => deletions.push(await server.call('delete', { path: own(round, 'moved') }))],
-    tool('undo', (round) => ({ change: JSON.parse(deletions[round]).change })),
-    tool('batch of three', (round) => ({ operations: ['a', 'b', 'c'].map((name) => step(round, name)) })),
+    kept(
+      deletions,
+      tool('delete', (round) => ({ path: own(round, 'moved') })),
+    ),
+    tool('undo a delete', (round) => ({ change: deletions[round] })),
+    tool('batch of three', (round) => ({ operations: ['a', 'b', 'moved'].map((name) => step(round, name)) })),
     tool('history'),
     tool('activity'),
-    // The command line has no Obsidian to do these in.
     ...(door === 'plugin' ? [tool('open', (round) => ({ path: note(round) })), tool('run_command')] : []),
   ];
 }
 
-function httpCalls({ url, headers }, workload, prefix) {
+function httpCalls({ url, headers }, workload, prefix, { note }) {
   const request = async (route, body) => {
     const post = body && { method: 'POST', body: JSON.stringify(body) };
     const response = await fetch(url + route, { headers: { ...headers, 'Content-Type': 'application/json' }, ...post });
     const text = await response.text();
     if (!response.ok) throw new Error(`${route} failed: ${text}`);
   };
-  const get = (route, paths) => [
+  const get = (route, pathOf) => [
     `GET ${route}`,
-    (round) => request(`${route}?path=${encodeURIComponent(`/${prefix}${nth(paths, round)}`)}`),
+    (round) => request(`${route}?path=${encodeURIComponent(`/${pathOf(round)}`)}`),
   ];
   return [
-    get('/afi/stat', workload.notes),
-    get('/afi/read', workload.notes),
-    get('/afi/list', workload.folders),
+    get('/afi/stat', note),
+    get('/afi/read', note),
+    get('/afi/list', (round) => prefix + nth(workload.folders, round)),
     ['POST /afi/search', (round) => request('/afi/search', { query: nth(workload.common, round).query, path: '/' })],
     ['GET /metrics', () => request('/metrics')],
   ];
 }
 
-async function measureCalls(server, workload, prefix, door) {
+/** The calls of every tool and route. Throws if the server has a tool that none of them calls. */
+export async function everyCall(server, workload, prefix, door, subject) {
   const calls = [
-    ...mcpCalls(server, workload, prefix, door),
-    ...(server.url ? httpCalls(server, workload, prefix) : []),
+    ...mcpCalls(server, workload, prefix, door, subject),
+    ...(server.url ? httpCalls(server, workload, prefix, subject) : []),
   ];
-  const covered = new Set([...calls.map(([label]) => label.split(' ')[0]), 'open', 'run_command']);
+  const covered = new Set([...calls.map(([label]) => label.split(' ')[0]), ...(door === 'plugin' ? [] : IN_OBSIDIAN)]);
   const missed = (await server.clients[0].listTools()).tools.find(({ name }) => !covered.has(name));
   if (missed) throw new Error(`The benchmark has no call for the tool ${missed.name}.`);
+  return calls;
+}
+
+async function measureCalls(server, workload, prefix, door) {
+  const subject = { note: (round) => prefix + nth(workload.notes, round), content: () => ownNote(0) };
+  const calls = await everyCall(server, workload, prefix, door, subject);
   await server.call('facets');
   const cells = new Map();
   for (const [label, run] of calls) {
