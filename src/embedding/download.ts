@@ -1,17 +1,15 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors';
-import { ensureDir, FILE_MODE, listDir } from '../state/files';
+import { ensureDir, FILE_MODE } from '../state/files';
+import { replaceFile } from '../state/replace-file';
 import { bytesOf, type PinnedModel } from './default-model';
 import type { Progress } from './embedder';
 import { bodyOf, send } from './request';
 
 const MOST_REDIRECTS = 5;
-const DRAFT = '.part';
-/** A draft that has not grown for this long was left by a process that was killed. */
-const ABANDONED_MS = 600_000;
 
 type PinnedFile = PinnedModel['files'][number];
 
@@ -37,7 +35,6 @@ export async function download(
   const advance = (bytes: number) => onProgress({ done: (done += bytes), total });
   try {
     ensureDir(folder);
-    removeAbandoned(folder);
     for (const file of model.files) {
       const target = join(folder, file.name);
       if (await isPinned(target, file)) done += file.bytes;
@@ -58,7 +55,6 @@ async function get(url: URL, signal: AbortSignal, redirects = 0): Promise<Incomi
 }
 
 async function save(response: IncomingMessage, file: PinnedFile, target: string, advance: (bytes: number) => void) {
-  const draft = `${target}.${randomUUID()}${DRAFT}`;
   async function* counted() {
     for await (const piece of bodyOf(response, file.bytes)) {
       yield piece;
@@ -66,12 +62,13 @@ async function save(response: IncomingMessage, file: PinnedFile, target: string,
     }
   }
   try {
-    await fs.promises.writeFile(draft, counted(), { mode: FILE_MODE });
-    if (!(await isPinned(draft, file))) throw new Error(`its ${file.name} is not the file that this release expects`);
-    await fs.promises.rename(draft, target);
+    await replaceFile(target, async (temporary) => {
+      await fs.promises.writeFile(temporary, counted(), { mode: FILE_MODE });
+      if (!(await isPinned(temporary, file)))
+        throw new Error(`its ${file.name} is not the file that this release expects`);
+    });
   } finally {
     response.destroy();
-    await fs.promises.rm(draft, { force: true });
   }
 }
 
@@ -80,11 +77,4 @@ async function isPinned(path: string, { bytes, sha256 }: PinnedFile): Promise<bo
   const hash = createHash('sha256');
   for await (const piece of fs.createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(piece as Buffer);
   return hash.digest('hex') === sha256;
-}
-
-function removeAbandoned(folder: string): void {
-  for (const draft of listDir(folder).flatMap((name) => (name.endsWith(DRAFT) ? join(folder, name) : []))) {
-    const written = fs.statSync(draft, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - written > ABANDONED_MS) fs.rmSync(draft, { force: true });
-  }
 }

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { Pacer, Turns } from '../base/pace';
 import { FILE_MODE, safeName, unlessMissing, writeAtomic } from '../state/files';
+import { replaceFile } from '../state/replace-file';
 import { Vectors, type Slot, type Vector } from './vectors';
 
 const HEADER = /^vectors 1 (\S+)\n/;
@@ -92,9 +92,7 @@ export class VectorStore {
     await this.takeInNewLines();
     const kept = [...this.slots.values()].reduce((count, texts) => count + texts.size, 0);
     if (this.read.lines - kept <= Math.max(TOLERATED_WASTE, kept / 4)) return;
-    const draft = `${this.file}.${randomUUID()}.tmp`;
-    await fs.promises.writeFile(draft, this.content(), { mode: FILE_MODE });
-    await fs.promises.rename(draft, this.file);
+    await replaceFile(this.file, (temporary) => fs.promises.writeFile(temporary, this.content(), { mode: FILE_MODE }));
   }
 
   private async readOn(): Promise<void> {

@@ -1,8 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
-import path from 'node:path';
 import { Pacer } from '../base/pace';
 import { FILE_MODE } from './files';
+import { replaceFile } from './replace-file';
 
 /**
  * A file that is too large to handle at once is a row of sections. Each has a head: a checksum, then the lengths of its
@@ -18,34 +18,27 @@ export interface Section<Json> {
 const CHECKSUM = 20;
 const HEAD = CHECKSUM + 8;
 const HASHED_AT_ONCE = 1 << 20;
-/** A draft that nobody has written to for this long was left by a process that died. */
-const ABANDONED_MS = 60_000;
 
 /** Readers find the old file or the new one. It is not flushed, so after a power cut it may be damaged. */
-export async function writeSections<Json>(file: string, key: string, sections: AsyncIterable<Section<Json>>) {
-  await removeAbandonedDrafts(file);
-  const draft = `${file}.${randomUUID()}.tmp`;
-  const handle = await fs.open(draft, 'wx', FILE_MODE);
-  let checksum: Buffer = Buffer.from(key);
-  const write = async ({ json, bytes }: Section<Json | null>): Promise<void> => {
-    const [text, head] = [Buffer.from(JSON.stringify(json)), Buffer.alloc(HEAD)];
-    head.writeUInt32LE(bytes.length, CHECKSUM);
-    head.writeUInt32LE(text.length, CHECKSUM + 4);
-    checksum = await checksumOf([checksum, head.subarray(CHECKSUM), bytes, text]);
-    checksum.copy(head);
-    await handle.writev([head, bytes, text]);
-  };
-  try {
+export function writeSections<Json>(file: string, key: string, sections: AsyncIterable<Section<Json>>): Promise<void> {
+  return replaceFile(file, async (temporary) => {
+    const handle = await fs.open(temporary, 'wx', FILE_MODE);
+    let checksum: Buffer = Buffer.from(key);
+    const write = async ({ json, bytes }: Section<Json | null>): Promise<void> => {
+      const [text, head] = [Buffer.from(JSON.stringify(json)), Buffer.alloc(HEAD)];
+      head.writeUInt32LE(bytes.length, CHECKSUM);
+      head.writeUInt32LE(text.length, CHECKSUM + 4);
+      checksum = await checksumOf([checksum, head.subarray(CHECKSUM), bytes, text]);
+      checksum.copy(head);
+      await handle.writev([head, bytes, text]);
+    };
     try {
       for await (const section of sections) await write(section);
       await write({ json: null, bytes: Buffer.alloc(0) });
     } finally {
       await handle.close();
     }
-    await fs.rename(draft, file);
-  } finally {
-    await fs.rm(draft, { force: true });
-  }
+  });
 }
 
 /** Gives only sections that are as they were written under this key. Throws at any other, or if some are missing. */
@@ -87,13 +80,4 @@ async function checksumOf(parts: Buffer[]): Promise<Buffer> {
     }
   }
   return hash.digest();
-}
-
-async function removeAbandonedDrafts(file: string): Promise<void> {
-  const folder = path.dirname(file);
-  for (const name of await fs.readdir(folder)) {
-    const draft = path.join(folder, name);
-    const stats = name.startsWith(`${path.basename(file)}.`) && (await fs.stat(draft).catch(() => undefined));
-    if (stats && Date.now() - stats.mtimeMs > ABANDONED_MS) await fs.rm(draft, { force: true });
-  }
 }

@@ -36,7 +36,10 @@ test('processes that share the file learn of each other’s vectors, also after 
   expect(holds(other, '299.md', 'pond')).toBe(true);
 
   await other.keepPaths(['1.md']);
+  fs.writeFileSync(`${file}.killed.tmp`, 'half');
+  fs.utimesSync(`${file}.killed.tmp`, 1000, 1000);
   await other.compact();
+  expect(fs.readdirSync(path.dirname(file))).toEqual(['vectors.txt']);
   expect(fs.readFileSync(file, 'utf8').match(/.+/g)).toHaveLength(2);
   other.add('New.md', 'mill', vectorOf('mill'));
   await one.takeInNewLines();
