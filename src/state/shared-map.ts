@@ -4,10 +4,12 @@ import path from 'node:path';
 import type * as z from 'zod';
 import { Pacer, Turns } from '../base/pace';
 import { briefly } from '../base/retry';
-import { ensureDir, FILE_MODE, unlessMissing, writeAtomic } from './files';
+import { ensureDir, FILE_MODE, unlessMissing } from './files';
+import { replaceFile } from './replace-file';
 
 /** The file is written anew once it holds this many lines more than one and a half for each key. */
 const SPARE_LINES = 1000;
+const LINES_AT_ONCE = 256;
 const HEAD_BYTES = 14;
 const LINE_FEED = 10;
 
@@ -98,7 +100,7 @@ export class SharedMap<Value> {
     try {
       // The first line feed ends a line that a killed process left unfinished.
       this.append(`\n${await this.linesOf(keys)}`, keys.length);
-      if (this.read.lines > this.items.size * 1.5 + SPARE_LINES) await this.compact();
+      if (this.read.lines > this.items.size * 1.5 + SPARE_LINES) await this.compact().catch(() => undefined);
       return true;
     } catch {
       for (const key of keys) this.unsaved.add(key);
@@ -172,16 +174,32 @@ export class SharedMap<Value> {
     }
   }
 
+  /** Gives way to another process that writes meanwhile. Nothing is lost if it fails, and a later save tries again. */
   private async compact(): Promise<void> {
+    if (this.isBehind()) return;
     const keys = this.entries().map(([key]) => key);
     // The first line is no item. It tells this file from the one that it replaces.
-    const text = `${randomUUID()}\n${await this.linesOf(keys)}`;
-    if (this.isBehind()) return;
-    writeAtomic(this.file, text);
-    this.head = text.slice(0, HEAD_BYTES);
-    for (const [key, { value }] of this.items) if (value === undefined) this.items.delete(key);
-    const size = Buffer.byteLength(text);
-    this.read = { identity: identityOf(fs.statSync(this.file)), size, offset: size, lines: keys.length };
+    const first = `${randomUUID()}\n`;
+    let written: fs.Stats | undefined;
+    await replaceFile(this.file, async (temporary) => {
+      const handle = await fs.promises.open(temporary, 'wx', FILE_MODE);
+      try {
+        await handle.appendFile(first);
+        for (let at = 0; at < keys.length; at += LINES_AT_ONCE)
+          await handle.appendFile(await this.linesOf(keys.slice(at, at + LINES_AT_ONCE)));
+        await handle.datasync();
+      } finally {
+        await handle.close();
+      }
+      written = fs.statSync(temporary);
+      if (this.isBehind()) throw new Error('Another process has written to the file.');
+    });
+    this.head = first.slice(0, HEAD_BYTES);
+    // A key that was deleted just now may be in the new file, so its deletion is still to be written.
+    for (const [key, { value }] of this.items)
+      if (value === undefined && !this.unsaved.has(key)) this.items.delete(key);
+    const size = written?.size ?? 0;
+    this.read = { identity: identityOf(written), size, offset: size, lines: keys.length };
   }
 }
 

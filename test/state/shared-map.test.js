@@ -45,3 +45,34 @@ test('the file stays small, and a line that its rewriting dropped is written aga
   await busy.load();
   expect(contents(busy)).toEqual({ count: 2499, late: 1 });
 });
+
+/** Has `map` rewrite its file, and runs `meanwhile` when the new file is full but not yet in place. */
+async function rewrite(map, meanwhile) {
+  const { open } = fs.promises;
+  jest.spyOn(fs.promises, 'open').mockImplementationOnce(async (...args) => {
+    const handle = await open(...args);
+    return Object.assign(handle, { datasync: meanwhile });
+  });
+  for (let count = 0; fs.promises.open.mock.calls.length === 0; count++) {
+    map.set('count', count);
+    expect(await map.save()).toBe(true);
+  }
+  jest.restoreAllMocks();
+}
+
+test.each([
+  ['a key that is deleted', ({ map }) => map.set('a', undefined), undefined],
+  ['a line that another process adds', ({ other }) => (other.set('a', 2), other.save()), 2],
+  ['what is stored, if the disk fills', () => Promise.reject(new Error('ENOSPC')), 1],
+])('a rewriting of the file keeps %s meanwhile', async (_name, meanwhile, stored) => {
+  const file = path.join(tempFolder(), 'map.jsonl');
+  const [map, other, later] = [open(file), open(file), open(file)];
+  map.set('a', 1);
+  await map.save();
+  await other.load();
+  await rewrite(map, () => meanwhile({ map, other }));
+  await map.save();
+  await later.load();
+  expect(later.get('a')).toBe(stored);
+  expect(fs.readdirSync(path.dirname(file))).toEqual(['map.jsonl']);
+});
