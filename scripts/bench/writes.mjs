@@ -127,7 +127,7 @@ export async function writes(bench) {
     ['write, times three pings plus the flushes', atMost(1), (d) => all[d].write.p50 / budget(all[d])],
     ['Found by the very next search', YES, (d) => all[d].found],
     ['Move, times reading and rewriting', below(3), (d) => all[d].move / all[d].plain],
-    ['Move, times reading, rewriting and flushing', below(3), (d) => all[d].move / all[d].flushed],
+    ['Move, times reading, rewriting and flushing', atMost(2), (d) => all[d].move / all[d].flushed],
     ['Longest stall in a move, ms', atMost(50), (d) => all[d].stall],
   ]);
 }

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { close } from './system';
 
-const OPEN_AT_ONCE = 64;
+/** One batch is gathered while another is flushed, so twice as many files may be open. */
+const BATCH = 32;
 
 export const flushDescriptor = promisify((fd: number, done: fs.NoParamCallback) => fs.fdatasync(fd, done));
 const fsync = promisify((fd: number, done: fs.NoParamCallback) => fs.fsync(fd, done));
@@ -24,6 +25,7 @@ export async function flushFolder(folder: string): Promise<void> {
 export class Flusher {
   private readonly descriptors: number[] = [];
   private readonly folders = new Set<string>();
+  private underWay: Promise<PromiseSettledResult<void>[]> = Promise.resolve([]);
 
   /** Closes `fd` once it is flushed; the caller must not. */
   file(fd: number): void {
@@ -35,15 +37,21 @@ export class Flusher {
   }
 
   get full(): boolean {
-    return this.descriptors.length + this.folders.size >= OPEN_AT_ONCE;
+    return this.descriptors.length + this.folders.size >= BATCH;
   }
 
-  async flush(): Promise<void> {
+  /** Begins to flush what is gathered, and waits only for the batch before. So the disk works while the caller writes. */
+  async flushAhead(): Promise<void> {
+    const earlier = this.underWay;
     const files = this.descriptors.splice(0).map((fd) => flushDescriptor(fd).finally(() => close(fd)));
     const folders = [...this.folders].map(flushFolder);
     this.folders.clear();
-    for (const result of await Promise.allSettled([...files, ...folders])) {
-      if (result.status === 'rejected') throw result.reason;
-    }
+    this.underWay = Promise.allSettled([...files, ...folders]);
+    for (const result of await earlier) if (result.status === 'rejected') throw result.reason;
+  }
+
+  /** Leaves nothing open or under way, even when it throws. */
+  flush(): Promise<void> {
+    return this.flushAhead().finally(() => this.flushAhead());
   }
 }

@@ -43,11 +43,12 @@ export class Writer {
    */
   overwrite(path: string, before: Buffer, after: Buffer): void {
     const appends = isAppend(before, after);
+    const located = this.locate(path);
     // A descriptor that appends cannot write elsewhere, so a change that does both needs two.
-    const appender = after.length > before.length && !appends ? this.open(path, O_RDWR | O_APPEND).fd : undefined;
+    const appender = after.length > before.length && !appends ? this.open(located, O_RDWR | O_APPEND).fd : undefined;
     try {
       const flags = appends ? O_RDWR | O_APPEND : O_RDWR;
-      const { fd, size } = this.open(path, flags, before, (added) => canKeep(added, before, after));
+      const { fd, size } = this.open(located, flags, before, (added) => canKeep(added, before, after));
       this.flusher.file(fd);
       this.written.push(path);
       const rewrite = { fd, size, before, after, confirm: this.confirm };
@@ -126,13 +127,13 @@ export class Writer {
     return this.flusher.full;
   }
 
-  async flush(): Promise<void> {
-    try {
-      if (this.written.length > 0) await this.app?.written(this.written);
-    } finally {
-      this.written.length = 0;
-      await this.flusher.flush();
-    }
+  /** Makes room for more writes. Only `flush` tells that they are all durable. */
+  flushAhead(): Promise<void> {
+    return this.tellApp().finally(() => this.flusher.flushAhead());
+  }
+
+  flush(): Promise<void> {
+    return this.tellApp().finally(() => this.flusher.flush());
   }
 
   /** Removes those of `folders` that are empty, innermost first. */
@@ -148,21 +149,31 @@ export class Writer {
     }
   }
 
+  private async tellApp(): Promise<void> {
+    const paths = this.written.splice(0);
+    if (paths.length > 0) await this.app?.written(paths);
+  }
+
   private rename(from: string, to: string): void {
     this.confirm();
     fs.renameSync(from, to);
   }
 
+  private locate(path: string): Located {
+    const located = this.disk.locateExactly(path);
+    if (!located) throw new RetryCall();
+    return located;
+  }
+
   /** The file must hold `expected`, and after it nothing but what `accepts` allows. */
   private open(
-    path: string,
+    located: Located,
     flags: number,
     expected?: Buffer,
     accepts = (added: Buffer): boolean => added.length === 0,
   ): Checked & { fd: number } {
-    const located = this.disk.locateExactly(path);
-    const opened = located && this.disk.open(located, flags);
-    if (!located || typeof opened !== 'object') throw new RetryCall();
+    const opened = this.disk.open(located, flags);
+    if (typeof opened === 'string') throw new RetryCall();
     const { fd, stats } = opened;
     const size = Number(stats.size);
     const holds = (start: Buffer): boolean => {
@@ -179,7 +190,7 @@ export class Writer {
   }
 
   private check(path: string, expected?: Buffer): Checked {
-    const opened = this.open(path, O_RDONLY, expected);
+    const opened = this.open(this.locate(path), O_RDONLY, expected);
     close(opened.fd);
     return opened;
   }

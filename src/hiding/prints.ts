@@ -69,7 +69,7 @@ export class Prints {
 
   /** A note that waits for its turn cannot wait once the index is about to forget its text. */
   rescue(entry: Entry | undefined): void {
-    if (entry && this.later.has(entry.path) && isWholeText(entry))
+    if (entry && this.later.has(entry.path) && !this.taken.has(entry) && isWholeText(entry))
       this.taken.set(entry, fingerprintOf(entry.text, entry.size));
   }
 

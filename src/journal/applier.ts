@@ -182,7 +182,7 @@ export class Applier {
   }
 
   private async pace(pacer: Pacer): Promise<void> {
-    if (this.writer.full) await this.writer.flush();
+    if (this.writer.full) await this.writer.flushAhead();
     if (pacer.due()) await pacer.pause();
   }
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { Disk } from '../../src/disk/disk';
 import { Siblings } from '../../src/disk/siblings';
 import { Writer } from '../../src/disk/writer';
@@ -54,7 +55,26 @@ test('a writer asks for a flush before many files are open', async () => {
   let made = 0;
   while (!writer.full && made < 200) writer.create(`${made++}.md`, bytes(''), {});
   await writer.flush();
-  expect([made, writer.full]).toEqual([63, false]);
+  expect([made, writer.full]).toEqual([31, false]);
+});
+
+test('writing goes on while a batch is flushed, and the last flush waits for every batch', async () => {
+  const { writer } = writerOf({ 'a.md': 'a', 'b.md': 'b' });
+  const flushes = [];
+  jest.spyOn(fs, 'fdatasync').mockImplementation((_fd, done) => flushes.push(done));
+  const closed = jest.spyOn(fs, 'closeSync');
+  writer.overwrite('a.md', bytes('a'), bytes('A'));
+  await writer.flushAhead();
+  writer.overwrite('b.md', bytes('b'), bytes('B'));
+  let outcome;
+  const flushed = writer.flush().catch((error) => (outcome = error.message));
+  await setImmediate();
+  flushes[0](new Error('EIO'));
+  await setImmediate();
+  expect(outcome).toBeUndefined();
+  flushes[1](null);
+  await flushed;
+  expect([outcome, closed.mock.calls.length]).toEqual(['EIO', 2]);
 });
 
 test('what is not as expected is left alone', async () => {
