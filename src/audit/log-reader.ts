@@ -1,6 +1,7 @@
 import fs from 'node:fs';
-import { systemCode } from '../base/errors';
 import { Pacer, Turns } from '../base/pace';
+import { close, readStretch } from '../disk/system';
+import { unlessMissing } from '../state/files';
 import { type AuditEntry, parseLine } from './entry';
 import { NEWLINE, segmentFile, segmentNumbers } from './segments';
 
@@ -43,16 +44,12 @@ export class LogReader {
 
 /** Empty when the file was pruned meanwhile. */
 async function readRange(file: string, start: number, end: number): Promise<Buffer> {
-  let handle: fs.promises.FileHandle | undefined;
+  const fd = unlessMissing(() => fs.openSync(file, 'r'));
+  if (fd === undefined) return Buffer.alloc(0);
   try {
-    handle = await fs.promises.open(file);
-    const { buffer, bytesRead } = await handle.read(Buffer.alloc(end - start), 0, end - start, start);
-    return buffer.subarray(0, bytesRead);
-  } catch (error) {
-    if (systemCode(error) === 'ENOENT') return Buffer.alloc(0);
-    throw error;
+    return await readStretch(fd, end - start, start);
   } finally {
-    await handle?.close();
+    close(fd);
   }
 }
 

@@ -3,6 +3,8 @@ import { promisify } from 'node:util';
 import { systemCode } from '../base/errors';
 
 const MISSING = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL'];
+/** Up to this length, reading or writing on the main thread is quicker than a trip through the thread pool. */
+export const QUICK_BYTES = 1 << 20;
 
 /** Undefined when nothing is at the path. Any other error is thrown: a file that cannot be looked at is not absent. */
 export function unlessAbsent<T>(look: () => T): T | undefined {
@@ -68,6 +70,11 @@ export async function readBytesInBackground(fd: number, size: number, position =
     got = await read(fd, bytes.subarray(filled), position + filled);
   }
   return bytes.subarray(0, filled);
+}
+
+/** Reads a short stretch at once, and a long one off the main thread. */
+export async function readStretch(fd: number, size: number, position: number): Promise<Buffer> {
+  return size <= QUICK_BYTES ? readBytes(fd, size, position) : readBytesInBackground(fd, size, position);
 }
 
 /** With no `position`, writes where the descriptor stands, which is the end for one opened with O_APPEND. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { GateError } from '../base/errors';
 import { flushDescriptor } from '../disk/flush';
-import { close, readBytes, readBytesInBackground, writeBytes, writeBytesInBackground } from '../disk/system';
+import { close, QUICK_BYTES, readBytes, readStretch, writeBytes, writeBytesInBackground } from '../disk/system';
 import { FILE_MODE } from '../state/files';
 import {
   decodeDescription,
@@ -13,8 +13,8 @@ import {
   type Header,
 } from './record';
 
-/** Larger records are read and written off the main thread. */
-const QUICK_BYTES = 1 << 20;
+/** The header and description of most records come in one read of this length. */
+const START_BYTES = 1024;
 
 /** A record is no longer as it was when its file was read. The journal reads its files again. */
 export class RecordChanged extends GateError {
@@ -68,15 +68,17 @@ export class Segment {
   }
 
   description<About>(offset: number): Description<About> {
-    const header = this.header(offset);
-    const bytes = header && readBytes(this.fd, Math.min(header.descriptionBytes, this.size()), offset + HEADER_BYTES);
-    const description = bytes && decodeDescription<About>(header, bytes);
+    const start = readBytes(this.fd, START_BYTES, offset);
+    const header = decodeHeader(start);
+    const end = HEADER_BYTES + (header?.descriptionBytes ?? 0);
+    const bytes = end <= start.length ? start : readBytes(this.fd, Math.min(end, this.size()), offset);
+    const description = header && decodeDescription<About>(header, bytes.subarray(HEADER_BYTES, end));
     if (description) return description;
     throw new RecordChanged();
   }
 
-  async read(offset: number, length: number): Promise<Buffer> {
-    return length <= QUICK_BYTES ? readBytes(this.fd, length, offset) : readBytesInBackground(this.fd, length, offset);
+  read(offset: number, length: number): Promise<Buffer> {
+    return readStretch(this.fd, length, offset);
   }
 
   /** Puts a record at `end`, durably. `end` moves past it only when its change is done. */
