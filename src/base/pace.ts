@@ -38,6 +38,27 @@ export function runAtOnce<Result>(steps: Steps<Result>): Result {
   }
 }
 
+/** For a long list of items that each take next to no time. */
+const ITEMS_BETWEEN_PAUSES = 256;
+
+export function* mapInSteps<Item, Result>(
+  items: readonly Item[],
+  map: (item: Item, at: number) => Result,
+): Steps<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) if (results.push(map(item, results.length)) % ITEMS_BETWEEN_PAUSES === 0) yield;
+  return results;
+}
+
+export function* findInSteps<Item>(items: readonly Item[], test: (item: Item) => boolean): Steps<Item | undefined> {
+  let seen = 0;
+  for (const item of items) {
+    if (test(item)) return item;
+    if (++seen % ITEMS_BETWEEN_PAUSES === 0) yield;
+  }
+  return undefined;
+}
+
 /** Runs jobs one at a time, in order, so that a paused job finds everything as it left it. */
 export class JobQueue {
   private readonly jobs = new Set<Steps>();

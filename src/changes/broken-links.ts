@@ -1,5 +1,5 @@
-import { sharedEnd, sharedStart } from '../base/bytes';
-import { Pacer } from '../base/pace';
+import { decodeInSteps, sharedEnd, sharedStart } from '../base/bytes';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { parsedFile } from '../index/make-entry';
@@ -19,6 +19,7 @@ export interface BrokenLink {
 const STRUCTURE = /[#^`<[\]]|~~~|%%|\$\$|-->|^[ \t>]*(?:=+|-+)[ \t]*\r?$/m;
 const HEADING_WITH_TAG_OR_LINK = /^#{1,6}[ \t][^\n#[]*[#[].*/gm;
 const TASK_BOXES = /\[.\] /g;
+const LINKS_BETWEEN_CLOCK_READS = 64;
 
 type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
 
@@ -30,13 +31,20 @@ type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
 export async function brokenLinks(transaction: Transaction, keepsLinks = false): Promise<BrokenLink[]> {
   const replaced = replacedBytes(transaction.plan.steps);
   const mayBreak = keepsLinks ? rewritesHeading : mayBreakLinks;
-  // Most edits end here, and so wait for neither the index nor a parse.
-  if (![...replaced].some(([path, bytes]) => mayBreak(bytes, transaction.stage.read(path)?.bytes))) return [];
+  function* mayBreakAny(): Steps<boolean> {
+    for (const [path, bytes] of replaced) {
+      yield;
+      if (yield* mayBreak(bytes, transaction.stage.read(path)?.bytes)) return true;
+    }
+    return false;
+  }
+  // Most edits end here, and so do not wait for the index.
+  if (!(await runPaced(mayBreakAny()))) return [];
   const links = await StagedLinks.of(transaction);
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
   for (const [path, bytes] of replaced) {
-    earlier.set(path, parsedFile(path, bytes, transaction.tables.get(path)));
+    earlier.set(path, await runPaced(parsedFile(path, bytes, transaction.tables.get(path))));
     if (pacer.due()) await pacer.pause();
   }
   // Files that were deleted still resolve here, so that a link that falls to a namesake counts as broken too.
@@ -54,6 +62,7 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
     const written = earlier.get(source.path)?.note.links;
     const isPaired = written?.length === source.note.links.length;
     for (const [at, link] of links.sees(source) ? links.linksOf(source).entries() : []) {
+      if (at % LINKS_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
       const { target, subpath = '' } = (isPaired ? written[at] : undefined) ?? link;
       const isRewritten = target !== link.target || subpath !== link.subpath;
       if (!isRewritten && target !== '' && !keys.has(linkKey(target))) continue;
@@ -65,25 +74,34 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
   return broken.sort((a, b) => comparePaths(a.source, b.source));
 }
 
-function rewritesHeading(before: Buffer, after: Buffer | undefined): boolean {
-  const headings = after && before.toString().match(HEADING_WITH_TAG_OR_LINK);
+function* rewritesHeading(before: Buffer, after: Buffer | undefined): Steps<boolean> {
+  if (!after) return false;
+  const headings = (yield* decodeInSteps(differingLines(before, after)[0])).match(HEADING_WITH_TAG_OR_LINK);
   if (!headings) return false;
-  const kept = new Set(after.toString().match(HEADING_WITH_TAG_OR_LINK));
+  yield;
+  const kept = new Set((yield* decodeInSteps(after)).match(HEADING_WITH_TAG_OR_LINK));
   return headings.some((heading) => !kept.has(heading));
 }
 
-/** False when the lines that differ, and the line on each side of them, hold nothing that a link depends on. */
-function mayBreakLinks(before: Buffer, after: Buffer | undefined): boolean {
+/** False when the lines that differ hold nothing that a link depends on. */
+function* mayBreakLinks(before: Buffer, after: Buffer | undefined): Steps<boolean> {
   if (!after) return true;
+  for (const lines of differingLines(before, after)) {
+    if (STRUCTURE.test((yield* decodeInSteps(lines)).replace(TASK_BOXES, ''))) return true;
+  }
+  return false;
+}
+
+/** Of each version, the lines that differ and the line on each side of them. */
+function differingLines(before: Buffer, after: Buffer): [Buffer, Buffer] {
   const head = sharedStart(before, after);
   const tail = sharedEnd(before, after, head);
-  return [before, after].some((bytes) => {
+  const linesOf = (bytes: Buffer): Buffer => {
     const back = (from: number): number => (from > 0 ? bytes.lastIndexOf('\n', from - 1) : -1);
     const on = (from: number): number => bytes.indexOf('\n', from) + 1 || bytes.length;
-    return STRUCTURE.test(
-      bytes.toString('utf8', back(back(head)) + 1, on(on(bytes.length - tail))).replace(TASK_BOXES, ''),
-    );
-  });
+    return bytes.subarray(back(back(head)) + 1, on(on(bytes.length - tail)));
+  };
+  return [linesOf(before), linesOf(after)];
 }
 
 /** What each file that the steps update or delete held at first, by the path that it has at last. */

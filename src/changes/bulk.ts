@@ -1,10 +1,12 @@
+import { encode } from '../base/bytes';
 import { GateError } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import type { Entry } from '../index/entry';
 import { parsedFile } from '../index/make-entry';
 import type { OpenFile } from '../index/open-file';
 import { hidingTags, tagDenial } from '../policy/rights';
 import type { Settings } from '../policy/schema';
+import { checkContent } from './new-content';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
 
@@ -14,21 +16,23 @@ export interface Rewritten {
   left: { path: string; reason: string }[];
 }
 
-export type Rewrite = (text: string, path: string) => string;
+export type Rewrite = (text: string, path: string) => string | Promise<string>;
+type Update = (file: OpenFile, bytes: Buffer) => Promise<unknown>;
 
 const OWNER_MAY_WRITE = 0o200;
 
 /** Makes one edit in many of the files that the caller sees. A file that cannot take it is left, and named. */
 export class Bulk {
   readonly #transaction: Transaction;
-  readonly #update: (file: OpenFile, text: string) => void;
-  /** The tags that hide notes from any agent. */
-  readonly #hidingTags: string[];
+  readonly #update: Update;
+  readonly #settings: Settings;
+  /** The tags that hide notes from any agent. Few changes ask for them. */
+  #hidingTags?: string[];
 
-  constructor(transaction: Transaction, settings: Settings, update: (file: OpenFile, text: string) => void) {
+  constructor(transaction: Transaction, settings: Settings, update: Update) {
     this.#transaction = transaction;
     this.#update = update;
-    this.#hidingTags = hidingTags(settings);
+    this.#settings = settings;
   }
 
   /** The visible files below a folder, or the one at `path`, as they are after the steps so far. */
@@ -42,22 +46,23 @@ export class Bulk {
     const pacer = new Pacer();
     for (const { path } of files) {
       if (pacer.due()) await pacer.pause();
-      const made = this.#edited(path, edit);
+      const made = await this.#edited(path, edit);
       if (typeof made === 'string') result.left.push({ path, reason: made });
       if (typeof made !== 'object') continue;
-      this.keepHiding(made.file, made.text, { mayHide });
-      this.#update(made.file, made.text);
+      await this.keepHiding(made.file, made.bytes, { mayHide });
+      await this.#update(made.file, made.bytes);
       result.changed.push(path);
     }
     return result;
   }
 
   /** Refuses a text that would hide the note from some agent by a tag, or uncover it. */
-  keepHiding({ path, entry }: OpenFile, text: string, { mayHide = false } = {}): void {
-    if (this.#hidingTags.length === 0) return;
-    const bytes = Buffer.from(text);
-    const edited = parsedFile(path, bytes);
-    for (const tag of this.#hidingTags) {
+  async keepHiding(file: OpenFile, content: string | Buffer, { mayHide = false } = {}): Promise<void> {
+    const tags = (this.#hidingTags ??= hidingTags(this.#settings));
+    if (tags.length === 0) return;
+    const { path, entry } = await file.parsed();
+    const edited = await runPaced(parsedFile(path, typeof content === 'string' ? encode(content) : content));
+    for (const tag of tags) {
       const [before, after] = [entry, edited].map((version) => tagDenial({ hideTags: [tag] }, version));
       if (!before === !after || (after && mayHide)) continue;
       const effect = `${after ? 'hide' : 'uncover'} ${JSON.stringify(path)}`;
@@ -66,20 +71,21 @@ export class Bulk {
     }
   }
 
-  /** The file with its new text; or why it must be left; or undefined when it needs no change. */
-  #edited(path: string, edit: Rewrite): { file: OpenFile; text: string } | string | undefined {
+  /** The file with its new bytes; or why it must be left; or undefined when it needs no change. */
+  async #edited(path: string, edit: Rewrite): Promise<{ file: OpenFile; bytes: Buffer } | string | undefined> {
     const transaction = this.#transaction;
     try {
       const found = transaction.find(path);
       if (!('opened' in found)) return undefined;
       const { opened: file } = found;
-      const before = file.requireText();
-      const text = edit(before, path);
+      const before = await file.readText();
+      const text = await edit(before, path);
       if (text === before) return undefined;
       if (!transaction.may(path, 'write')) return 'You may not change it.';
       if (!(found.file.mode & OWNER_MAY_WRITE)) return 'It is read-only on the disk.';
-      transaction.checkContent({ path, bytes: Buffer.from(text) }, [{ path, bytes: file.bytes }]);
-      return { file, text };
+      const bytes = encode(text);
+      await runPaced(checkContent(transaction, { path, bytes }, [{ path, bytes: file.bytes }]));
+      return { file, bytes };
     } catch (error) {
       if (error instanceof GateError) return error.message;
       throw error;

@@ -1,6 +1,7 @@
 import { LIMITS } from '../base/limits';
+import { runPaced, type Steps } from '../base/pace';
 import { NO_PLAN, type Action, type ChangeRef, type Step } from '../journal/change';
-import { diffOf } from '../journal/diff';
+import { diffInSteps } from '../journal/diff';
 import { lengthOf } from '../journal/record';
 import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
@@ -49,7 +50,7 @@ export class Changes {
     const result = await committer.exclusively(async (): Promise<{ receipt: Receipt } | Asked> => {
       const draft = call.access.ask.length > 0 ? await drafts.current(call.access.agent) : new Draft();
       const staging = this.stage(call, stage, draft);
-      if (dryRun) return { receipt: this.show(call, await staging) };
+      if (dryRun) return { receipt: await this.show(call, await staging) };
       // A repeat may fail on the draft, as its own file is there already.
       await staging.catch(() => undefined);
       const repeated = await asking.repeated(call, draft);
@@ -116,10 +117,18 @@ export class Changes {
     return { transaction, receipt: await stage(edits), templates: edits.templatesUsed };
   }
 
-  private show({ operation, trace }: Call, { transaction: { plan }, receipt, templates }: Ready): Receipt {
+  private async show(
+    { operation, trace }: Call,
+    { transaction: { plan }, receipt, templates }: Ready,
+  ): Promise<Receipt> {
     for (const step of plan.steps) if ('before' in step) trace.seen.add(step.path);
     for (const path of templates) trace.seen.add(path);
-    return { ...receipt, revision: undefined, dry_run: true, diff: diffText(plan.steps, operation.showsSample) };
+    return {
+      ...receipt,
+      revision: undefined,
+      dry_run: true,
+      diff: await runPaced(diffText(plan.steps, operation.showsSample)),
+    };
   }
 
   private async commit(call: Call, { transaction, receipt }: Ready): Promise<Receipt> {
@@ -139,7 +148,7 @@ export class Changes {
 }
 
 /** A unified diff of the steps, under the paths that the caller asked for, cut near the page limit. */
-function diffText(steps: readonly Step[], isSample = false): string {
+function* diffText(steps: readonly Step[], isSample = false): Steps<string> {
   let text = '';
   for (const [at, step] of steps.entries()) {
     if (isSample && text.length > LIMITS.sampleCharacters) return `${text}(and ${steps.length - at} more)`;
@@ -147,7 +156,7 @@ function diffText(steps: readonly Step[], isSample = false): string {
     if (step.kind === 'move') text += `rename from ${path}\nrename to ${step.to}\n`;
     else {
       const [from, to] = [step.kind === 'create' ? '/dev/null' : path, step.kind === 'delete' ? '/dev/null' : path];
-      text += `--- ${from}\n+++ ${to}\n${diffOf(step).diff.replace(/[^\n]$/, '$&\n')}`;
+      text += `--- ${from}\n+++ ${to}\n${(yield* diffInSteps(step)).diff.replace(/[^\n]$/, '$&\n')}`;
     }
     if (text.length > LIMITS.pageCharacters) {
       return `${text.slice(0, LIMITS.pageCharacters).toWellFormed()}\n(cut short; the change has ${steps.length} steps)`;

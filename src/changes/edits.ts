@@ -1,6 +1,6 @@
-import { revisionOf } from '../base/bytes';
+import { decode, encode, revisionOf } from '../base/bytes';
 import { GateError, invalidArgument } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { foldCase, invalidPath, isNote, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
 import type { Found, OpenFile } from '../index/open-file';
 import { requireShapesKept } from '../markdown/drawing';
@@ -11,6 +11,7 @@ import { brokenLinks, type BrokenLink } from './broken-links';
 import { Bulk } from './bulk';
 import { boardSettings, propertyTypes, taskSettings } from './conventions';
 import type { NamedPaths } from './named-paths';
+import { checkContent } from './new-content';
 import { Redirection, type Redirect } from './redirection';
 import { Relinker, type Relinked } from './relinker';
 import { StagedLinks } from './staged-links';
@@ -39,7 +40,7 @@ export class Edits {
     this.#parts = parts;
     this.#links = new Relinker(transaction);
     this.#templates = new Templates(call, transaction, parts);
-    this.bulk = new Bulk(transaction, call.settings, (file, text) => this.update(file, text));
+    this.bulk = new Bulk(transaction, call.settings, (file, bytes) => this.update(file, bytes));
   }
 
   path(raw: string): string {
@@ -139,10 +140,10 @@ export class Edits {
   }
 
   /** Replaces the bytes of a file that `open` just gave, and gives its new revision. */
-  update(file: OpenFile, content: string | Buffer): string {
+  async update(file: OpenFile, content: string | Buffer): Promise<string> {
     const found = this.#lastOpened?.opened === file ? this.#lastOpened : this.#transaction.openFor(file.path, 'write');
     const real = found.file.path;
-    const bytes = this.#checked(real, file.path, content, file.bytes);
+    const bytes = await runPaced(this.#checked(real, file.path, content, file.bytes));
     this.#transaction.stage.update(
       { ...found.file, bytes: file.bytes },
       bytes,
@@ -159,10 +160,10 @@ export class Edits {
     const transaction = this.#transaction;
     const dropped = this.isDropBox(path);
     await transaction.checkNames(path);
-    const after = this.#checked(path, path, content);
+    const after = await runPaced(this.#checked(path, path, content));
     await this.#templates.requireHiddenTags(path, () => content);
     const place = dropped ? transaction.dropPlace(path) : await transaction.vacancy(path);
-    if (!dropped && place.path !== path) this.#checked(place.path, path, after);
+    if (!dropped && place.path !== path) await runPaced(this.#checked(place.path, path, after));
     transaction.stage.create(place, {
       kind: 'create',
       path: place.path,
@@ -268,11 +269,14 @@ export class Edits {
   }
 
   /** The bytes for `real`, once the transaction has passed them. */
-  #checked(real: string, shown: string, content: string | Buffer, before?: Buffer): Buffer {
-    const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-    if (before?.includes('excalidraw-plugin')) requireShapesKept(before.toString(), bytes.toString());
+  *#checked(real: string, shown: string, content: string | Buffer, before?: Buffer): Steps<Buffer> {
+    yield;
+    const bytes = typeof content === 'string' ? encode(content) : content;
+    yield;
+    if (before?.includes('excalidraw-plugin')) requireShapesKept(decode(before), decode(bytes));
     const earlier = [before && { path: real, bytes: before }, ...(this.#templates.used.get(shown) ?? [])];
-    this.#transaction.checkContent(
+    yield* checkContent(
+      this.#transaction,
       { path: real, bytes },
       earlier.filter((version) => version !== undefined),
       shown,

@@ -1,5 +1,6 @@
-import { plainText } from '../base/bytes';
+import { encode, plainTextInSteps } from '../base/bytes';
 import { GateError } from '../base/errors';
+import type { Steps } from '../base/pace';
 import { parsedFile } from '../index/make-entry';
 import { MergeConflict, type Sides } from '../markdown/merge/lines';
 import { mergeFile } from '../markdown/merge/note';
@@ -33,12 +34,19 @@ export class Conflict extends GateError {
  * Makes a change in a file that has changed since, or throws a `Conflict`. The result has sound properties if the file
  * had, and gains or loses one of the `hidingTags` only if the change itself did.
  */
-export function mergeBytes(path: string, shown: string, sides: Sides<Buffer>, hidingTags: readonly string[]): Buffer {
-  const [base, wanted, current] = [sides.base, sides.wanted, sides.current].map(plainText);
+export function* mergeBytes(
+  path: string,
+  shown: string,
+  sides: Sides<Buffer>,
+  hidingTags: readonly string[],
+): Steps<Buffer> {
+  const base = yield* plainTextInSteps(sides.base);
+  const wanted = yield* plainTextInSteps(sides.wanted);
+  const current = yield* plainTextInSteps(sides.current);
   if (base === undefined || wanted === undefined || current === undefined) throw new Conflict(shown);
   let merged: Buffer;
   try {
-    merged = Buffer.from(mergeFile(path, { base, wanted, current }));
+    merged = encode(yield* mergeFile(path, { base, wanted, current }));
   } catch (error) {
     if (!(error instanceof MergeConflict)) throw error;
     const { property } = error;
@@ -47,13 +55,14 @@ export function mergeBytes(path: string, shown: string, sides: Sides<Buffer>, hi
   }
 
   const judged = (bytes: Buffer) => parsedFile(path, bytes);
-  const [now, next] = [judged(sides.current), judged(merged)];
+  const [now, next] = [yield* judged(sides.current), yield* judged(merged)];
   if (next.note.propertiesError !== undefined && now.note.propertiesError === undefined)
     throw new Conflict(shown, undefined, { current, wanted });
   for (const tag of hidingTags) {
     const hides = (version: typeof now): boolean => tagDenial({ hideTags: [tag] }, version) !== undefined;
     if (hides(next) === hides(now)) continue;
-    if (hides(judged(sides.wanted)) === hides(next) && hides(judged(sides.base)) !== hides(next)) continue;
+    if (hides(yield* judged(sides.wanted)) === hides(next) && hides(yield* judged(sides.base)) !== hides(next))
+      continue;
     throw new Conflict(shown, 'has changed since, and a merge would change who may see it', { current, wanted });
   }
   return merged;

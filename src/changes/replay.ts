@@ -1,5 +1,5 @@
 import { plainText } from '../base/bytes';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import type { Found } from '../index/open-file';
 import { wholeVersions } from '../journal/abridge';
@@ -8,6 +8,7 @@ import { pathsOf } from '../journal/steps';
 import { hasSubpath } from './debts';
 import type { Followed } from './follow';
 import { Conflict, mergeBytes } from './merging';
+import { checkContent, parseAhead } from './new-content';
 import { Relinker } from './relinker';
 import { fingerprintOf, type Vacancy } from './stage';
 import { StagedLinks } from './staged-links';
@@ -56,7 +57,8 @@ export async function replay(transaction: Transaction, steps: Followed[], option
     if (step.kind === 'create') await create(transaction, step, options);
     else if (step.kind === 'move') await move(transaction, step, isElsewhere(followed), options);
     else if (step.kind === 'delete') remove(transaction, step);
-    else if (update(transaction, step, followed.recorded.path, options) === 'merged') merged.add(step.path);
+    else if ((await runPaced(update(transaction, step, followed.recorded.path, options))) === 'merged')
+      merged.add(step.path);
     if (pacer.due()) await pacer.pause();
   }
   await dropPaidDebts(transaction, merged);
@@ -70,12 +72,13 @@ async function create(transaction: Transaction, step: StepOf<'create'>, options:
     // Text that was added to a missing note is added to the one that has been made since.
     if (step.start !== undefined) {
       const before = Buffer.from(step.start);
-      return void update(transaction, { ...step, kind: 'update', before }, step.path, options);
+      return void (await runPaced(update(transaction, { ...step, kind: 'update', before }, step.path, options)));
     }
     const [current = '', wanted = ''] = [taken.opened.bytes, step.after].map(plainText);
     throw new Conflict(shown, 'already exists, and would be lost', { current, wanted });
   }
   const place = dropped ? transaction.dropPlace(shown) : await exactVacancy(transaction, step.path, undefined, shown);
+  await runPaced(parseAhead({ path: place.path, bytes: step.after }));
   const asked = place.path === shown ? undefined : shown;
   transaction.stage.create(place, { ...step, path: place.path, asked, start: undefined });
 }
@@ -102,27 +105,28 @@ function remove(transaction: Transaction, step: StepOf<'delete'>): void {
   transaction.stage.remove({ ...file, bytes: step.before }, step.erase);
 }
 
-function update(
+function* update(
   transaction: Transaction,
   step: StepOf<'update'>,
   recordedPath: string,
   { hidingTags }: ReplayOptions,
-): 'exact' | 'merged' {
+): Steps<'exact' | 'merged'> {
   const { path, asked: shown = path } = step;
   const { file, opened } = current(transaction, step);
   const { bytes } = opened;
+  yield;
   const whole = wholeVersions(step, bytes);
   if (!whole) throw new Conflict(shown);
   const sides = { base: whole.before, wanted: whole.after, current: bytes };
-  const after = whole.exact ? whole.after : mergeBytes(path, shown, sides, hidingTags);
+  const after = whole.exact ? whole.after : yield* mergeBytes(path, shown, sides, hidingTags);
   // Text that was harmless where it was recorded may run as code where the note is now.
   if (!whole.exact || path !== recordedPath) {
     const earlier = [
       { path, bytes },
       { path: recordedPath, bytes: whole.after },
     ];
-    transaction.checkContent({ path, bytes: after }, earlier, shown);
-  }
+    yield* checkContent(transaction, { path, bytes: after }, earlier, shown);
+  } else yield* parseAhead({ path, bytes: after });
   transaction.stage.update({ ...file, bytes }, after, step.asked);
   return whole.exact && !step.gaps ? 'exact' : 'merged';
 }

@@ -1,5 +1,6 @@
 import { GateError, notFound } from '../base/errors';
 import type { HostApp } from '../base/host';
+import { runPaced } from '../base/pace';
 import { extensionOf, normalizePath, stemOf } from '../base/paths';
 import type { VaultConfig } from '../disk/config';
 import type { Absent, OpenFile } from '../index/open-file';
@@ -67,10 +68,8 @@ export class Templates {
       else if (!byTemplater && !this.periodic.has(path))
         start.notice = `Name such a note @${periodic?.settings.period}/DATE to start it from the owner's template.`;
       else {
-        start.text = startWith(
-          start.text,
-          this.use(path, file, byTemplater ? undefined : this.variables(path, periodic)),
-        );
+        const own = this.use(path, file, byTemplater ? undefined : this.variables(path, periodic));
+        start.text = await runPaced(startWith(start.text, own));
         start.template = file.path;
       }
     }

@@ -1,5 +1,5 @@
 import { GateError, notFound } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import { parsedFile } from '../index/make-entry';
 import type { Change, ChangeRef, Origin, Step } from '../journal/change';
 import type { Identities } from '../journal/identities';
@@ -189,7 +189,7 @@ async function refuseHiddenVersions({ access, plan }: Transaction, undone: reado
   for (const step of plan.steps) {
     if ((step.kind !== 'create' && step.kind !== 'update') || !paths.has(step.path)) continue;
     const { path, after: bytes } = step;
-    const denial = tagDenial(access, parsedFile(path, bytes));
+    const denial = tagDenial(access, await runPaced(parsedFile(path, bytes)));
     if (denial) throw aclDenied('restore', step.asked ?? path, denial);
     if (pacer.due()) await pacer.pause();
   }

@@ -1,14 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { plainText, revisionOf } from '../base/bytes';
+import { plainText, plainTextInSteps, revisionOf } from '../base/bytes';
 import { diskError, GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { runPaced } from '../base/pace';
 import type { Reason } from '../base/reason';
 import { briefly, NotDownloaded } from '../base/retry';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Access } from '../policy/access';
 import { tagDenial, type Judged } from '../policy/rights';
 import type { Entry } from './entry';
-import { makeEntry } from './make-entry';
+import { isLongNote, makeEntry, parseLongNote, recallText } from './make-entry';
 
 const TAGS_UNKNOWN: Reason = { kind: 'tags-unknown' };
 
@@ -24,6 +25,12 @@ export class OpenFile {
 
   get entry(): Entry {
     return (this.made ??= { ...makeEntry(this.file, this.known), path: this.path });
+  }
+
+  /** Parses a long note with pauses, so that `entry` need not parse it in one go. */
+  async parsed(): Promise<this> {
+    if (isLongNote(this.file)) await parseLongNote(this.file, this.known);
+    return this;
   }
 
   get isTooLarge(): boolean {
@@ -42,13 +49,25 @@ export class OpenFile {
 
   /** Undefined when the bytes are not UTF-8 text. */
   get text(): string | undefined {
+    recallText(this.bytes, this.known);
     return plainText(this.bytes);
+  }
+
+  /** `text`, with pauses in a long file. */
+  textPaced(): Promise<string | undefined> {
+    recallText(this.bytes, this.known);
+    return runPaced(plainTextInSteps(this.bytes));
   }
 
   requireRevision(expected: string | undefined): void {
     if (expected === undefined || expected === this.revision) return;
     const message = `${JSON.stringify(this.path)} no longer has that revision. Read it again first.`;
     throw Object.assign(new GateError('conflict', message), { subject: this.path });
+  }
+
+  /** `requireText`, with pauses in a long file. */
+  async readText(): Promise<string> {
+    return (await this.textPaced()) ?? this.requireText();
   }
 
   /** The text of a file that is about to be edited or parsed. */

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { revisionOf, sharedEnd, sharedStart } from '../base/bytes';
+import { isInCharacter, revisionOf, sharedEnd, sharedStart } from '../base/bytes';
 import type { Gap, Step } from './change';
 
 /*
@@ -119,8 +119,7 @@ function breakAfter(bytes: Buffer, at: number): number {
   if (at <= 0 || at >= bytes.length) return Math.max(0, Math.min(at, bytes.length));
   const near = bytes.subarray(at, at + CONTEXT / 2).indexOf(NEWLINE);
   if (near !== -1) return at + near + 1;
-  const isInCharacter = (place: number): boolean => (bytes[place] ?? 0) >> 6 === 2;
-  return [at, at + 1, at + 2].find((place) => !isInCharacter(place)) ?? at + 3;
+  return [at, at + 1, at + 2].find((place) => !isInCharacter(bytes, place)) ?? at + 3;
 }
 
 /** What the two versions have in common, in order. */

@@ -1,5 +1,6 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatchHunk } from 'diff';
-import { NOTHING, plainText } from '../base/bytes';
+import { NOTHING, plainTextInSteps } from '../base/bytes';
+import { runAtOnce, type Steps } from '../base/pace';
 import { linesOf } from '../markdown/merge/hunks';
 import { withBlankGaps } from './abridge';
 import type { FileDiff, Step } from './change';
@@ -23,28 +24,34 @@ function sharedLines(before: string[], after: string[]): [start: number, tail: n
 }
 
 export function diffOf(step: Step): FileDiff {
-  if (step.kind === 'move') return { ...touchOf(step), diff: '' };
-  return { ...touchOf(step), diff: describe(step.kind === 'update' ? withBlankGaps(step) : step) };
+  return runAtOnce(diffInSteps(step));
 }
 
-function describe({ before = NOTHING, after = NOTHING }: Versions): string {
+export function* diffInSteps(step: Step): Steps<FileDiff> {
+  if (step.kind === 'move') return { ...touchOf(step), diff: '' };
+  return { ...touchOf(step), diff: yield* describe(step.kind === 'update' ? withBlankGaps(step) : step) };
+}
+
+function* describe({ before = NOTHING, after = NOTHING }: Versions): Steps<string> {
   const sizes = `${before.length} bytes before, ${after.length} after`;
   if (before.length + after.length > MOST_DIFF_BYTES) return `Too large to show: ${sizes}.`;
-  const [old, fresh] = [before, after].map(plainText);
+  const [old, fresh] = [yield* plainTextInSteps(before), yield* plainTextInSteps(after)];
   if (old === undefined || fresh === undefined) return `Not text: ${sizes}.`;
-  return unified(linesOf(old), linesOf(fresh));
+  return yield* unified(yield* linesOf(old), yield* linesOf(fresh));
 }
 
 /** Hunks that `patch` applies exactly. Only the stretch that differs is compared, with its lines of context. */
-function unified(before: string[], after: string[]): string {
+function* unified(before: string[], after: string[]): Steps<string> {
   const [start, tail] = sharedLines(before, after);
   const [skipped, kept] = [Math.max(0, start - CONTEXT), Math.min(tail, CONTEXT)];
   const [old = [], fresh = []] = [before, after].map((lines) => lines.slice(skipped, lines.length - tail + kept));
   const options = { context: CONTEXT, maxEditLength: mostEdits(old, fresh) };
+  yield;
   const hunks = structuredPatch('', '', old.join(''), fresh.join(''), '', '', options)?.hunks ?? [
     replacement(old, fresh, start - skipped, kept),
   ];
   for (const hunk of hunks) [hunk.oldStart, hunk.newStart] = [hunk.oldStart + skipped, hunk.newStart + skipped];
+  yield;
   const patch = { oldFileName: '', newFileName: '', oldHeader: '', newHeader: '', hunks };
   return hunks.length > 0 ? formatPatch(patch, OMIT_HEADERS) : '';
 }

@@ -1,35 +1,30 @@
 import { LIMITS } from '../base/limits';
 import { extensionOf, foldCase } from '../base/paths';
-import { namedBlocks } from './block-ids';
 import type { Heading, Note } from './note';
 
 const known = new WeakMap<Note, Anchors>();
 
 /** The places in a note that a link can name after its `#`: headings and block ids. */
 export class Anchors {
-  private blockIds?: Map<string, string>;
+  readonly headings: readonly Heading[];
+  /** The block ids as written, by their lower case. */
+  readonly ids: ReadonlyMap<string, string>;
   /** The positions in `headings` of each name. */
   private readonly named = new Map<string, number[]>();
 
-  private constructor(
-    private readonly text: string,
-    readonly headings: readonly Heading[],
-  ) {
+  private constructor({ headings, blockIds = [] }: Note) {
+    this.headings = headings;
+    this.ids = new Map(blockIds.map((id) => [id.toLowerCase(), id]));
     for (const [at, heading] of headings.entries()) {
       const key = headingKey(heading.text);
       if (!this.named.get(key)?.push(at)) this.named.set(key, [at]);
     }
   }
 
-  static of({ text, note }: { text: string; note: Note }): Anchors {
+  static of({ note }: { note: Note }): Anchors {
     let anchors = known.get(note);
-    if (!anchors) known.set(note, (anchors = new Anchors(text, note.headings)));
+    if (!anchors) known.set(note, (anchors = new Anchors(note)));
     return anchors;
-  }
-
-  /** The block ids as written, by their lower case. */
-  get ids(): ReadonlyMap<string, string> {
-    return (this.blockIds ??= new Map(namedBlocks(this.text).map(({ id }) => [id.toLowerCase(), id])));
   }
 
   /** Whether a link with this subpath leads somewhere. Footnotes and a drawing's `^group=…` are taken on trust. */
@@ -57,7 +52,8 @@ export class Anchors {
    * parents as it takes. Undefined when an earlier heading captures every spelling.
    */
   spell(position: number, preferred = ''): string | undefined {
-    const spellings = [preferred];
+    if (this.trail(preferred)?.at(-1) === position) return preferred;
+    const spellings: string[] = [];
     const steps: string[] = [];
     let level = Infinity;
     for (const heading of this.headings.slice(0, position + 1).reverse()) {
@@ -71,7 +67,7 @@ export class Anchors {
 }
 
 /** Whether a link to this file names a heading or block that it lacks. Only a parsed Markdown note can lack one. */
-export function lacksAnchor(file: { path: string; size: number; text: string; note: Note }, subpath?: string): boolean {
+export function lacksAnchor(file: { path: string; size: number; note: Note }, subpath?: string): boolean {
   return (
     !!subpath && extensionOf(file.path) === 'md' && file.size <= LIMITS.noteBytes && !Anchors.of(file).has(subpath)
   );

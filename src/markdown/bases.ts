@@ -1,8 +1,9 @@
 import { isCollection, isPair, isScalar, parseDocument, visit } from 'yaml';
 import { LIMITS } from '../base/limits';
+import type { Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
-import { walkBlocks } from './blocks';
+import { walkBlocksInSteps } from './blocks';
 import { bodyStartOf } from './frontmatter';
 import { lineEnd, nextLineStart, shifted, splice, type Splice } from './lines';
 import type { Note, Span } from './note';
@@ -47,11 +48,11 @@ export function isBaseFence(text: string, start: number): boolean {
 }
 
 /** The changes that rename things in a `.base` file, or in the `base` blocks of a note. Invalid YAML is left alone. */
-export function baseSplices(text: string, isBaseFile: boolean, renames: BaseRenames): Splice[] {
+export function* baseSplices(text: string, isBaseFile: boolean, renames: BaseRenames): Steps<Splice[]> {
   if (isBaseFile) return yamlSplices(text, renames);
   const splices: Splice[] = [];
   if (!/(?:```|~~~)[ \t]*base/i.test(text)) return splices;
-  walkBlocks(text, bodyStartOf(text), ({ type, start, end }) => {
+  yield* walkBlocksInSteps(text, bodyStartOf(text), ({ type, start, end }) => {
     if (type !== 'fence' || !isBaseFence(text, start)) return;
     const first = nextLineStart(text, start);
     // The marks of a surrounding callout become an indent of the same width, so offsets stay as they are.

@@ -1,9 +1,9 @@
-import { type Block, isProse, walkBlocks } from './blocks';
+import type { Steps } from '../base/pace';
+import { isProse, opensItem, walkBlocksInSteps, type Block } from './blocks';
 import { choose, missing, quote } from './choose';
 import { bodyStartOf } from './frontmatter';
 import { lineAt, requireLines, trimmedEnd } from './lines';
 import type { Span } from './note';
-import { opensItem } from './parse';
 
 /** Spans a block's content, without its id. In a list item that is the text after the marker. */
 export interface NamedBlock extends Span {
@@ -12,8 +12,8 @@ export interface NamedBlock extends Span {
   itemStart?: number;
 }
 
-export function findBlock(text: string, id: string, occurrence?: number): Span {
-  const { start, end } = chooseBlock(text, namedBlocks(text), id, occurrence);
+export function* findBlock(text: string, id: string, occurrence?: number): Steps<Span> {
+  const { start, end } = chooseBlock(text, yield* namedBlocks(text), id, occurrence);
   return { start, end };
 }
 
@@ -30,11 +30,11 @@ export function chooseBlock(text: string, blocks: NamedBlock[], id: string, occu
 }
 
 /** An id ends its block, or stands alone after it. One that ends a quote or table names all of it. */
-export function namedBlocks(text: string): NamedBlock[] {
+export function* namedBlocks(text: string): Steps<NamedBlock[]> {
   const found: NamedBlock[] = [];
   let previous: Block | undefined;
   let lastOwner: Block | undefined;
-  walkBlocks(text, bodyStartOf(text), (block) => {
+  yield* walkBlocksInSteps(text, bodyStartOf(text), (block) => {
     const before = previous;
     previous = block;
     const last = found.at(-1);
@@ -42,11 +42,10 @@ export function namedBlocks(text: string): NamedBlock[] {
       last.start = block.start;
       lastOwner = block;
     }
-    const mark = isProse(block) ? idAtEnd(text, block) : undefined;
+    const mark = idOfBlock(text, block);
     if (!mark) return;
     const { id, start } = mark;
     if (start > block.start) {
-      if (block.type === 'row') return;
       const end = contentEnd(text, block.start, start);
       found.push({ id, start: block.start, end, itemStart: opensItem(block) ? block.parent?.start : undefined });
       lastOwner = block;
@@ -59,10 +58,12 @@ export function namedBlocks(text: string): NamedBlock[] {
   return found;
 }
 
-function idAtEnd(text: string, block: Span): { id: string; start: number } | undefined {
+/** The id that ends a block. None counts in code or a table cell. */
+export function idOfBlock(text: string, block: Block): { id: string; start: number } | undefined {
+  if (!isProse(block)) return undefined;
   const part = text.slice(block.start, trimmedEnd(text, block.start, block.end));
   const caret = part.lastIndexOf('^');
-  if (caret < 0) return undefined;
+  if (caret < 0 || (caret > 0 && block.type === 'row')) return undefined;
   const id = part.slice(caret + 1);
   const apart = caret === 0 || /\s/.test(part.charAt(caret - 1)) || part.endsWith(']]', caret);
   return apart && /^[a-z\d-]+$/i.test(id) ? { id, start: block.start + caret } : undefined;

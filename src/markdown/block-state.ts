@@ -44,6 +44,12 @@ export interface Block extends Span {
   token: Token | undefined;
 }
 
+/** Where a walk goes on: after so many lines, and in `list` if its next item comes first. */
+export interface Resumed {
+  line: number;
+  list?: Block;
+}
+
 /**
  * Runs markdown-it's block rules on the text as saved, so that offsets need no mapping, and hands each block to a
  * visitor instead of keeping tokens, so that memory does not grow with the number of blocks.
@@ -67,6 +73,7 @@ export class BlockState extends MarkdownIt.StateBlock {
     parser: Parser,
     private readonly visit: (block: Block) => void,
     private readonly keepContent: boolean,
+    private readonly resumed: Resumed = { line: 0 },
   ) {
     super('', parser, {}, []);
     this.src = text;
@@ -105,6 +112,9 @@ export class BlockState extends MarkdownIt.StateBlock {
     const container = CONTAINERS.get(type);
     if (container) {
       this.container = this.block(container, this.line, container === 'table' ? this.line + 1 : this.line);
+      const { list } = this.resumed;
+      if (list && this.level === 1 && this.line === 0)
+        this.container = Object.assign(list, { end: this.container.end });
       // By now the quote's rule has moved the line's start past its marker.
       if (container === 'quote') this.container.start = this.blockStart;
       this.rowLine = this.line;
@@ -138,7 +148,14 @@ export class BlockState extends MarkdownIt.StateBlock {
 
   private block(type: Block['type'], line: number, lastLine: number): Block {
     const end = this.eMarks[lastLine] ?? 0;
-    return { type, start: this.contentStart(line), end, line, parent: this.container, token: undefined };
+    return {
+      type,
+      start: this.contentStart(line),
+      end,
+      line: this.resumed.line + line,
+      parent: this.container,
+      token: undefined,
+    };
   }
 
   private finish(block: Block): void {

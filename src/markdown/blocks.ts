@@ -1,7 +1,7 @@
 import MarkdownIt, { type StateBlock } from 'markdown-it';
 import { LIMITS } from '../base/limits';
 import type { Steps } from '../base/pace';
-import { type Block, BlockState } from './block-state';
+import { type Block, BlockState, type Resumed } from './block-state';
 
 export type { Block };
 
@@ -9,6 +9,9 @@ export type { Block };
 const LAZY_LINES = 10_000;
 
 export const WINDOW = 32_768;
+const BLOCKS_BETWEEN_PAUSES = 512;
+/** A line, and below it one that could make it the head of a table. */
+const TABLE_HEAD = /[^\n]*\n[ \t]*(?!-[ \t])[-:|][-:| \t]+(?![^\r\n])/y;
 const FOOTNOTE = /\[\^[^\]\s]{1,200}\]:/y;
 
 export const parser = new MarkdownIt({ html: true, maxNesting: Infinity });
@@ -26,9 +29,9 @@ export function walkBlocks(text: string, from: number, visit: (block: Block) => 
 }
 
 /**
- * Like `walkBlocks`, but a long text is taken a window at a time, with a pause after each. The library cannot pause, so
- * a window's last block, which may be cut short, is parsed again as the start of the next. A list that spans windows
- * is visited as several lists; a single block that is longer than a window is parsed in one go.
+ * Like `walkBlocks`, with the same blocks in the same order, but a long text is taken a window at a time, with pauses.
+ * The library cannot pause, so a window's last block or list item, which may be cut short, is parsed again as the start
+ * of the next. One that is longer than a window is parsed in one go.
  */
 export function* walkBlocksInSteps(
   text: string,
@@ -37,31 +40,48 @@ export function* walkBlocksInSteps(
   window = WINDOW,
   keepContent = false,
 ): Steps {
-  let [start, line] = [from, 0];
-  const visitShifted = (block: Block): void =>
-    visit({
-      ...block,
-      line: block.line + line,
-      parent: block.parent && { ...block.parent, line: block.parent.line + line },
-    });
-  for (let size = window; start + size < text.length;) {
+  if (from + window >= text.length) return walkBlocks(text, from, visit, keepContent);
+  let resumed: Resumed = { line: 0 };
+  for (let [start, size] = [from, window]; start < text.length;) {
+    yield;
     const blocks: Block[] = [];
     const end = text.indexOf('\n', start + size) + 1 || text.length;
-    const state = new BlockState(text.slice(0, end), start, parser, (block) => blocks.push(block), keepContent);
-    parser.block.tokenize(state, 0, state.lineMax);
-    // Whether a line begins a block can depend on the line after it, or on a mark that closes beyond the window.
-    const settled = Math.min(state.lineMax - 1, state.unclosedLine);
-    const restart = blocks.reduce(
-      (last, block) => (isOutermost(block) && block.line < settled ? Math.max(last, block.line) : last),
-      0,
+    const state = new BlockState(
+      text.slice(0, end),
+      start,
+      parser,
+      (block) => blocks.push(block),
+      keepContent,
+      resumed,
     );
-    for (const block of blocks) if (block.line < restart) visitShifted(block);
-    for (let skipped = 0; skipped < restart; skipped++) start = text.indexOf('\n', start) + 1;
-    line += restart;
-    size = restart > 0 ? window : size * 4;
-    yield;
+    parser.block.tokenize(state, 0, state.lineMax);
+    const next = end < text.length ? lastRestart(text, state, blocks, resumed.line) : { line: Infinity };
+    if (!next) {
+      size *= 4;
+      continue;
+    }
+    for (const [at, block] of blocks.entries()) {
+      if (at % BLOCKS_BETWEEN_PAUSES === 0) yield;
+      if (block.line < next.line && block !== next.list) visit(block);
+    }
+    for (let { line } = resumed; line < next.line && start < end; line++) start = text.indexOf('\n', start) + 1 || end;
+    [resumed, size] = [next, window];
   }
-  walkBlocks(text, start, line === 0 ? visit : visitShifted, keepContent);
+}
+
+/** The last place in a window, past its first line, at which a walk can go on as if it had never stopped. */
+function lastRestart(text: string, state: BlockState, blocks: Block[], firstLine: number): Resumed | undefined {
+  // Whether a line begins a block can depend on the line after it, or on a mark that closes beyond the window.
+  const settled = firstLine + Math.min(state.lineMax - 1, state.unclosedLine);
+  let last: Resumed | undefined;
+  for (const block of blocks) {
+    const { line, parent, start } = block;
+    if (!isOutermost(block) || line >= settled || line <= (last?.line ?? firstLine)) continue;
+    TABLE_HEAD.lastIndex = start;
+    if (!parent || parent.line === line) last = { line };
+    else if (!TABLE_HEAD.test(text)) last = { line, list: parent };
+  }
+  return last;
 }
 
 function isOutermost({ type, parent }: Block): boolean {
@@ -75,6 +95,11 @@ export function isContainer({ type }: Block): boolean {
 /** Whether links and tags count in the block's text. */
 export function isProse({ type }: Block): boolean {
   return type === 'paragraph' || type === 'heading' || type === 'row' || type === 'comment' || type === 'math';
+}
+
+/** Whether the block is the text right after a list marker. */
+export function opensItem({ parent, line }: Block): boolean {
+  return parent?.type === 'item' && parent.line === line;
 }
 
 /** Notes where a block begins. Past the nesting limit a line is a paragraph, so that its links and tags still count. */

@@ -1,3 +1,4 @@
+import type { Steps } from '../base/pace';
 import { parser } from './blocks';
 import { findFrontmatter, readProperties } from './frontmatter';
 import { lineEnd, lineStart } from './lines';
@@ -7,10 +8,16 @@ import { codeBlocks } from './sections';
  * Finds the pieces of a text, given with LF line breaks, that a plugin might run. Renderers disagree on where code
  * starts and ends, so each finder takes the earliest start and the latest end.
  */
-export type Finder = (text: string) => string[];
+export type Finder = QuickFinder | ((text: string) => Steps<string[]>);
+type QuickFinder = (text: string) => string[];
+
+export function* findWith(finder: Finder, text: string): Steps<string[]> {
+  const found = finder(text);
+  return Array.isArray(found) ? found : yield* found;
+}
 
 /** From each `open` to the next `close`, or to the end. */
-export function between(open: string, close: string): Finder {
+export function between(open: string, close: string): QuickFinder {
   return (text) => {
     const found: string[] = [];
     for (let start = text.indexOf(open); start >= 0;) {
@@ -24,7 +31,7 @@ export function between(open: string, close: string): Finder {
 }
 
 /** Everything from the first match on, for code whose end cannot be told. */
-export function from(pattern: RegExp): Finder {
+export function from(pattern: RegExp): QuickFinder {
   return (text) => {
     const start = text.search(pattern);
     return start < 0 ? [] : [text.slice(start)];
@@ -38,7 +45,7 @@ export function from(pattern: RegExp): Finder {
  */
 export function fenced(runs: (info: string) => boolean): Finder {
   const opens = (info: string) => runs(parser.utils.unescapeAll(info).trim().toLowerCase());
-  return (text) => {
+  return function* (text) {
     const regions = new Regions(text);
     let line = { start: 0, end: -1 };
     for (const { 0: run, index } of text.matchAll(/`{3,}|~{3,}/g)) {
@@ -56,7 +63,7 @@ export function fenced(runs: (info: string) => boolean): Finder {
     }
     const found = regions.all();
     if (found.length === 0) return found;
-    const live = codeBlocks(text).filter(({ info }) => opens(info));
+    const live = (yield* codeBlocks(text)).filter(({ info }) => opens(info));
     return [...found, ...live.map(({ info, content }) => `${info}\n${content}`)];
   };
 }
@@ -66,7 +73,7 @@ export function prefixed(prefix: string): Finder {
   const literal = parser.utils.escapeRE(prefix);
   const afterRun = new RegExp(`[\\s>]*${literal}`, 'y');
   const inBlock = from(new RegExp(`${literal}(?<=^[\\s>*+\\d.)-]*${literal})`, 'm'));
-  return (text) => {
+  return function* (text) {
     const regions = new Regions(text);
     for (const { 0: run, index } of text.matchAll(/`+/g)) {
       afterRun.lastIndex = index + run.length;
@@ -74,17 +81,19 @@ export function prefixed(prefix: string): Finder {
       if (afterRun.test(text)) regions.open(key, 0, index);
       else regions.close(String(run.length), 0, index + run.length);
     }
+    yield;
     const element = /<code(?!>[^<&\\]*<\/code>)\b/i;
     const plain = (text.match(/<code>[^<&\\]*<\/code>/gi) ?? []).filter((code) => code.includes(prefix));
     const marked = from(element)(text).filter(
       (rest) => parser.utils.unescapeAll(rest).includes(prefix.charAt(0)) || rest.includes('&#'),
     );
+    yield;
     return [...regions.all(), ...inBlock(text), ...plain, ...marked];
   };
 }
 
 /** Each property whose name or texts match. Of properties that cannot be parsed, all, if any of them does. */
-export function inProperties(pattern: RegExp): Finder {
+export function inProperties(pattern: RegExp): QuickFinder {
   return (text) => {
     const frontmatter = findFrontmatter(text);
     if (!frontmatter) return [];

@@ -2,7 +2,7 @@
 import { extensionOf, foldCase, nameOf } from '../base/paths';
 import { parser } from './blocks';
 import { isPlainLanguage } from './code-claims';
-import { between, fenced, type Finder, from, inProperties, prefixed } from './code-finders';
+import { between, fenced, findWith, from, inProperties, prefixed, type Finder } from './code-finders';
 
 /** The plugins whose source was checked, and this one. One that has no rule below runs nothing from the vault. */
 export const CHECKED_PLUGINS: ReadonlySet<string> = new Set(
@@ -36,10 +36,10 @@ export interface PluginFacts {
 }
 
 const language = (...names: string[]) => fenced((info) => names.some((name) => info.startsWith(name.toLowerCase())));
-const only =
-  (finder: Finder, pattern: RegExp): Finder =>
-  (text) =>
-    finder(text).filter((code) => pattern.test(code));
+const only = (finder: Finder, pattern: RegExp): Finder =>
+  function* (text) {
+    return (yield* findWith(finder, text)).filter((code) => pattern.test(code));
+  };
 const everything: Finder = (text) => [text];
 
 /**
@@ -78,11 +78,14 @@ const activeHtml = [between('<script', '</script>'), htmlWith(ACTIVE_HTML)];
 const activeProperties = only(inProperties(/<[a-z]/i), ACTIVE_HTML);
 
 /** Rendering decodes `&lt;` and `\<`, and Templater runs the `<%+` commands that it finds in the rendered text. */
-const templater: Finder = (text) => {
+const templater: Finder = function* (text) {
   const commands = between('<%', '%>');
   const written = commands(text);
   const known = new Set(written);
-  const rendered = parser.utils.unescapeAll(text.replace(/&(#\d+|#x[\da-f]+|lt|gt);?/gi, '&$1;'));
+  const closed = text.replace(/&(#\d+|#x[\da-f]+|lt|gt);?/gi, '&$1;');
+  yield;
+  const rendered = parser.utils.unescapeAll(closed);
+  yield;
   return [...written, ...commands(rendered).filter((code) => !known.has(code) && /^<%[-_]?\s*[*~]?\+/.test(code))];
 };
 

@@ -1,6 +1,8 @@
+import { decodeInSteps } from '../base/bytes';
+import type { Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { claimsOf, type Claims } from './code-claims';
-import { between, decodeEscapes, fenced, type Finder, stringsIn } from './code-finders';
+import { between, decodeEscapes, fenced, findWith, stringsIn, type Finder } from './code-finders';
 import { CHECKED_PLUGINS, type PluginFacts, RULES } from './code-plugins';
 import { findFrontmatter, readProperties } from './frontmatter';
 import { textStart } from './lines';
@@ -24,21 +26,26 @@ export function isExecutableType(path: string): boolean {
 }
 
 /** Gives the pieces of a file that one of these plugins might run. */
-export function codeFinder(plugins: readonly Plugin[]): (path: string, content: string | Buffer) => string[] {
+export function codeFinder(plugins: readonly Plugin[]): (path: string, content: string | Buffer) => Steps<string[]> {
   const known = plugins.flatMap((plugin) => {
     const rule = RULES.get(plugin.id);
     return rule ? { rule, facts: factsOf(plugin.settings()) } : [];
   });
   const unchecked = plugins.filter(({ id }) => !RULES.has(id) && !CHECKED_PLUGINS.has(id));
   const claimed = unchecked.length > 0 ? [claimedBlocks(unchecked)] : [];
-  return (path, content) => {
+  return function* (path, content) {
     const finders = [...new Set(known.flatMap(({ rule, facts }) => rule({ ...facts, path }))), ...claimed];
     if (finders.length === 0) return [];
-    const text = content.toString();
-    return renderedTexts(path, text.slice(textStart(text))).flatMap((part) => {
+    const text = typeof content === 'string' ? content : yield* decodeInSteps(content);
+    const found: string[][] = [];
+    for (const part of renderedTexts(path, text.slice(textStart(text)))) {
       const lines = part.replace(/\r\n?/g, '\n');
-      return finders.flatMap((find) => find(lines));
-    });
+      for (const finder of finders) {
+        yield;
+        found.push(yield* findWith(finder, lines));
+      }
+    }
+    return found.flat();
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Steps } from '../base/pace';
 import { outsideShapes } from './drawing';
 import type { Span } from './note';
 
@@ -5,23 +6,29 @@ const CRLF = /\r\n/g;
 /** Also each run that normalising may change: a letter with its marks or Hangul jamo, or one other character. */
 const CRLF_OR_CLUSTER = /\r\n|[^\r\n]?[\p{M}\u1160-\u11FF]{1,30}|[\u0340-\u{10FFFF}]/gu;
 
-/** Every place where `wanted` occurs, overlaps included. LF matches CRLF and NFC matches NFD, either way round. */
-export function findText(text: string, wanted: string): Span[] {
-  return outsideShapes(text, findAnywhere(text, wanted));
-}
+/** Where a text can be cut, as neither a line break nor normalising reaches across. */
+const SAFE_CUT = /[ -~\u4E00-\u9FFF]|(?<=\n)/g;
+const PIECE = 65_536;
 
-function findAnywhere(text: string, wanted: string): Span[] {
-  const { plain, respellings } = flatten(text);
-  const pattern = flatten(wanted).plain;
-  const startInText = offsetMapper(respellings);
-  const endInText = offsetMapper(respellings);
+/** Every place where `wanted` occurs, overlaps included. LF matches CRLF and NFC matches NFD, either way round. */
+export function* findText(text: string, wanted: string, piece = PIECE): Steps<Span[]> {
+  const pattern = flatten(wanted, 0, []);
+  const endsIn = matcher(pattern);
+  const respellings: Respelling[] = [];
+  const [startInText, endInText] = [offsetMapper(respellings), offsetMapper(respellings)];
   const spans: Span[] = [];
-  for (const at of occurrences(plain, pattern)) {
-    const start = startInText(at);
-    const end = endInText(at + pattern.length);
-    if (start !== undefined && end !== undefined) spans.push({ start, end });
+  for (let [from, flattened] = [0, 0]; from < text.length;) {
+    if (from > 0) yield;
+    SAFE_CUT.lastIndex = from + piece;
+    const to = SAFE_CUT.exec(text)?.index ?? text.length;
+    const plain = flatten(text.slice(from, to), from, respellings);
+    for (const at of endsIn(plain)) {
+      const [start, end] = [startInText(flattened + at - pattern.length), endInText(flattened + at)];
+      if (start !== undefined && end !== undefined) spans.push({ start, end });
+    }
+    [from, flattened] = [to, flattened + plain.length];
   }
-  return spans;
+  return outsideShapes(text, spans);
 }
 
 /** A quick test that is false for most texts in which `findText` would find nothing. */
@@ -36,19 +43,18 @@ interface Respelling extends Span {
   shift: number;
 }
 
-function flatten(text: string): { plain: string; respellings: Respelling[] } {
-  const respellings: Respelling[] = [];
-  let shift = 0;
+/** Flattens a piece that begins at offset `from` of the note, and adds to the `respellings` of the pieces before it. */
+function flatten(text: string, from: number, respellings: Respelling[]): string {
+  let shift = respellings.at(-1)?.shift ?? 0;
   const composed = !/\p{M}{30}/u.test(text) && text.normalize('NFC') === text;
-  const plain = text.replace(composed ? CRLF : CRLF_OR_CLUSTER, (written, at: number) => {
+  return text.replace(composed ? CRLF : CRLF_OR_CLUSTER, (written, at: number) => {
     const flat = written === '\r\n' ? '\n' : written.normalize('NFC');
     if (flat === written) return flat;
-    const start = at - shift;
+    const start = from + at - shift;
     shift += written.length - flat.length;
     respellings.push({ start, end: start + flat.length, shift });
     return flat;
   });
-  return { plain, respellings };
 }
 
 /** Maps rising offsets back to the note. One inside a changed span has no place there. */
@@ -60,18 +66,25 @@ function offsetMapper(respellings: Respelling[]): (offset: number) => number | u
   };
 }
 
-/** Knuth-Morris-Pratt, as `indexOf` takes quadratic time on long, repetitive patterns. */
-function occurrences(text: string, pattern: string): number[] {
+/**
+ * Gives the offsets at which the pattern ends in each further piece of a text. Knuth-Morris-Pratt, as `indexOf` takes
+ * quadratic time on long, repetitive patterns.
+ */
+function matcher(pattern: string): (piece: string) => number[] {
   const borders = new Int32Array(pattern.length);
   const advance = (matched: number, code: number) => {
     while (matched > 0 && pattern.charCodeAt(matched) !== code) matched = borders[matched - 1] ?? 0;
     return pattern.charCodeAt(matched) === code ? matched + 1 : 0;
   };
   for (let i = 1; i < pattern.length; i++) borders[i] = advance(borders[i - 1] ?? 0, pattern.charCodeAt(i));
-  const found: number[] = [];
-  for (let i = 0, matched = 0; i < text.length; i++) {
-    matched = advance(matched, text.charCodeAt(i));
-    if (matched === pattern.length) found.push(i + 1 - matched);
-  }
-  return found;
+  let matched = 0;
+  return (piece) => {
+    const ends: number[] = [];
+    for (let i = 0; i < piece.length; i++) {
+      if (matched === 0 && (i = piece.indexOf(pattern.charAt(0), i)) < 0) break;
+      matched = advance(matched, piece.charCodeAt(i));
+      if (matched === pattern.length) ends.push(i + 1);
+    }
+    return ends;
+  };
 }

@@ -1,4 +1,5 @@
-import { isProse, walkBlocks } from './blocks';
+import type { Steps } from '../base/pace';
+import { isProse, walkBlocksInSteps } from './blocks';
 import { shifted, type Splice } from './lines';
 import { matchEnd, readDefinitionTail, readInlineTail, readWikilink, type WrittenLink } from './link-syntax';
 
@@ -85,14 +86,19 @@ export function scanInline(text: string, visitor: InlineVisitor): void {
 }
 
 /** The changes that `rewrite` makes to each block from offset `from` on that is prose and holds `mark`. */
-export function proseSplices(text: string, from: number, mark: RegExp, rewrite: (part: string) => Splice[]): Splice[] {
-  const splices: Splice[][] = [];
+export function* proseSplices(
+  text: string,
+  from: number,
+  mark: RegExp,
+  rewrite: (part: string) => Splice[],
+): Steps<Splice[]> {
+  const splices: Splice[] = [];
   if (!mark.test(text.slice(from))) return [];
-  walkBlocks(text, from, (block) => {
+  yield* walkBlocksInSteps(text, from, (block) => {
     const part = isProse(block) ? text.slice(block.start, block.end) : '';
-    if (mark.test(part)) splices.push(shifted(rewrite(part), block.start));
+    if (mark.test(part)) for (const change of shifted(rewrite(part), block.start)) splices.push(change);
   });
-  return splices.flat();
+  return splices;
 }
 
 /** The link that is the whole of `text`, as a link in a property must be. */

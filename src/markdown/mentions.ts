@@ -1,4 +1,5 @@
-import { isProse, walkBlocks } from './blocks';
+import type { Steps } from '../base/pace';
+import { isProse, walkBlocksInSteps } from './blocks';
 import { scanInline } from './inline';
 import { splice, type Splice } from './lines';
 import type { Span } from './note';
@@ -9,7 +10,7 @@ const IS_LETTER = new RegExp(`^${LETTER}$`, 'u');
 const URL_TAG_OR_ID = /(?:https?:\/\/|www\.)\S+|(?<!\S)[#^][^\s#]+/g;
 
 /** Finds names as whole words, in any case, in the prose of a note: not in links, code, URLs, tags or properties. */
-export function mentionFinder(names: readonly string[]): (text: string, bodyStart: number) => Span[] {
+export function mentionFinder(names: readonly string[]): (text: string, bodyStart: number) => Steps<Span[]> {
   const spellings = new Set(names.flatMap((name) => [name.normalize('NFC'), name.normalize('NFD')]));
   const source = [...spellings]
     .sort((a, b) => b.length - a.length)
@@ -18,10 +19,10 @@ export function mentionFinder(names: readonly string[]): (text: string, bodyStar
   const [anywhere, each] = [new RegExp(source, 'iu'), new RegExp(source, 'giu')];
   const joins = (text: string, at: number): boolean =>
     IS_LETTER.test(text.charAt(at - 1)) && IS_LETTER.test(text.charAt(at));
-  return (text, bodyStart) => {
+  return function* (text, bodyStart) {
     const found: Span[] = [];
     if (!anywhere.test(text)) return found;
-    walkBlocks(text, bodyStart, (block) => {
+    yield* walkBlocksInSteps(text, bodyStart, (block) => {
       const part = isProse(block) && block.type !== 'math' ? text.slice(block.start, block.end) : '';
       if (!anywhere.test(part)) return;
       for (const { 0: name, index } of plainWords(part).matchAll(each)) {

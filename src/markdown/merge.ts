@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isScalar, visit } from 'yaml';
 import { invalidArgument } from '../base/errors';
+import { mapInSteps, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { namedBlocks } from './block-ids';
 import { appendText } from './edit';
@@ -8,7 +9,7 @@ import { bodyStartOf, findFrontmatter } from './frontmatter';
 import { proseSplices, scanInline } from './inline';
 import { lineBreakAt, lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
 import type { Span } from './note';
-import { parseNote } from './parse';
+import { parseNote, parseNoteInSteps } from './parse';
 import { asList, editProperties } from './properties-edit';
 import { findSection } from './sections';
 import { blocksIn, DEFINITION } from './structure';
@@ -32,19 +33,20 @@ export interface Cut {
 }
 
 /** Takes a section out of a note, heading included. Each part keeps the footnotes and link definitions that it uses. */
-export function cutSection(text: string, name: string, occurrence?: number): Cut {
-  const note = parseNote(text);
-  const section = findSection(text, note, name, occurrence);
+export function* cutSection(text: string, name: string, occurrence?: number): Steps<Cut> {
+  const note = yield* parseNoteInSteps(text);
+  const section = yield* findSection(text, note, name, occurrence);
   const span = { start: lineStart(text, section.heading.start), end: section.end };
   const isInside = ({ start }: Span): boolean => start >= span.start && start < span.end;
   const lineBreak = lineBreakAt(text, span.start);
   const written = ({ start, end }: Span): string => text.slice(start, trimmedEnd(text, start, end)) + lineBreak;
-  const definitions = definitionsOf(text);
+  const definitions = yield* definitionsOf(text);
   const defining = new Set(definitions.map(({ start }) => start));
-  const uses = labelsOf(text).filter(({ start }) => !defining.has(lineStart(text, start)) || text[start - 2] !== '\n');
-  const [usedInside, usedOutside] = [true, false].map(
-    (side) => new Set(uses.filter((use) => isInside(use) === side).map((use) => foldCase(use.text))),
-  ) as [Set<string>, Set<string>];
+  const uses = (yield* labelsOf(text)).filter(
+    ({ start }) => text[start - 2] !== '\n' || !defining.has(lineStart(text, start)),
+  );
+  const [usedInside, usedOutside] = [new Set<string>(), new Set<string>()];
+  yield* mapInSteps(uses, (use) => (isInside(use) ? usedInside : usedOutside).add(foldCase(use.text)));
   const taken = definitions.filter((definition) => !isInside(definition) && usedInside.has(definition.label));
   const left = definitions.filter((definition) => isInside(definition) && usedOutside.has(definition.label));
   const unused = taken.filter(({ label }) => !usedOutside.has(label));
@@ -55,21 +57,21 @@ export function cutSection(text: string, name: string, occurrence?: number): Cut
   const rest = splice(text, [{ ...span, text: gap }, ...unused.map(({ start, end }) => ({ start, end, text: '' }))]);
   const first = note.headings.indexOf(section.heading);
   return {
-    rest: left.length > 0 ? afterBlankLine(rest, left.map(written).join('')) : rest,
+    rest: left.length > 0 ? yield* afterBlankLine(rest, left.map(written).join('')) : rest,
     piece: written(span) + (taken.length > 0 ? lineBreak + taken.map(written).join('') : ''),
     headings: { start: first, end: first + note.headings.filter(isInside).length },
   };
 }
 
 /** Adds text from another note after a blank line. Its footnotes get other labels where theirs are taken. */
-export function addPiece(text: string, piece: string): string {
-  const ids = new Set(namedBlocks(text).map(({ id }) => id.toLowerCase()));
-  const twice = namedBlocks(`\n${piece}`).find(({ id }) => ids.has(id.toLowerCase()));
+export function* addPiece(text: string, piece: string): Steps<string> {
+  const ids = new Set((yield* namedBlocks(text)).map(({ id }) => id.toLowerCase()));
+  const twice = (yield* namedBlocks(`\n${piece}`)).find(({ id }) => ids.has(id.toLowerCase()));
   if (twice) throw invalidArgument(`Both notes have a block ^${twice.id}. Use rename on one of them first.`);
-  const taken = new Map(definitionsOf(text).map((old) => [old.label, text.slice(old.start, old.end).trim()]));
+  const taken = new Map((yield* definitionsOf(text)).map((old) => [old.label, text.slice(old.start, old.end).trim()]));
   // The line break keeps a rule at the top of the piece from passing for properties.
   const padded = `\n${piece}`;
-  const own = definitionsOf(padded);
+  const own = yield* definitionsOf(padded);
   const used = new Set([...taken.keys(), ...own.map(({ label }) => label)]);
   const fresh = new Map<string, string>();
   let number = 1;
@@ -80,17 +82,20 @@ export function addPiece(text: string, piece: string): string {
     } else if (taken.get(label) !== padded.slice(start, end).trim())
       throw invalidArgument(`Both notes define the link [${label}], differently. Change one label first.`);
   }
-  const relabelled = labelsOf(padded).map((use) => ({ ...use, text: fresh.get(foldCase(use.text)) ?? use.text }));
-  return afterBlankLine(text, splice(padded, relabelled).replace(/^(?:[ \t]*\r?\n)+/, ''));
+  const relabelled = yield* mapInSteps(yield* labelsOf(padded), (use) => ({
+    ...use,
+    text: fresh.get(foldCase(use.text)) ?? use.text,
+  }));
+  return yield* afterBlankLine(text, splice(padded, relabelled).replace(/^(?:[ \t]*\r?\n)+/, ''));
 }
 
-function afterBlankLine(text: string, lines: string): string {
-  return lines.trim() === '' ? text : appendText(text, lines, { apart: true });
+function* afterBlankLine(text: string, lines: string): Steps<string> {
+  return lines.trim() === '' ? text : yield* appendText(text, lines, { apart: true });
 }
 
-function definitionsOf(text: string): Definition[] {
-  return blocksIn(text, { start: bodyStartOf(text), end: text.length }).flatMap(({ type, parent, start, end }) => {
-    const found: Definition[] = [];
+function* definitionsOf(text: string): Steps<Definition[]> {
+  const found: Definition[] = [];
+  for (const { type, parent, start, end } of yield* blocksIn(text, { start: bodyStartOf(text), end: text.length })) {
     for (let at = start; type === 'paragraph' && !parent && at < end;) {
       const label = DEFINITION.exec(text.slice(at, end))?.[1];
       if (label === undefined) break;
@@ -98,13 +103,13 @@ function definitionsOf(text: string): Definition[] {
       found.push({ label: foldCase(label), start: lineStart(text, at), end: next });
       at = next;
     }
-    return found;
-  });
+  }
+  return found;
 }
 
 /** All that stands in square brackets outside code, each as a splice that would change nothing. */
-function labelsOf(text: string): Splice[] {
-  return proseSplices(text, bodyStartOf(text), /\[/, (part) => {
+function* labelsOf(text: string): Steps<Splice[]> {
+  return yield* proseSplices(text, bodyStartOf(text), /\[/, (part) => {
     const code: Splice[] = [];
     scanInline(part, { literal: (start, end) => code.push({ start, end, text: ' '.repeat(end - start) }) });
     return Array.from(splice(part, code).matchAll(LABEL), ({ 1: label = '', index }) => ({

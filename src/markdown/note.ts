@@ -44,6 +44,8 @@ export interface Note {
   headings: readonly Heading[];
   links: readonly Link[];
   tasks: readonly Task[];
+  /** As written, without `^`. Absent when there are none. */
+  blockIds?: readonly string[];
   /** In a canvas, the text of each card and label. Each is Markdown of its own, and may have properties. */
   cards?: readonly Span[];
   /** Whether it has a `base` code block. */

@@ -2,7 +2,8 @@ import { runAtOnce, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { isBaseFence } from './bases';
-import { type Block, isProse, walkBlocksInSteps } from './blocks';
+import { idOfBlock } from './block-ids';
+import { isProse, opensItem, walkBlocksInSteps } from './blocks';
 import { findFrontmatter, listedUnder, readProperties } from './frontmatter';
 import { scanInline } from './inline';
 import { BARE_CR, countBreaks, endsLinesInCr, lineAt, lineEnd, textStart, trimmedEnd } from './lines';
@@ -66,6 +67,7 @@ export class NoteBuilder {
   readonly links: Link[] = [];
   private readonly tasks: Task[] = [];
   private readonly tags = new Map<string, string>();
+  private readonly blockIds: string[] = [];
   private holdsBase = false;
 
   addTag(written: string): void {
@@ -91,6 +93,8 @@ export class NoteBuilder {
       const start = block.start + shift;
       if (block.type === 'heading' && !block.parent) this.addHeading(part, start, line);
       if (opensItem(block)) this.addTask(part, start, line);
+      const id = part.includes('^') ? idOfBlock(text, block) : undefined;
+      if (id) this.blockIds.push(id.id);
       this.addInline(part, start, line);
     });
   }
@@ -104,6 +108,7 @@ export class NoteBuilder {
       headings: compact(this.headings),
       links: compact(this.links),
       tasks: compact(this.tasks),
+      ...(this.blockIds.length > 0 && { blockIds: compact(this.blockIds) }),
       ...(this.holdsBase && { holdsBase: true }),
     };
   }
@@ -148,11 +153,6 @@ export class NoteBuilder {
       },
     });
   }
-}
-
-/** Whether the block is the text right after a list marker. */
-export function opensItem({ parent, line }: Block): boolean {
-  return parent?.type === 'item' && parent.line === line;
 }
 
 /** Copies an array to drop its spare capacity, which would stay in memory for as long as the index does. */

@@ -1,4 +1,5 @@
 import { invalidArgument } from '../base/errors';
+import { runAtOnce, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { baseSplices } from './bases';
@@ -18,53 +19,58 @@ export interface Address {
 }
 
 export type LinkStyle = 'wiki' | 'markdown' | 'file-card';
+type Retarget = (link: Address & { style: LinkStyle }) => string | undefined;
 export type Readdress = (link: Address & { style: LinkStyle }) => Address | undefined;
 
 /** Every link holds one of these, so text without them need not be parsed. */
 const LINK_MARK = /\[\[|\][(:]/;
 
 /** Gives links to other files the targets that `retarget` returns. Only the file part of each changes. */
-export function relink(
-  path: string,
-  text: string,
-  retarget: (link: Address & { style: LinkStyle }) => string | undefined,
-): string {
-  return readdress(path, text, (link) => ({ ...link, target: (link.target && retarget(link)) ?? link.target }));
+export function relink(path: string, text: string, retarget: Retarget): string {
+  return runAtOnce(relinkInSteps(path, text, retarget));
+}
+
+export function relinkInSteps(path: string, text: string, retarget: Retarget): Steps<string> {
+  return readdressInSteps(path, text, (link) => ({ ...link, target: (link.target && retarget(link)) ?? link.target }));
 }
 
 /** Gives the links of a note, canvas or base the addresses that `change` returns. Those in bases are asked for last. */
 export function readdress(path: string, text: string, change: Readdress): string {
+  return runAtOnce(readdressInSteps(path, text, change));
+}
+
+export function* readdressInSteps(path: string, text: string, change: Readdress): Steps<string> {
   if (extensionOf(path) === 'canvas') return splice(text, canvasSplices(text, change));
-  if (extensionOf(path) === 'base') return splice(text, baseLinkSplices(text, true, change));
+  if (extensionOf(path) === 'base') return splice(text, yield* baseLinkSplices(text, true, change));
   const frontmatter = findFrontmatter(text);
   const linked = frontmatter && /\[\[|\]\(|\\/.test(text.slice(0, frontmatter.end));
   const inProperties = (linked ? readProperties(text, frontmatter).links : []).flatMap((scalar) => {
     const changes = linkSplices(scalar.value, scalar.link, change);
     return changes.length > 0 ? scalarSplice(text, scalar, splice(scalar.value, changes)) : [];
   });
-  const inBody = bodySplices(text, frontmatter?.bodyStart ?? textStart(text), change);
-  return splice(text, [...inProperties, ...inBody, ...baseLinkSplices(text, false, change)]);
+  const inBody = yield* bodySplices(text, frontmatter?.bodyStart ?? textStart(text), change);
+  return splice(text, [...inProperties, ...inBody, ...(yield* baseLinkSplices(text, false, change))]);
 }
 
 /** What the expressions of a `.base` file, or of a note's `base` blocks, name as links: `link("Books")` and the like. */
 export function baseLinks(path: string, text: string): Address[] {
   const links: Address[] = [];
-  baseLinkSplices(text, extensionOf(path) === 'base', (link) => void links.push(link));
+  runAtOnce(baseLinkSplices(text, extensionOf(path) === 'base', (link) => void links.push(link)));
   return links;
 }
 
-function baseLinkSplices(text: string, isBaseFile: boolean, change: Readdress): Splice[] {
+function* baseLinkSplices(text: string, isBaseFile: boolean, change: Readdress): Steps<Splice[]> {
   const link = (address: string): string | undefined => {
     const written = `[[${address}]]`;
     const parsed = readWikilink(written, 0);
     const changes = parsed?.target ? linkSplices(written, parsed, change) : [];
     return changes.length > 0 ? splice(written, changes).slice(2, -2) : undefined;
   };
-  return baseSplices(text, isBaseFile, { link });
+  return yield* baseSplices(text, isBaseFile, { link });
 }
 
-function bodySplices(text: string, from: number, change: Readdress): Splice[] {
-  return proseSplices(text, from, LINK_MARK, (part) => {
+function* bodySplices(text: string, from: number, change: Readdress): Steps<Splice[]> {
+  return yield* proseSplices(text, from, LINK_MARK, (part) => {
     const links = linksIn(part);
     const changes = links.flatMap((link) => linkSplices(part, link, change));
     // A mark in a new name can pair with a stray one nearby, and turn links into code or maths.
@@ -126,7 +132,7 @@ function canvasSplices(json: string, change: Readdress): Splice[] {
     field?.inJson([{ start: 0, end: field.value.length, text }]) ?? [];
   return canvasFields(json).flatMap((field) => {
     const { list, key, value, siblings } = field;
-    if (isCardText(field)) return field.inJson(bodySplices(value, 0, change));
+    if (isCardText(field)) return field.inJson(runAtOnce(bodySplices(value, 0, change)));
     if (list !== 'nodes' || value === '' || (key !== 'file' && key !== 'background')) return [];
     const old = { target: toNfc(value), subpath: siblings.get('subpath')?.value.replace(/^#/, '') ?? '' };
     const { target, subpath } = change({ ...old, style: 'file-card' }) ?? old;

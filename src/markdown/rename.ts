@@ -1,4 +1,5 @@
 import { invalidArgument } from '../base/errors';
+import type { Steps } from '../base/pace';
 import { extensionOf, foldCase, isWithin } from '../base/paths';
 import { Anchors, headingKey, linkName } from './anchors';
 import { baseSplices, type BaseRenames } from './bases';
@@ -8,7 +9,7 @@ import { quote } from './choose';
 import { bodyStartOf, findFrontmatter, keepingProperties } from './frontmatter';
 import { proseSplices, scanInline } from './inline';
 import { lineStart, shifted, splice, type Splice, trimmedEnd } from './lines';
-import { parseNote } from './parse';
+import { parseNote, parseNoteInSteps } from './parse';
 import { editProperties, readOrRefuse } from './properties-edit';
 import { findSection } from './sections';
 import { isTagWithin, tagReader } from './tags';
@@ -17,7 +18,7 @@ import { scalarSplice } from './yaml-write';
 const UNTIL_MENDED = 'Its properties cannot be changed until they are mended';
 
 /** Renames a tag and those nested in it: in text, the `tags` property, cards and bases. Both names come without `#`. */
-export function renameTag(path: string, text: string, from: string, to: string): string {
+export function* renameTag(path: string, text: string, from: string, to: string): Steps<string> {
   const depth = from.split('/').length;
   const renamed = (tag: string): string | undefined =>
     isTagWithin(tag, from) ? [to, ...tag.split('/').slice(depth)].join('/') : undefined;
@@ -32,7 +33,7 @@ export function renameTag(path: string, text: string, from: string, to: string):
     scanInline(part, { hash });
     return splices;
   };
-  const body = splice(text, markdownSplices(path, text, { tag: renamed }, inProse));
+  const body = splice(text, yield* markdownSplices(path, text, { tag: renamed }, inProse));
   return extensionOf(path) === 'md' ? renameListedTags(body, from, to, renamed) : body;
 }
 
@@ -68,9 +69,9 @@ function renameListedTags(
 }
 
 /** Renames a property in a note and in bases, in whatever case it is written. Only the bytes of its name change. */
-export function renameProperty(path: string, text: string, from: string, to: string): string {
+export function* renameProperty(path: string, text: string, from: string, to: string): Steps<string> {
   const isOld = (name: string): boolean => foldCase(name) === foldCase(from);
-  const splices = markdownSplices(path, text, { property: (name) => (isOld(name) ? to : undefined) });
+  const splices = yield* markdownSplices(path, text, { property: (name) => (isOld(name) ? to : undefined) });
   const span = extensionOf(path) === 'md' ? findFrontmatter(text) : undefined;
   if (!span || !mayMention(text.slice(span.start, span.end), from)) return splice(text, splices);
   const { map, names } = readOrRefuse(text, span, UNTIL_MENDED);
@@ -92,10 +93,10 @@ export function renameProperty(path: string, text: string, from: string, to: str
 }
 
 /** Gives a moved folder its new path where the filters of a base name it, or a folder within it. */
-export function renameFolder(path: string, text: string, from: string, to: string): string {
+export function* renameFolder(path: string, text: string, from: string, to: string): Steps<string> {
   const folder = (named: string): string | undefined =>
     isWithin(named, from) ? to + named.slice(from.length) : undefined;
-  return splice(text, markdownSplices(path, text, { folder }));
+  return splice(text, yield* markdownSplices(path, text, { folder }));
 }
 
 /** False only if the YAML cannot hold the name, even in escapes. */
@@ -104,19 +105,22 @@ function mayMention(yaml: string, name: string): boolean {
 }
 
 /** The changes to all the Markdown and bases in a note, canvas or base. */
-function markdownSplices(
+function* markdownSplices(
   path: string,
   text: string,
   renames: BaseRenames,
   inProse?: (part: string) => Splice[],
-): Splice[] {
-  const inMarkdown = (markdown: string, from: number): Splice[] => [
-    ...(inProse ? proseSplices(markdown, from, /#/, inProse) : []),
-    ...baseSplices(markdown, false, renames),
-  ];
-  if (extensionOf(path) === 'base') return baseSplices(text, true, renames);
-  if (extensionOf(path) === 'md') return inMarkdown(text, bodyStartOf(text));
-  return canvasFields(text).flatMap((field) => (isCardText(field) ? field.inJson(inMarkdown(field.value, 0)) : []));
+): Steps<Splice[]> {
+  function* inMarkdown(markdown: string, from: number): Steps<Splice[]> {
+    const inText = inProse ? yield* proseSplices(markdown, from, /#/, inProse) : [];
+    return inText.concat(yield* baseSplices(markdown, false, renames));
+  }
+  if (extensionOf(path) === 'base') return yield* baseSplices(text, true, renames);
+  if (extensionOf(path) === 'md') return yield* inMarkdown(text, bodyStartOf(text));
+  const splices: Splice[][] = [];
+  for (const field of canvasFields(text).filter(isCardText))
+    splices.push(field.inJson(yield* inMarkdown(field.value, 0)));
+  return splices.flat();
 }
 
 /** A note with a heading or block renamed, and the subpath that each link to the note must have from now on. */
@@ -126,9 +130,9 @@ export interface Renamed {
 }
 
 /** `to` is the new text. It may come with the marks of the level that the heading has. */
-export function renameHeading(text: string, from: string, to: string, occurrence?: number): Renamed {
-  const note = parseNote(text);
-  const { heading } = findSection(text, note, from, occurrence);
+export function* renameHeading(text: string, from: string, to: string, occurrence?: number): Steps<Renamed> {
+  const note = yield* parseNoteInSteps(text);
+  const { heading } = yield* findSection(text, note, from, occurrence);
   const position = note.headings.indexOf(heading);
   const [, marks, name = ''] = /^(?:(#{1,6})[ \t]+)?(.*)$/s.exec(to.trim()) ?? [];
   if (marks && marks.length !== heading.level)
@@ -138,7 +142,8 @@ export function renameHeading(text: string, from: string, to: string, occurrence
   const start = isUnderlined ? heading.start : text.indexOf(heading.text, heading.start + heading.level);
   const end = isUnderlined ? trimmedEnd(text, start, underline) : start + heading.text.length;
   const result = splice(text, [{ start, end, text: heading.text === '' ? ` ${name}` : name }]);
-  const [before, after] = [Anchors.of({ text, note }), Anchors.of({ text: result, note: parseNote(result) })];
+  const before = Anchors.of({ note });
+  const after = Anchors.of({ note: yield* parseNoteInSteps(result) });
   if (
     headingKey(name) === '' ||
     after.headings.length !== note.headings.length ||
@@ -160,8 +165,8 @@ export function renameHeading(text: string, from: string, to: string, occurrence
   return { text: result, subpathFor };
 }
 
-export function renameBlock(text: string, from: string, to: string): Renamed {
-  const blocks = namedBlocks(text);
+export function* renameBlock(text: string, from: string, to: string): Steps<Renamed> {
+  const blocks = yield* namedBlocks(text);
   const block = chooseBlock(text, blocks, from);
   const id = to.trim().replace(/^#?\^/, '');
   if (!/^[a-z\d-]+$/i.test(id)) throw invalidArgument('A block id holds only Latin letters, digits and dashes.');

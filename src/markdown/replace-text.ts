@@ -1,5 +1,6 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { mapInSteps, type Steps } from '../base/pace';
 import { canvasFields, isCardText } from './canvas-edit';
 import { choose, quote, shorten } from './choose';
 import { findText } from './find-text';
@@ -16,12 +17,19 @@ export interface ReplaceOptions {
 }
 
 /** Replaces exact text. It is refused if that would make or undo a heading or block id outside that text. */
-export function replaceText(text: string, oldText: string, newText: string, options: ReplaceOptions = {}): string {
-  const splices = replacements(text, oldText, newText, options);
+export function* replaceText(
+  text: string,
+  oldText: string,
+  newText: string,
+  options: ReplaceOptions = {},
+): Steps<string> {
+  const splices = yield* replacements(text, oldText, newText, options);
+  yield;
   const result = splice(text, splices);
   if (options.isMarkdown === false) return result;
+  yield;
   keepingProperties(text, result);
-  const effect = sideEffect(text, result, splices);
+  const effect = yield* sideEffect(text, result, splices);
   if (effect === undefined) return result;
   throw invalidArgument(
     `This would also ${effect}. Close what new_text opens, add a blank line, or take that line into old_text.`,
@@ -29,17 +37,17 @@ export function replaceText(text: string, oldText: string, newText: string, opti
 }
 
 /** Replaces text in the cards and labels of a canvas, as `read` shows it. Undefined when none of them holds it. */
-export function replaceInCards(
+export function* replaceInCards(
   json: string,
   oldText: string,
   newText: string,
   options: ReplaceOptions,
-): string | undefined {
+): Steps<string | undefined> {
   const fields = canvasFields(json).filter((field) => isCardText(field) || field.key === 'label');
   // The cards are searched as one text, so that occurrences count across them. No match spans the NUL between two.
   const joined = fields.map(({ value }) => value).join('\0');
-  if (oldText === '' || oldText.includes('\0') || findText(joined, oldText).length === 0) return undefined;
-  const splices = replacements(joined, oldText, newText, options);
+  if (oldText === '' || oldText.includes('\0') || (yield* findText(joined, oldText)).length === 0) return undefined;
+  const splices = yield* replacements(joined, oldText, newText, options);
   let [start, next] = [0, 0];
   const changes = fields.flatMap((field) => {
     const first = next;
@@ -51,11 +59,16 @@ export function replaceInCards(
   return splice(json, changes);
 }
 
-function replacements(text: string, oldText: string, newText: string, { all, occurrence }: ReplaceOptions): Splice[] {
+function* replacements(
+  text: string,
+  oldText: string,
+  newText: string,
+  { all, occurrence }: ReplaceOptions,
+): Steps<Splice[]> {
   if (oldText === '') throw invalidArgument('old_text is empty. Give the text to replace, or use append.');
   if (!oldText.isWellFormed()) throw invalidArgument('old_text holds half of a surrogate pair.');
   if (all && occurrence !== undefined) throw invalidArgument('Give all or occurrence, not both.');
-  const found = findText(text, oldText);
+  const found = yield* findText(text, oldText);
   if (found.length === 0) {
     throw invalidArgument(`The text ${quote(oldText)} is not in the file. Read it again and copy old_text exactly.`);
   }
@@ -75,7 +88,7 @@ function replacements(text: string, oldText: string, newText: string, { all, occ
   const [withLf, withCrlf] = [withLineBreaks(newText, '\n'), withLineBreaks(newText, '\r\n')];
   let replacement = withLf;
   let nextLine = 0;
-  return chosen.map(({ start, end }) => {
+  return yield* mapInSteps(chosen, ({ start, end }) => {
     if (start >= nextLine) {
       nextLine = nextLineStart(text, start);
       replacement = lineBreakAt(text, start) === '\n' ? withLf : withCrlf;

@@ -1,6 +1,7 @@
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { toNfc } from '../base/unicode';
-import { type Block, isContainer, walkBlocks } from './blocks';
+import { isContainer, walkBlocksInSteps, WINDOW, type Block } from './blocks';
 import { choose, missing, quote, shorten } from './choose';
 import { bodyStartOf } from './frontmatter';
 import { lineAt, lineStart, nextLineStart, requireLines, trimmedEnd } from './lines';
@@ -36,16 +37,16 @@ const SPELLINGS: Spelling[] = [
  * The heading is named by its text, by `## Text`, or by a path
  * (`A > B`, `A#B`) that may skip levels. An exact spelling wins over one that differs in case or punctuation.
  */
-export function findSection(text: string, note: Note, name: string, occurrence?: number): Section {
+export function* findSection(text: string, note: Note, name: string, occurrence?: number): Steps<Section> {
   requireLines(text);
   const outline = outlineOf(note.headings);
-  const matches = matchHeadings(outline, name.trim());
+  const matches = yield* matchHeadings(outline, name.trim());
   const what = `The heading ${quote(name)}`;
   if (matches.length === 0) throw missingHeading(note, name);
   const { heading } = choose(matches, occurrence, what, ', or a path such as "Parent > Heading"', describe);
   const next = note.headings.find((other) => other.start > heading.start && other.level <= heading.level);
   const start = nextLineStart(text, heading.end);
-  const end = next ? lineStart(text, next.start) : closingStart(text, note.headings.at(-1)?.start ?? start);
+  const end = next ? lineStart(text, next.start) : yield* closingStart(text, note.headings.at(-1)?.start ?? start);
   return {
     heading,
     ...(Object.hasOwn(note.properties, 'kanban-plugin') ? cardsOf(text, { start, end }) : { start, end }),
@@ -53,10 +54,10 @@ export function findSection(text: string, note: Note, name: string, occurrence?:
 }
 
 /** Where the footnotes, link definitions and comments that close a note begin. `from` is the start of any block before. */
-export function closingStart(text: string, from: number): number {
+export function* closingStart(text: string, from: number): Steps<number> {
   if (!/\]:|%%|<!--/.test(text.slice(from))) return text.length;
   let closing = text.length;
-  for (const { type, parent, start, end } of blocksIn(text, { start: from, end: text.length }).reverse()) {
+  for (const { type, parent, start, end } of (yield* blocksIn(text, { start: from, end: text.length })).reverse()) {
     const written = text.slice(start, end);
     if (parent || !(isComment(written) || (type === 'paragraph' && DEFINITION.test(written)))) break;
     closing = lineStart(text, start);
@@ -84,8 +85,8 @@ export function missingHeading(note: Note, name: string, remedy = ''): Error {
 }
 
 /** Whether `findSection` would find any heading of this name. */
-export function hasHeading(note: Note, name: string): boolean {
-  return matchHeadings(outlineOf(note.headings), name.trim()).length > 0;
+export function* hasHeading(note: Note, name: string): Steps<boolean> {
+  return (yield* matchHeadings(outlineOf(note.headings), name.trim())).length > 0;
 }
 
 function outlineOf(headings: readonly Heading[]): Outlined[] {
@@ -97,10 +98,10 @@ function outlineOf(headings: readonly Heading[]): Outlined[] {
   });
 }
 
-function matchHeadings(outline: Outlined[], name: string): Outlined[] {
+function* matchHeadings(outline: Outlined[], name: string): Steps<Outlined[]> {
   const paths = [name.split(/\s>\s/), name.split('>'), name.split('#').filter(Boolean)];
   for (const spell of SPELLINGS) {
-    const spelled = new Map(outline.map(({ heading }) => [heading, spell(heading.text)]));
+    const spelled = new Map(yield* mapInSteps(outline, ({ heading }) => [heading, spell(heading.text)] as const));
     const step = (written: string) => {
       const level = /^#{1,6}(?=\s|$)/.exec(written.trim())?.[0].length ?? 0;
       const wanted = spell(written.trim().slice(level).trim());
@@ -111,12 +112,13 @@ function matchHeadings(outline: Outlined[], name: string): Outlined[] {
     for (const path of [[name], ...paths.filter((path) => path.length > 1 && path.length <= 6)]) {
       const steps = path.map(step);
       for (const maySkip of [false, true]) {
+        yield;
         const matches = outline.filter((entry) => follows(entry, steps, maySkip));
         if (matches.length > 0) return matches;
       }
     }
   }
-  return /^#[^#\s]/.test(name) ? matchHeadings(outline, name.slice(1)) : [];
+  return /^#[^#\s]/.test(name) ? yield* matchHeadings(outline, name.slice(1)) : [];
 }
 
 function follows(entry: Outlined, steps: ((entry: Outlined) => boolean)[], maySkip: boolean): boolean {
@@ -139,9 +141,13 @@ function describe(entry: Outlined): { heading: string; line: number } {
  * one block, and so is a list item without the items under it.
  */
 export function blocksOf(text: string): Span[] {
+  return runAtOnce(blocksOfInSteps(text));
+}
+
+export function* blocksOfInSteps(text: string): Steps<Span[]> {
   const spans: Span[] = [];
   let lastOwner: Block | undefined;
-  walkBlocks(text, bodyStartOf(text), (block) => {
+  yield* walkBlocksInSteps(text, bodyStartOf(text), (block) => {
     if (isContainer(block) && block.type !== 'table') return;
     let owner = block.parent ?? block;
     for (let above = block.parent; above; above = above.parent) if (above.type === 'quote') owner = above;
@@ -155,11 +161,11 @@ export function blocksOf(text: string): Span[] {
 }
 
 /** Fenced blocks at any depth. `line` is that of the opening fence; `content` has LF line breaks. */
-export function codeBlocks(text: string): { info: string; content: string; line: number }[] {
+export function* codeBlocks(text: string): Steps<{ info: string; content: string; line: number }[]> {
   const from = bodyStartOf(text);
   const firstLine = lineAt(text, from);
   const fences: Block[] = [];
-  walkBlocks(text, from, (block) => block.type === 'fence' && fences.push(block), true);
+  yield* walkBlocksInSteps(text, from, (block) => block.type === 'fence' && fences.push(block), WINDOW, true);
   return fences.map(({ token, line }) => ({
     info: token?.info.trim() ?? '',
     content: token?.content ?? '',

@@ -1,4 +1,5 @@
-import { type Block, isProse, walkBlocks } from './blocks';
+import { findInSteps, mapInSteps, type Steps } from '../base/pace';
+import { isProse, walkBlocksInSteps, type Block } from './blocks';
 import { bodyStartOf, findFrontmatter } from './frontmatter';
 import { lineEnd, lineStart, nextLineStart, type Splice } from './lines';
 import type { Span } from './note';
@@ -13,9 +14,9 @@ const TABLE_RULE = /^[ \t|:]*-[-\s|:]*$/m;
 export const DEFINITION = /^\[([^\]\n]{1,200})\]:/;
 
 /** The blocks of a span, each container after what it holds. A footnote spans the indented blocks that continue it. */
-export function blocksIn(text: string, { start, end }: Span): Block[] {
+export function* blocksIn(text: string, { start, end }: Span): Steps<Block[]> {
   const blocks: Block[] = [];
-  walkBlocks(text.slice(0, end), start, (block) => {
+  yield* walkBlocksInSteps(text.slice(0, end), start, (block) => {
     const last = blocks.at(-1);
     if (block.type === 'indented' && last && !last.parent && text.startsWith('[^', last.start)) last.end = block.end;
     else blocks.push(block);
@@ -27,12 +28,13 @@ export function blocksIn(text: string, { start, end }: Span): Block[] {
  * Whether `after`, which is `before` with other text in place of `target`, has every block outside the target as it
  * was. Three things may grow: a plain paragraph by plain lines, a list item by indented ones, and a table by rows.
  */
-export function keepsBlocks(before: string, after: string, target: Span, reach = NEARBY): boolean {
+export function* keepsBlocks(before: string, after: string, target: Span, reach = NEARBY): Steps<boolean> {
   const shift = after.length - before.length;
   const added = after.slice(target.start, target.end + shift).replace(/^\r?\n/, '');
-  const [old, edited] = blocksAround(before, after, target, reach);
+  const [old, edited] = yield* blocksAround(before, after, target, reach);
   const moved = (offset: number): number => (offset >= target.end ? offset + shift : offset);
-  const places = new Set(edited.map((block) => placeOf(block, block.start, block.end, (offset) => offset)));
+  const places = new Set<string>();
+  yield* mapInSteps(edited, (block) => places.add(placeOf(block, block.start, block.end, (offset) => offset)));
   const isKept = (block: Block): boolean => {
     if (block.type === 'list' || (block.end > target.start && block.start < target.end)) return true;
     const start = moved(block.start);
@@ -48,7 +50,7 @@ export function keepsBlocks(before: string, after: string, target: Span, reach =
     const meetsAtEdge = above.end <= target.start ? block.start < moved(target.end) : block.start === moved(target.end);
     return meetsAtEdge && block.start >= target.start && nextLineStart(after, above.end) === block.start;
   };
-  return old.every(isKept) && !edited.some(touchesParagraph);
+  return !(yield* findInSteps(old, (block) => !isKept(block))) && !edited.some(touchesParagraph);
 }
 
 /** Equal for a block that has the same kind, extent and container. A list item may end anywhere. */
@@ -68,16 +70,16 @@ function mayGrow(old: Block, grown: Block, text: string, added: string): boolean
  * What exact replacements would do to a heading or block id that they do not touch, if anything. Nothing is said of
  * a note with an unclosed fence, or of an edit that opens or closes its properties, so that those can be mended.
  */
-export function sideEffect(
+export function* sideEffect(
   before: string,
   after: string,
   splices: readonly Splice[],
   reach = NEARBY,
-): string | undefined {
+): Steps<string | undefined> {
   const target = { start: splices[0]?.start ?? 0, end: splices.at(-1)?.end ?? 0 };
-  const [old, edited] = blocksAround(before, after, target, reach);
+  const [old, edited] = yield* blocksAround(before, after, target, reach);
   const headings = new Set(edited.filter(({ type }) => type === 'heading').map(({ start }) => start));
-  const ids = new Set(edited.map((block) => idOf(after, block)?.start));
+  const ids = new Set(yield* mapInSteps(edited, (block) => idOf(after, block)?.start));
   let [next, shift] = [0, 0];
   /** Where a span begins after the edit, unless the edit touches it. Spans must be asked for in order. */
   const untouched = ({ start, end }: Span): number | undefined => {
@@ -97,10 +99,10 @@ export function sideEffect(
     if (!id || idStart === undefined || ids.has(idStart)) return undefined;
     return `cost a block its id ${before.slice(id.start, id.end)}`;
   };
-  const effect = old.map(effectOn).find(Boolean);
+  const effect = (yield* mapInSteps(old, effectOn)).find(Boolean);
   if (effect === undefined || !findFrontmatter(before) !== !findFrontmatter(after)) return undefined;
   if ((before.match(/^[ \t>]*(?:```|~~~)/gm)?.length ?? 0) % 2 === 1) return undefined;
-  return reach < before.length ? sideEffect(before, after, splices, Infinity) : effect;
+  return reach < before.length ? yield* sideEffect(before, after, splices, Infinity) : effect;
 }
 
 function idOf(text: string, block: Block): Span | undefined {
@@ -110,10 +112,10 @@ function idOf(text: string, block: Block): Span | undefined {
   return id ? { start: from + id.index, end: from + id.index + id[0].length } : undefined;
 }
 
-function blocksAround(before: string, after: string, target: Span, reach: number): [Block[], Block[]] {
+function* blocksAround(before: string, after: string, target: Span, reach: number): Steps<[Block[], Block[]]> {
   const start = lineStart(before, Math.max(0, target.start - reach));
   const tail = before.length - nextLineStart(before, Math.min(before.length, target.end + reach));
-  const blocksOf = (text: string): Block[] =>
+  const blocksOf = (text: string): Steps<Block[]> =>
     blocksIn(text, { start: Math.max(start, bodyStartOf(text)), end: text.length - tail });
-  return [blocksOf(before), blocksOf(after)];
+  return [yield* blocksOf(before), yield* blocksOf(after)];
 }

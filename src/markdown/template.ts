@@ -1,5 +1,6 @@
 import moment from 'moment';
 import { GateError, invalidArgument } from '../base/errors';
+import type { Steps } from '../base/pace';
 import { appendText } from './edit';
 import { findFrontmatter, keepingProperties, readProperties } from './frontmatter';
 import { lineBreakAt, splice, textStart, withLineBreaks } from './lines';
@@ -94,12 +95,15 @@ export function fillPlainCommands(text: string, { title, now, calendar }: Templa
 }
 
 /** A note that begins with `template`. The properties of `content` join the template's, and its text follows. */
-export function startWith(template: string, content: string): string {
+export function* startWith(template: string, content: string): Steps<string> {
   if (template === '' || content === '') return template + content;
   const given = findFrontmatter(content);
-  if (!given) return appendText(template, content);
+  if (!given) return yield* appendText(template, content);
   try {
-    return appendText(withProperties(template, content.slice(0, given.bodyStart)), content.slice(given.bodyStart));
+    return yield* appendText(
+      withProperties(template, content.slice(0, given.bodyStart)),
+      content.slice(given.bodyStart),
+    );
   } catch (error) {
     if (!(error instanceof GateError)) throw error;
     throw invalidArgument(`The properties in content cannot join the template's. Leave them out. ${error.message}`);

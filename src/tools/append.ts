@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { runPaced, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { addCard } from '../markdown/canvas-edit';
 import { appendText } from '../markdown/edit';
@@ -31,19 +32,19 @@ export const append = defineChange({
   async stage(edits, args) {
     const path = edits.filePath(args.path);
     const file = edits.openIfThere(path, args.if_revision);
-    const { text: before, ...start } = file ? { text: file.requireText() } : await edits.template(path);
-    const { text, ...card } = naming(path, () => added(path, before, args));
-    if (file) return { path, revision: edits.update(file, text), ...card };
+    const { text: before, ...start } = file ? { text: await file.readText() } : await edits.template(path);
+    const { text, ...card } = await naming(path, () => runPaced(added(path, before, args)));
+    if (file) return { path, revision: await edits.update(file, text), ...card };
     return { path, revision: await createShown(edits, path, text, before), created: true, ...start, ...card };
   },
 });
 
 /** The file's new text, and the id and place of the card if it is a canvas. */
-function added(
+function* added(
   path: string,
   before: string,
   args: AppendArguments,
-): { text: string; card?: string; x?: number; y?: number } {
+): Steps<{ text: string; card?: string; x?: number; y?: number }> {
   const { content, edge_from: from, edge_label: label } = args;
   if (args.heading === undefined) refuseArguments(args, ['create_heading', 'occurrence'], 'goes with heading.');
   if (from === undefined) refuseArguments(args, ['edge_label'], 'goes with edge_from.');
@@ -54,5 +55,5 @@ function added(
   }
   refuseArguments(args, ['edge_from'], 'goes with a canvas.');
   const isMarkdown = extensionOf(path) === 'md';
-  return { text: appendText(before, content, { ...args, createHeading: args.create_heading, isMarkdown }) };
+  return { text: yield* appendText(before, content, { ...args, createHeading: args.create_heading, isMarkdown }) };
 }

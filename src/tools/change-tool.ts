@@ -40,29 +40,32 @@ export function defineChange<Input extends ChangeInput>(
 }
 
 /** Stages an edit of a text file that must exist. */
-export function editText(
+export async function editText(
   edits: Edits,
   args: { path: string; if_revision?: string },
-  edit: (text: string, path: string) => string,
-): Staged {
+  edit: (text: string, path: string) => string | Promise<string>,
+): Promise<Staged> {
   const path = edits.filePath(args.path);
   const file = edits.open(path, args.if_revision);
-  const text = file.requireText();
-  const edited = naming(path, () => edit(text, path));
-  return { path, revision: edits.update(file, edited) };
+  const text = await file.readText();
+  const edited = await naming(path, () => edit(text, path));
+  return { path, revision: await edits.update(file, edited) };
 }
 
 /** A Markdown note that is about to be changed, and its text. */
-export function openMarkdown(edits: Edits, ...which: Parameters<Edits['open']>): { file: OpenFile; text: string } {
+export async function openMarkdown(
+  edits: Edits,
+  ...which: Parameters<Edits['open']>
+): Promise<{ file: OpenFile; text: string }> {
   const file = edits.open(...which);
   if (extensionOf(file.path) !== 'md') throw invalidArgument(`${JSON.stringify(file.path)} is not a Markdown note.`);
-  return { file, text: file.requireText() };
+  return { file: await file.parsed(), text: await file.readText() };
 }
 
 /** Adds the note's path to an error of the pure text functions, which do not know it. */
-export function naming<T>(path: string, work: () => T): T {
+export async function naming<T>(path: string, work: () => T | Promise<T>): Promise<T> {
   try {
-    return work();
+    return await work();
   } catch (error) {
     if (!(error instanceof GateError)) throw error;
     throw new GateError(error.code, `In ${JSON.stringify(path)}: ${error.message}`, error.details);

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
+import { runPaced, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { replaceBlock, replaceSection } from '../markdown/edit';
 import { replaceInCards, replaceText } from '../markdown/replace-text';
@@ -27,14 +28,15 @@ export const edit = defineChange({
       throw invalidArgument('Give exactly one of old_text, heading and block.');
     }
     if (args.all && old === undefined) throw invalidArgument('all goes with old_text.');
-    return editText(edits, args, (text, path) => {
+    function* edited(text: string, path: string): Steps<string> {
       if (old !== undefined) {
-        const inCards = extensionOf(path) === 'canvas' ? replaceInCards(text, old, fresh, args) : undefined;
-        return inCards ?? replaceText(text, old, fresh, { ...args, isMarkdown: extensionOf(path) === 'md' });
+        const inCards = extensionOf(path) === 'canvas' ? yield* replaceInCards(text, old, fresh, args) : undefined;
+        return inCards ?? (yield* replaceText(text, old, fresh, { ...args, isMarkdown: extensionOf(path) === 'md' }));
       }
-      return heading === undefined
+      return yield* heading === undefined
         ? replaceBlock(text, block ?? '', fresh, occurrence)
         : replaceSection(text, heading, fresh, occurrence);
-    });
+    }
+    return editText(edits, args, (text, path) => runPaced(edited(text, path)));
   },
 });

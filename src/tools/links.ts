@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { isNote, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
@@ -41,7 +41,8 @@ export const links = defineTool({
     if (depth > 1 && !follows) throw invalidArgument('depth goes with incoming and outgoing links.');
     const name = args.path ?? '';
     const index = await view.index();
-    if (kind === 'mentions') return { json: await mentions(index, (await openNamed(view, name)).file.entry, args) };
+    if (kind === 'mentions')
+      return { json: await runPaced(mentions(index, (await openNamed(view, name)).file.entry, args)) };
     // An answer about the whole vault runs to many pages, so it is worked out once for all of them.
     const answer = <Found>(find: (files: Entry[]) => Promise<Found>): Promise<Found> =>
       name === '' && !follows ? index.remembered(kind, () => find(index.files())) : filesAt(view, name).then(find);
@@ -147,18 +148,17 @@ function unresolved(index: Reader, source: Entry): Edge[] {
 }
 
 /** The places where other notes name a file or one of its aliases without linking it. */
-async function mentions(index: Reader, { path, note }: Entry, paging: Paging): Promise<object> {
+function* mentions(index: Reader, { path, note }: Entry, paging: Paging): Steps<object> {
   const find = mentionFinder([stemOf(path), ...note.aliases]);
-  const pacer = new Pacer();
   const found: { source: Entry; span: Span; line: number }[] = [];
   for (const source of index.files()) {
     let [line, counted] = [1, 0];
-    const spans = source.path === path ? [] : find(source.text, source.note.bodyStart);
+    const spans = source.path === path ? [] : yield* find(source.text, source.note.bodyStart);
     for (const span of spans) {
       line += countBreaks(source.text, counted, (counted = span.start));
       found.push({ source, span, line });
     }
-    if (pacer.due()) await pacer.pause();
+    yield;
   }
   const { rows, next_cursor } = page(found, paging, ({ source, span, line }) => ({
     source: source.path,

@@ -1,4 +1,5 @@
 import { invalidArgument } from '../base/errors';
+import { runPaced, type Steps } from '../base/pace';
 import { foldCase, stemOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
@@ -8,7 +9,7 @@ import { quote, shorten } from '../markdown/choose';
 import { bodyStartOf } from '../markdown/frontmatter';
 import { splice } from '../markdown/lines';
 import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
-import { parseNote } from '../markdown/parse';
+import { parseNoteInSteps } from '../markdown/parse';
 import { naming, openMarkdown } from './change-tool';
 import { firstFew, summaryOfLinks } from './many-notes';
 
@@ -22,9 +23,9 @@ interface Transfer {
 
 /** Adds the note at `from` to the one at `to`, and moves it to the trash. */
 export async function mergeNotes(edits: Edits, { from, to, if_revision: revision }: Transfer): Promise<Staged> {
-  const source = openMarkdown(edits, from, revision, 'delete');
-  const target = openMarkdown(edits, to);
-  const { bodyStart, properties, propertiesError } = parseNote(source.text);
+  const source = await openMarkdown(edits, from, revision, 'delete');
+  const target = await openMarkdown(edits, to);
+  const { bodyStart, properties, propertiesError } = await runPaced(parseNoteInSteps(source.text));
   if (DRAWN_BY_PLUGIN.some((name) => Object.hasOwn(properties, name)))
     throw invalidArgument(`${JSON.stringify(from)} is a board or drawing, and would turn the other note into one.`);
   if (Object.hasOwn(target.file.entry.note.properties, 'kanban-plugin'))
@@ -32,18 +33,19 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   if (propertiesError !== undefined)
     throw invalidArgument(`Mend the properties of ${JSON.stringify(from)} first. ${propertiesError}.`);
   const body = source.text.slice(bodyStart);
-  const before = anchorsOf(source.text);
-  const after = anchorsOf(naming(to, () => addPiece(target.text, body)));
+  const before = await anchorsOf(source.text);
+  const after = await anchorsOf(await withPiece(to, target.text, body));
   const shift = after.headings.length - before.headings.length;
   const follow = (old: string) => ({ leaves: true, ...respelled(old, before, after, shift) });
   const links = await edits.redirect({ source: from, target: to, merges: true, follow });
 
   const arriving = links.rewrite(source.text, 'source', 'target');
-  const { text: united, dropped } = naming(to, () =>
-    uniteProperties(addPiece(links.rewrite(target.text, 'target'), arriving.slice(bodyStartOf(arriving))), arriving),
+  const joined = await naming(to, () =>
+    runPaced(addPiece(links.rewrite(target.text, 'target'), arriving.slice(bodyStartOf(arriving)))),
   );
-  const { text, selfLinks } = withoutSelfEmbeds(united, links.inward);
-  const merged = { path: to, revision: edits.update(target.file, text), self_links: firstFew(selfLinks) };
+  const { text: united, dropped } = await naming(to, () => uniteProperties(joined, arriving));
+  const { text, selfLinks } = await runPaced(withoutSelfEmbeds(united, links.inward));
+  const merged = { path: to, revision: await edits.update(target.file, text), self_links: firstFew(selfLinks) };
   edits.remove(from, source.file.revision);
   if (dropped.length > 0) edits.shown(source.file);
   if (selfLinks.length > 0) edits.shown(target.file);
@@ -56,8 +58,8 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
 }
 
 /** Finds the links to the whole of the note that they now stand in. An embed would repeat without end, so it becomes a link. */
-function withoutSelfEmbeds(text: string, targets: ReadonlySet<string>): { text: string; selfLinks: object[] } {
-  const links = parseNote(text).links.filter(({ target, subpath }) => !subpath && targets.has(target));
+function* withoutSelfEmbeds(text: string, targets: ReadonlySet<string>): Steps<{ text: string; selfLinks: object[] }> {
+  const links = (yield* parseNoteInSteps(text)).links.filter(({ target, subpath }) => !subpath && targets.has(target));
   const marks = links
     .filter(({ start }) => text[start] === '!')
     .map(({ start }) => ({ start, end: start + 1, text: '' }));
@@ -73,12 +75,14 @@ export async function moveSection(
   edits: Edits,
   { from, to, if_revision: revision, ...args }: Transfer & { heading: string; occurrence?: number; merge?: boolean },
 ): Promise<Staged> {
-  const source = openMarkdown(edits, from, revision);
-  const target = args.merge || edits.openIfThere(to) ? openMarkdown(edits, to) : undefined;
+  const source = await openMarkdown(edits, from, revision);
+  const target = args.merge || edits.openIfThere(to) ? await openMarkdown(edits, to) : undefined;
   const { text: start, ...templated } = target ? { text: target.text } : await edits.template(to);
-  const { rest, piece, headings } = naming(from, () => cutSection(source.text, args.heading, args.occurrence));
-  const [before, staying] = [anchorsOf(source.text), anchorsOf(rest)];
-  const arrived = anchorsOf(naming(to, () => addPiece(start, piece)));
+  const { rest, piece, headings } = await naming(from, () =>
+    runPaced(cutSection(source.text, args.heading, args.occurrence)),
+  );
+  const [before, staying] = [await anchorsOf(source.text), await anchorsOf(rest)];
+  const arrived = await anchorsOf(await withPiece(to, start, piece));
   const becomesNote = !target && start === '' && foldCase(stemOf(to)) === foldCase(arrived.headings[0]?.text ?? '');
   const follow = (old: string): Followed => {
     const at = before.trail(old)?.at(-1);
@@ -90,18 +94,22 @@ export async function moveSection(
   };
   const links = await edits.redirect({ source: from, target: to, follow });
 
-  const text = addPiece(links.rewrite(start, 'target'), links.rewrite(piece, 'source', 'target'));
+  const text = await runPaced(addPiece(links.rewrite(start, 'target'), links.rewrite(piece, 'source', 'target')));
   const remaining = links.rewrite(rest, 'source');
-  edits.bulk.keepHiding(source.file, remaining);
-  edits.update(source.file, remaining);
+  await edits.bulk.keepHiding(source.file, remaining);
+  await edits.update(source.file, remaining);
   const moved = target
-    ? { revision: edits.update(target.file, text) }
+    ? { revision: await edits.update(target.file, text) }
     : { revision: await edits.create(to, text), created: true, ...templated };
   return { path: to, ...moved, ...(await repairOthers(links)) };
 }
 
-function anchorsOf(text: string): Anchors {
-  return Anchors.of({ text, note: parseNote(text) });
+function withPiece(path: string, text: string, piece: string): Promise<string> {
+  return naming(path, () => runPaced(addPiece(text, piece)));
+}
+
+async function anchorsOf(text: string): Promise<Anchors> {
+  return Anchors.of({ note: await runPaced(parseNoteInSteps(text)) });
 }
 
 async function repairOthers(links: Redirection): Promise<Staged> {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
+import { runPaced } from '../base/pace';
 import { extensionOf, joinPath, nameOf } from '../base/paths';
 import type { Staged } from '../changes/changes';
 import type { Edits } from '../changes/edits';
@@ -58,7 +59,9 @@ function withExtensionOf(from: string, to: string): string {
 async function moveFolder(edits: Edits, from: string, to: string, files: string[]): Promise<Staged> {
   const { repaired, leftToOwner } = await edits.moveFolder(from, to, files);
   const bases = (await edits.bulk.files('')).filter(holdsBase);
-  const { changed, left } = await edits.bulk.rewrite(bases, (text, path) => renameFolder(path, text, from, to));
+  const { changed, left } = await edits.bulk.rewrite(bases, (text, path) =>
+    runPaced(renameFolder(path, text, from, to)),
+  );
   const links = summaryOfLinks({ repaired: [...new Set([...repaired, ...changed])], leftToOwner });
   return { path: to, files: files.length, ...links, left: left.length > 0 ? left : undefined };
 }

@@ -36,7 +36,7 @@ export async function openNamed(view: View, name: string): Promise<NamedFile> {
   for (const link of written ? [written] : [{ target: path, subpath: undefined }, wholeLink(`[[${path}]]`)]) {
     const [only, ...others] = link?.target ? filesNamed(index, link.target) : [];
     if (!only) continue;
-    if (others.length === 0) return { file: view.open(only.path), subpath: link?.subpath };
+    if (others.length === 0) return { file: await view.open(only.path).parsed(), subpath: link?.subpath };
     const candidates = [only, ...others].slice(0, LIMITS.candidates).map((file) => file.path);
     throw invalidArgument(`${JSON.stringify(name)} fits ${others.length + 1} files. Give one of the candidates.`, {
       candidates,

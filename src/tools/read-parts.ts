@@ -1,6 +1,6 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
 import { findBlock } from '../markdown/block-ids';
@@ -14,7 +14,7 @@ const EMBED_DEPTH = 4;
 type Selection = { heading?: string; block?: string; occurrence?: number; start_line?: number; end_line?: number };
 
 /** The part of a file's text that the arguments select, and the line on which it starts unless it is the whole. */
-export function partOf(file: OpenFile, text: string, selection: Selection): { span: Span; line?: number } {
+export function* partOf(file: OpenFile, text: string, selection: Selection): Steps<{ span: Span; line?: number }> {
   const { heading, block, occurrence, start_line: first, end_line: last } = selection;
   const ways = [heading, block, first ?? last].filter((way) => way !== undefined).length;
   if (occurrence !== undefined && heading === undefined && block === undefined)
@@ -25,9 +25,9 @@ export function partOf(file: OpenFile, text: string, selection: Selection): { sp
   if (heading === undefined && block === undefined) span = lineSpan(text, first ?? 1, last ?? Infinity);
   else if (file.entry.text !== text)
     throw invalidArgument(`Only notes of up to ${LIMITS.noteBytes} bytes have headings and blocks.`);
-  else if (heading === undefined) span = findBlock(text, block ?? '', occurrence);
+  else if (heading === undefined) span = yield* findBlock(text, block ?? '', occurrence);
   else {
-    const section = findSection(text, file.entry.note, heading, occurrence);
+    const section = yield* findSection(text, file.entry.note, heading, occurrence);
     span = { start: section.heading.start, end: section.end };
   }
   return { span, line: lineAt(text, span.start) };
@@ -69,13 +69,13 @@ export async function expandEmbeds(
       return undefined;
     if (pacer.due()) await pacer.pause();
     try {
-      const file = view.open(path);
+      const file = await view.open(path).parsed();
       const { text, note } = file.entry;
       // The whole note counts against the limit, even when only a section of it is shown.
       room -= text.length + 100;
       const selection = subpath.startsWith('^') ? { block: subpath.slice(1) } : { heading: subpath };
       const span = subpath
-        ? partOf(file, text, { ...selection, occurrence: 1 }).span
+        ? (await runPaced(partOf(file, text, { ...selection, occurrence: 1 }))).span
         : { start: note.bodyStart, end: text.length };
       return text === '' && file.entry.size > 0
         ? undefined

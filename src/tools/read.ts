@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { runPaced } from '../base/pace';
 import { extensionOf, contentTypeOf } from '../base/paths';
 import type { OpenFile } from '../index/open-file';
 import { withoutShapes } from '../markdown/drawing';
@@ -58,7 +59,7 @@ async function readOne(view: View, name: string, given: ReadArguments): Promise<
   const json = { path, revision };
   const isPdf = extensionOf(path) === 'pdf' && !args.encoding;
   if (!isPdf) refuseArguments(args, ['page'], `goes with a PDF, and ${JSON.stringify(path)} is not read as one.`);
-  const text = isPdf || args.encoding === 'base64' ? undefined : file.text;
+  const text = isPdf || args.encoding === 'base64' ? undefined : await file.textPaced();
   if (text !== undefined) return readText(view, file, text, json, args);
   const instead = isPdf ? 'Use page for a PDF.' : 'Leave it out.';
   refuseArguments(args, TEXT_ARGUMENTS, `goes with text, and ${JSON.stringify(path)} is not read as that. ${instead}`);
@@ -92,7 +93,7 @@ async function readText(
   const asCards = extensionOf(file.path) === 'canvas' && !args.encoding && file.entry.text !== '';
   const isMarkdown = extensionOf(file.path) === 'md' && !args.encoding;
   const whole = asCards ? file.entry.text : isMarkdown ? withoutShapes(raw) : raw;
-  const { span, line } = naming(file.path, () => partOf(file, whole, args));
+  const { span, line } = await naming(file.path, () => runPaced(partOf(file, whole, args)));
   if (args.render) refuseArguments(args, ['encoding'], 'gives the raw file, and so does not go with render.');
   const show: Show = args.render ? async (...part) => (await Renderer.for(view)).render(...part) : asWritten;
   const part = await (args.expand_embeds ? expandEmbeds(view, file, whole, span, show) : show(file, whole, span));

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
+import { runPaced } from '../base/pace';
 import { extensionOf, foldCase, isNote } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import type { Rewrite } from '../changes/bulk';
@@ -63,7 +64,7 @@ function ofTag(args: RenameArguments): Renaming {
   });
   return {
     isIn: ({ note }) => note.tags.some((tag) => isTagWithin(tag, from)),
-    rewrite: (text, path) => renameTag(path, text, from, to),
+    rewrite: (text, path) => runPaced(renameTag(path, text, from, to)),
   };
 }
 
@@ -73,18 +74,18 @@ function ofProperty(args: RenameArguments): Renaming {
   const folded = foldCase(from);
   return {
     isIn: ({ note }) => Object.keys(note.properties).some((name) => foldCase(name) === folded),
-    rewrite: (text, path) => renameProperty(path, text, from, to),
+    rewrite: (text, path) => runPaced(renameProperty(path, text, from, to)),
   };
 }
 
-function renameInOne(edits: Edits, args: RenameArguments, { rewrite }: Renaming): Staged {
+async function renameInOne(edits: Edits, args: RenameArguments, { rewrite }: Renaming): Promise<Staged> {
   const file = edits.open(edits.filePath(args.path ?? ''), args.if_revision);
   const { path } = file;
-  const before = file.requireText();
-  const text = naming(path, () => rewrite(before, path));
+  const before = await file.readText();
+  const text = await naming(path, () => rewrite(before, path));
   if (text === before) throw nowhere(args);
-  edits.bulk.keepHiding(file, text);
-  return { path, revision: edits.update(file, text), ...summaryOf({ changed: [path], left: [] }) };
+  await edits.bulk.keepHiding(file, text);
+  return { path, revision: await edits.update(file, text), ...summaryOf({ changed: [path], left: [] }) };
 }
 
 async function renameInMany(edits: Edits, args: RenameArguments, { isIn, rewrite }: Renaming): Promise<Staged> {
@@ -109,14 +110,14 @@ function nowhere({ kind, from, path }: RenameArguments): Error {
 async function renameAnchor(edits: Edits, args: RenameArguments): Promise<Staged> {
   const { kind, from, to, occurrence } = args;
   if (args.path === undefined) throw invalidArgument(`The argument path is required: the note that has the ${kind}.`);
-  const { file, text } = openMarkdown(edits, edits.filePath(args.path), args.if_revision);
+  const { file, text } = await openMarkdown(edits, edits.filePath(args.path), args.if_revision);
   const { path } = file;
-  const renamed = naming(path, () =>
-    kind === 'heading' ? renameHeading(text, from, to, occurrence) : renameBlock(text, from, to),
+  const renamed = await naming(path, () =>
+    runPaced(kind === 'heading' ? renameHeading(text, from, to, occurrence) : renameBlock(text, from, to)),
   );
   const links = await edits.redirect({ source: path, follow: (old) => ({ subpath: renamed.subpathFor(old) }) });
   const result = links.rewrite(renamed.text, 'source');
-  edits.bulk.keepHiding(file, result);
-  const revision = edits.update(file, result);
+  await edits.bulk.keepHiding(file, result);
+  const revision = await edits.update(file, result);
   return { path, revision, ...summaryOfLinks(await links.repairOthers()) };
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { invalidArgument } from '../base/errors';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
+import type { Entry } from '../index/entry';
 import { replaceInCards, replaceText } from '../markdown/replace-text';
 import { findText, mayHold } from '../markdown/find-text';
 import { shortText } from './arguments';
@@ -24,11 +26,17 @@ export const replace = defineChange({
     if (old === '') throw invalidArgument('old_text is empty. Give the text to replace.');
     const notes = await matchingNotes(edits, args);
     const isLikely = mayHold(old);
-    const likely = notes.filter((note) => isUnindexed(note) || isLikely(note.text));
-    const rewritten = await edits.bulk.rewrite(likely, (text, path) => {
-      if (extensionOf(path) === 'canvas') return replaceInCards(text, old, fresh, { all: true }) ?? text;
-      return findText(text, old).length > 0 ? replaceText(text, old, fresh, { all: true }) : text;
-    });
+    const pacer = new Pacer();
+    const likely: Entry[] = [];
+    for (const note of notes) {
+      if (isUnindexed(note) || isLikely(note.text)) likely.push(note);
+      if (pacer.due()) await pacer.pause();
+    }
+    function* replaced(text: string, path: string): Steps<string> {
+      if (extensionOf(path) === 'canvas') return (yield* replaceInCards(text, old, fresh, { all: true })) ?? text;
+      return (yield* findText(text, old)).length > 0 ? yield* replaceText(text, old, fresh, { all: true }) : text;
+    }
+    const rewritten = await edits.bulk.rewrite(likely, (text, path) => runPaced(replaced(text, path)));
     return { notes_matched: notes.length, ...summaryOf(rewritten) };
   },
 });

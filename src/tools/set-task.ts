@@ -39,7 +39,7 @@ export const setTask = defineChange({
     priority: z.enum(PRIORITIES).optional(),
     ...changeArguments,
   }),
-  stage(edits, args) {
+  async stage(edits, args) {
     const given = FIELDS.filter((name) => args[name] !== undefined);
     if (args.status === undefined && given.length === 0) throw invalidArgument('Give status, a date or priority.');
     const isRemoved = (value?: string): boolean => value === '' || value === 'none';
@@ -48,12 +48,12 @@ export const setTask = defineChange({
     );
 
     const path = edits.filePath(args.path);
-    const { file, text } = openMarkdown(edits, path, args.if_revision);
+    const { file, text } = await openMarkdown(edits, path, args.if_revision);
     if (file.bytes.length > LIMITS.noteBytes)
       throw new GateError('too_large', `Only notes of up to ${LIMITS.noteBytes} bytes have tasks. Use edit.`);
     const settings = edits.taskSettings();
     const board = BoardDates.of(text, file.entry.note, () => edits.boardSettings());
-    const edited = naming(path, () => {
+    const edited = await naming(path, () => {
       requireLines(text);
       const task = taskAt(file.entry, args.line, args.if_text);
       if (task.end - task.start > LIMITS.taskCharacters)
@@ -64,7 +64,7 @@ export const setTask = defineChange({
     const shown = (task?: TaskLine) => task && { ...task, text: clip(task.text) };
     const { task, next, notice } = edited;
     edits.shown(file);
-    return { path, revision: edits.update(file, edited.text), task: shown(task), next: shown(next), notice };
+    return { path, revision: await edits.update(file, edited.text), task: shown(task), next: shown(next), notice };
   },
 });
 

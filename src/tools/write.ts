@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
+import { runPaced } from '../base/pace';
 import { extensionOf, invalidPath } from '../base/paths';
 import { findFrontmatter, keepingProperties, readProperties } from '../markdown/frontmatter';
 import { startWith } from '../markdown/template';
@@ -36,16 +37,16 @@ export const write = defineChange({
       throw invalidPath('Name a file, not a folder. Writing a file makes the folders above it.');
     const isBase64 = encoding === 'base64';
     const { text, ...start } = await edits.template(path, template ?? (file || isBase64 ? '' : undefined));
-    let bytes = isBase64 ? fromBase64(content ?? '') : startWith(text, content ?? '');
+    let bytes = isBase64 ? fromBase64(content ?? '') : await runPaced(startWith(text, content ?? ''));
     if (file && typeof bytes === 'string') {
-      const old = file.requireText();
+      const old = await file.readText();
       bytes = inStyleOf(old, bytes);
       if (extensionOf(path) === 'md') keepingProperties(old, bytes);
     }
     // Templates and notes in the making may have such properties, so this is no refusal.
     const fault = typeof bytes === 'string' && extensionOf(path) === 'md' ? propertiesFault(bytes) : undefined;
     const facts = { ...start, properties_error: fault };
-    if (file) return { path, revision: edits.update(file, bytes), ...facts };
+    if (file) return { path, revision: await edits.update(file, bytes), ...facts };
     return { path, revision: await (encoding ? edits.create(path, bytes) : createShown(edits, path, bytes)), ...facts };
   },
 });

@@ -141,7 +141,7 @@ export class View {
   /** The file at `path`, or undefined when a folder is there. */
   async fileOrFolder(path: string): Promise<OpenFile | undefined> {
     const found = this.#find(path);
-    if ('opened' in found) return found.opened;
+    if ('opened' in found) return found.opened.parsed();
     if (await this.#isFolder(await this.#index(), path)) return undefined;
     throw notFound(path, found.denial);
   }
@@ -168,7 +168,9 @@ export class View {
   /** The files below a folder, or the one file at `path`. */
   async filesIn(path: string): Promise<Entry[]> {
     const index = await this.#visible();
-    return (await this.#isFolder(index, path)) ? index.files(path) : [index.get(path) ?? this.open(path).entry];
+    return (await this.#isFolder(index, path))
+      ? index.files(path)
+      : [index.get(path) ?? (await this.open(path).parsed()).entry];
   }
 
   /** How far search by meaning has come with the caller's files. Waits for the index only while that is turned on. */

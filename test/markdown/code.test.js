@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeFinder, isExecutableType } from '../../src/markdown/code';
 import { RULES } from '../../src/markdown/code-plugins';
+import { atOnce } from '../support/at-once';
 
 const CODE_PLUGINS = [...RULES.keys()];
 const plugin = (id, data) => ({ id, settings: () => data, source: (study) => study('') });
-const code = (id, text, data, path = 'a.md') => codeFinder([plugin(id, data)])(path, text);
+const code = (id, text, data, path = 'a.md') => atOnce(codeFinder([plugin(id, data)]))(path, text);
 const fence = (info, body = 'RUN') => `\`\`\`${info}\n${body}\n\`\`\`\n`;
 
 test.each([
@@ -59,7 +60,7 @@ test('code in a canvas card counts, however its JSON is escaped', () => {
 
 test('ordinary text holds no code', () => {
   const text = `# A\n5 < 6%, \`a\` and <code>b</code> cost $= 5.\n${fence('dataview', 'LIST')}${fence('tasks', 'not done')}${fence('base')}`;
-  expect(codeFinder(CODE_PLUGINS.map((id) => plugin(id)))('a.md', text)).toEqual([]);
+  expect(atOnce(codeFinder(CODE_PLUGINS.map((id) => plugin(id))))('a.md', text)).toEqual([]);
 });
 
 test('text around code may change, but an example may not be set free', () => {

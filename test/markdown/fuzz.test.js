@@ -2,14 +2,24 @@ import fc from 'fast-check';
 import { GateError } from '../../src/base/errors';
 import { codeFinder } from '../../src/markdown/code';
 import { RULES } from '../../src/markdown/code-plugins';
-import { appendText, replaceBlock, replaceSection } from '../../src/markdown/edit';
-import { replaceText } from '../../src/markdown/replace-text';
+import {
+  appendText as appendTextInSteps,
+  replaceBlock as replaceBlockInSteps,
+  replaceSection as replaceSectionInSteps,
+} from '../../src/markdown/edit';
+import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-text';
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
 import { relink } from '../../src/markdown/relink';
 import { blocksOf } from '../../src/markdown/sections';
 import { carriesTag } from '../../src/markdown/tags';
+import { atOnce } from '../support/at-once';
+
+const appendText = atOnce(appendTextInSteps);
+const replaceBlock = atOnce(replaceBlockInSteps);
+const replaceSection = atOnce(replaceSectionInSteps);
+const replaceText = atOnce(replaceTextInSteps);
 
 const PIECES = [
   ...[
@@ -74,7 +84,7 @@ const notes = fc.oneof(
     .tuple(fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 5 }), soup)
     .map(([yaml, body]) => `\uFEFF---\nk: ${yaml}\n---\n${body}`),
 );
-const runnableCode = codeFinder([...RULES.keys()].map((id) => ({ id, settings: () => undefined })));
+const runnableCode = atOnce(codeFinder([...RULES.keys()].map((id) => ({ id, settings: () => undefined }))));
 const numRuns = Number(process.env.RUNS ?? 1000);
 const forAnyNote = (check) => fc.assert(fc.property(notes, check), { numRuns });
 

@@ -1,9 +1,13 @@
 import fc from 'fast-check';
 import { editProperties } from '../../src/markdown/properties-edit';
 import { differenceOf } from '../../src/markdown/merge/difference';
-import { hunksOf } from '../../src/markdown/merge/hunks';
+import { hunksOf as hunksOfInSteps } from '../../src/markdown/merge/hunks';
 import { MergeConflict } from '../../src/markdown/merge/lines';
-import { mergeFile, propertiesOf } from '../../src/markdown/merge/note';
+import { mergeFile as mergeFileInSteps, propertiesOf } from '../../src/markdown/merge/note';
+import { atOnce } from '../support/at-once';
+
+const hunksOf = atOnce(hunksOfInSteps);
+const mergeFile = atOnce(mergeFileInSteps);
 
 const merge = (base, wanted, current, path = 'a.md') => mergeFile(path, { base, wanted, current });
 const head = (...lines) => `---\n${lines.join('\n')}\n---\n`;

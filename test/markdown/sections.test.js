@@ -1,7 +1,16 @@
 import { parseNote } from '../../src/markdown/parse';
-import { findBlock } from '../../src/markdown/block-ids';
-import { blocksOf, codeBlocks, findSection } from '../../src/markdown/sections';
+import { findBlock as findBlockInSteps } from '../../src/markdown/block-ids';
+import {
+  blocksOf,
+  codeBlocks as codeBlocksInSteps,
+  findSection as findSectionInSteps,
+} from '../../src/markdown/sections';
 import { refusal } from './refusal';
+import { atOnce } from '../support/at-once';
+
+const findBlock = atOnce(findBlockInSteps);
+const codeBlocks = atOnce(codeBlocksInSteps);
+const findSection = atOnce(findSectionInSteps);
 
 const cut = (text, { start, end }) => text.slice(start, end);
 

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { isProse, walkBlocks, walkBlocksInSteps } from '../../src/markdown/blocks';
-import { opensItem } from '../../src/markdown/parse';
+import { walkBlocks, walkBlocksInSteps } from '../../src/markdown/blocks';
 
 const line = fc.constantFrom(
   ...[
@@ -21,16 +20,17 @@ const line = fc.constantFrom(
     '> - i',
     '>',
   ],
+  ...['- a | b', '-|-', '--- | ---', '* c', '-', '[^n]: note', '^id', '- x ^id', '\t- deep'],
   ...['```', '  ```', '$$', '%%', '  %%', '%% open', '| a | b |', '|---|---|', '<div>', '<!--', '-->'],
 );
 
-function proseOf(walk) {
-  const seen = [];
-  walk(
-    (block) =>
-      isProse(block) && seen.push([block.type, block.start, block.end, block.line, !block.parent, opensItem(block)]),
+/** Each block, with the place of its container among them. */
+function blocksOf(walk) {
+  const blocks = [];
+  walk((block) => blocks.push(block));
+  return blocks.map(
+    ({ type, start, end, line, parent }) => `${type} ${start} ${end} ${line} ${blocks.indexOf(parent)}`,
   );
-  return seen;
 }
 
 test('a text walked in windows has the blocks that it has in one go', () => {
@@ -40,8 +40,8 @@ test('a text walked in windows has the blocks that it has in one go', () => {
     fc.integer({ min: 1, max: 60 }),
     (lines, ending, window) => {
       const text = lines.join(ending);
-      expect(proseOf((visit) => [...walkBlocksInSteps(text, 0, visit, window)])).toEqual(
-        proseOf((visit) => walkBlocks(text, 0, visit)),
+      expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, window)])).toEqual(
+        blocksOf((visit) => walkBlocks(text, 0, visit)),
       );
     },
   );

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
-import { NOTHING, plainText } from '../../base/bytes';
+import { NOTHING, plainTextInSteps } from '../../base/bytes';
 import { LIMITS } from '../../base/limits';
+import { runAtOnce, type Steps } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import { bodyStartOf } from '../frontmatter';
 import { countBreaks, textStart } from '../lines';
-import { hunksOf, linesOf, withoutBreak, type Hunk } from './hunks';
+import { bareLines, hunksOf, type Hunk } from './hunks';
 import { byIdentity, propertiesOf, valueOf, valueText } from './note';
 
 const CONTEXT_LINES = 2;
@@ -42,17 +43,21 @@ export interface Difference {
 }
 
 /** Nothing that differs is left out, but for line breaks and bytes that are not text, of which the remark tells. */
-export function differenceOf(path: string, before = NOTHING, after = NOTHING): Difference {
+export function differenceOf(path: string, before?: Buffer, after?: Buffer): Difference {
+  return runAtOnce(differenceInSteps(path, before, after));
+}
+
+export function* differenceInSteps(path: string, before = NOTHING, after = NOTHING): Steps<Difference> {
   const remarked = (fact: string): Difference => {
     return { properties: [], lines: [], remark: `${fact}: ${before.length} bytes before, ${after.length} after.` };
   };
   if (before.equals(after)) return { properties: [], lines: [] };
   if (Math.max(before.length, after.length) > 2 * LIMITS.noteBytes) return remarked('Too large to show');
-  const [old, fresh] = [before, after].map(plainText);
+  const [old, fresh] = [yield* plainTextInSteps(before), yield* plainTextInSteps(after)];
   if (old === undefined || fresh === undefined) return remarked('Not text');
   const properties = extensionOf(path) === 'md' ? propertyRows(old, fresh) : undefined;
   const [from, to] = [old, fresh].map(properties ? bodyStartOf : textStart) as [number, number];
-  const lines = lineRows(old.slice(from), fresh.slice(to), 1 + countBreaks(fresh, 0, to));
+  const lines = yield* lineRows(old.slice(from), fresh.slice(to), 1 + countBreaks(fresh, 0, to));
   const isBlank = lines.length === 0 && !properties?.length;
   return { properties: properties ?? [], lines, remark: isBlank ? 'Only line breaks differ.' : undefined };
 }
@@ -77,19 +82,17 @@ function propertyRows(old: string, fresh: string): Row[] | undefined {
 function valuePieces(was: unknown, is: unknown): Piece[] {
   const [old, fresh] = [was, is].map((value) => [...byIdentity([value ?? []].flat())]) as [Items, Items];
   const texts = (items: Items): string[] => items.map(([, item]) => valueText(item));
+  const ids = (items: Items): string[] => items.map(([id]) => id);
   const [oldTexts, newTexts] = [texts(old), texts(fresh)];
-  const hunks = hunksOf(
-    old.map(([id]) => id),
-    fresh.map(([id]) => id),
-  );
+  const hunks = runAtOnce(hunksOf(ids(old), ids(fresh)));
   return piecesOf(oldTexts, newTexts, hunks);
 }
 
 type Items = [id: string, item: unknown][];
 
-function lineRows(old: string, fresh: string, firstLine: number): Row[] {
-  const [before, after] = [old, fresh].map((text) => linesOf(text).map(withoutBreak)) as [string[], string[]];
-  const hunks = hunksOf(before, after);
+function* lineRows(old: string, fresh: string, firstLine: number): Steps<Row[]> {
+  const [before, after] = [yield* bareLines(old), yield* bareLines(fresh)];
+  const hunks = yield* hunksOf(before, after);
   const passages: Row[][] = [];
   const budget = { characters: MOST_WORDWISE };
   let shown = -1;
@@ -102,6 +105,7 @@ function lineRows(old: string, fresh: string, firstLine: number): Row[] {
     if (first > shown) (rows[0] as Row).line = firstLine + first;
     passages.push(rows);
     shown = last;
+    yield;
   }
   return passages.flat();
 }
@@ -131,7 +135,7 @@ function changedRows(removed: string[], added: string[], budget: { characters: n
 function rewordedRow(old: string, fresh: string): Row | undefined {
   const [before, after] = [old.match(WORD) ?? [], fresh.match(WORD) ?? []];
   const hunks: Hunk[] = [];
-  for (const hunk of hunksOf(before, after)) {
+  for (const hunk of runAtOnce(hunksOf(before, after))) {
     const last = hunks.at(-1);
     // Changed words with only a space between them read as one phrase.
     if (last && /^ +$/.test(before.slice(last.end, hunk.start).join(''))) [last.end, last.to] = [hunk.end, hunk.to];

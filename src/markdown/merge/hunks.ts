@@ -1,8 +1,11 @@
 import { diffArrays } from 'diff';
+import { mapInSteps, type Steps } from '../../base/pace';
+import { nextLineStart } from '../lines';
 
 /** The most differing items that one comparison looks for, and one between two anchors. They bound its time. */
 const MOST_EDITS = 400;
 const MOST_EDITS_BETWEEN = 50;
+const LINES_BETWEEN_PAUSES = 1024;
 
 /** Items `start` up to `end` of the old list give way to items `from` up to `to` of the new one. */
 export interface Hunk {
@@ -16,17 +19,27 @@ export interface Hunk {
  * Where two lists of lines or words differ, in order. Lists that differ widely are lined up on the items that each
  * holds once, and a stretch between those that still differs widely counts as one replacement.
  */
-export function hunksOf(before: readonly string[], after: readonly string[]): Hunk[] {
+export function* hunksOf(before: readonly string[], after: readonly string[]): Steps<Hunk[]> {
   const whole = trimmed(before, after, { start: 0, end: before.length, from: 0, to: after.length });
-  return (
-    refined(before, after, whole, MOST_EDITS) ??
-    gapsBetweenAnchors(before, after, whole).flatMap((gap) => refined(before, after, gap, MOST_EDITS_BETWEEN) ?? gap)
-  );
+  yield;
+  const hunks = refined(before, after, whole, MOST_EDITS);
+  if (hunks) return hunks;
+  const gaps = yield* gapsBetweenAnchors(before, after, whole);
+  return (yield* mapInSteps(gaps, (gap) => refined(before, after, gap, MOST_EDITS_BETWEEN) ?? gap)).flat();
 }
 
 /** The lines of a text, each with its line break. */
-export function linesOf(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+export function* linesOf(text: string): Steps<string[]> {
+  const lines: string[] = [];
+  for (let start = 0; start < text.length;) {
+    if (lines.push(text.slice(start, (start = nextLineStart(text, start)))) % LINES_BETWEEN_PAUSES === 0) yield;
+  }
+  return lines;
+}
+
+/** The lines of a text without their breaks. */
+export function* bareLines(text: string): Steps<string[]> {
+  return yield* mapInSteps(yield* linesOf(text), withoutBreak);
 }
 
 export function withoutBreak(line: string): string {
@@ -58,11 +71,13 @@ function refined(before: readonly string[], after: readonly string[], span: Hunk
   return hunks;
 }
 
-function gapsBetweenAnchors(before: readonly string[], after: readonly string[], span: Hunk): Hunk[] {
-  const old = singles(before, span.start, span.end);
-  const fresh = singles(after, span.from, span.to, old);
+function* gapsBetweenAnchors(before: readonly string[], after: readonly string[], span: Hunk): Steps<Hunk[]> {
+  const old = yield* singles(before, span.start, span.end);
+  const fresh = yield* singles(after, span.from, span.to, old);
   const shared = [...old.keys()].filter((item) => fresh.has(item));
+  yield;
   const parts = diffArrays(shared, [...fresh.keys()], { maxEditLength: MOST_EDITS }) ?? [];
+  yield;
   const gaps: Hunk[] = [];
   let { start, from } = span;
   const close = (end: number, to: number): void => {
@@ -76,11 +91,17 @@ function gapsBetweenAnchors(before: readonly string[], after: readonly string[],
 }
 
 /** The place of each item that occurs once in the range, and also in `among`. */
-function singles(items: readonly string[], start: number, end: number, among?: Map<string, number>) {
+function* singles(
+  items: readonly string[],
+  start: number,
+  end: number,
+  among?: Map<string, number>,
+): Steps<Map<string, number>> {
   const places = new Map<string, number>();
   for (let at = start; at < end; at++) {
     const item = items[at] as string;
     if (!among || among.has(item)) places.set(item, places.has(item) ? -1 : at);
+    if (at % LINES_BETWEEN_PAUSES === 0) yield;
   }
   for (const [item, at] of places) if (at < 0) places.delete(item);
   return places;

@@ -1,4 +1,5 @@
-import { hunksOf, linesOf, withoutBreak, type Hunk } from './hunks';
+import { mapInSteps, type Steps } from '../../base/pace';
+import { bareLines, hunksOf, linesOf, withoutBreak, type Hunk } from './hunks';
 
 /** A change, from `base` to `wanted`, and what the same thing has become since `base`. */
 export interface Sides<Value = string> {
@@ -25,24 +26,26 @@ const HEADING = /^#{1,6}[ \t]/;
  * `current` keep theirs. Changes to neighbouring lines merge. Where both sides add lines at one place, the change's
  * come second, unless they are there already or would then leave their section or block.
  */
-export function mergeLines(texts: Sides): string {
+export function* mergeLines(texts: Sides): Steps<string> {
   if (texts.current === texts.base) return texts.wanted;
   if (texts.wanted === texts.base) return texts.current;
-  const written = linesOf(texts.current);
+  const written = yield* linesOf(texts.current);
   const sides: Sides<string[]> = {
-    base: linesOf(texts.base).map(withoutBreak),
-    wanted: linesOf(texts.wanted).map(withoutBreak),
-    current: written.map(withoutBreak),
+    base: yield* bareLines(texts.base),
+    wanted: yield* bareLines(texts.wanted),
+    current: yield* mapInSteps(written, withoutBreak),
   };
   const lineBreak = /\r?\n/.exec(texts.current)?.[0] ?? /\r?\n/.exec(texts.wanted)?.[0] ?? '\n';
   const parts: string[] = [];
   let done = 0;
-  for (const { start, end, from, to } of rebased(sides)) {
+  for (const { start, end, from, to } of yield* rebased(sides)) {
+    yield;
     const added = sides.wanted.slice(from, to).map((line) => line + lineBreak);
     parts.push(written.slice(done, start).join(''), added.join(''));
     done = end;
   }
   parts.push(written.slice(done).join(''));
+  yield;
   const merged = parts.map((part) => (part === '' || part.endsWith('\n') ? part : part + lineBreak)).join('');
 
   // The final line break is that of the side whose last line ends the result.
@@ -52,11 +55,11 @@ export function mergeLines(texts: Sides): string {
 }
 
 /** The change's hunks, counted in the lines of `current`. */
-function rebased(sides: Sides<string[]>): Hunk[] {
-  const theirs = hunksOf(sides.base, sides.current);
+function* rebased(sides: Sides<string[]>): Steps<Hunk[]> {
+  const theirs = yield* hunksOf(sides.base, sides.current);
   const hunks: Hunk[] = [];
   let [next, shift] = [0, 0];
-  for (const ours of hunksOf(sides.base, sides.wanted)) {
+  for (const ours of yield* hunksOf(sides.base, sides.wanted)) {
     let isMade = false;
     for (let other = theirs[next]; other && other.start <= ours.end; other = theirs[++next]) {
       other = theirs[next] = slidOut(sides, other, ours, theirs[next + 1]?.start, theirs[next - 1]?.end);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
 import { GateError } from '../../base/errors';
+import { runAtOnce, type Steps } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import { checkCanvas } from '../canvas';
 import { bodyStartOf, findFrontmatter, readProperties } from '../frontmatter';
@@ -16,30 +17,31 @@ type Values = Record<string, unknown>;
  * list item, and its text by line. A canvas merges by card where it can. Other files merge by line, and a base must
  * then hold the values of both sides.
  */
-export function mergeFile(path: string, texts: Sides): string {
+export function* mergeFile(path: string, texts: Sides): Steps<string> {
   if (texts.current === texts.base) return texts.wanted;
   const mark = texts.current.slice(0, textStart(texts.current));
   const sides = mapSides(texts, (text) => text.slice(textStart(text)));
-  if (extensionOf(path) === 'md') return mark + mergeNote(sides);
+  if (extensionOf(path) === 'md') return mark + (yield* mergeNote(sides));
   if (extensionOf(path) === 'canvas') return mark + mergeCanvas(sides);
-  const merged = mergeLines(sides);
+  const merged = yield* mergeLines(sides);
   const values = extensionOf(path) === 'base' ? parsedSides(sides, yamlValues) : undefined;
   if (values && !isEqual(yamlValues(merged), mergeMaps(values))) throw new MergeConflict(sides.current, sides.wanted);
   return mark + merged;
 }
 
 function mergeCanvas(texts: Sides): string {
-  const merged = attempt(() => mergeCards(texts, mergeMaps)) ?? mergeLines(texts);
+  const merged = attempt(() => mergeCards(texts, mergeMaps)) ?? runAtOnce(mergeLines(texts));
   const isValid = (json: string): boolean => attempt(() => (checkCanvas(json), json)) !== undefined;
   if (!isValid(merged) && isValid(texts.current)) throw new MergeConflict(texts.current, texts.wanted);
   return merged;
 }
 
-function mergeNote(texts: Sides): string {
+function* mergeNote(texts: Sides): Steps<string> {
   const head = mergeHead(mapSides(texts, (text) => text.slice(0, bodyStartOf(text))));
-  const body = mergeLines(mapSides(texts, (text) => text.slice(bodyStartOf(text))));
+  const body = yield* mergeLines(mapSides(texts, (text) => text.slice(bodyStartOf(text))));
   const joint = head === '' || body === '' || head.endsWith('\n') ? '' : lineBreakAt(head, 0);
   const merged = head + joint + body;
+  yield;
   // Rules that come to stand at the top would turn the text between them into properties.
   if (bodyStartOf(merged) !== head.length + joint.length) throw new MergeConflict(texts.current, texts.wanted);
   return merged;
@@ -58,7 +60,7 @@ function mergeHead(heads: Sides): string {
     head !== undefined && bodyStartOf(head) === head.length && isEqual(propertiesOf(head), expected);
 
   // The lines carry the change's comments, quoting and order, so they serve wherever they mean the right thing.
-  const byLine = attempt(() => mergeLines(heads));
+  const byLine = attempt(() => runAtOnce(mergeLines(heads)));
   if (isRight(byLine)) return byLine;
   const changed = Object.entries(expected).filter(([name, value]) => !isEqual(valueOf(values.current, name), value));
   const remove = Object.keys(values.current).filter((name) => !Object.hasOwn(expected, name));

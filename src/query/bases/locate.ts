@@ -1,5 +1,5 @@
 import { GateError, invalidArgument, notFound } from '../../base/errors';
-import { Pacer } from '../../base/pace';
+import { Pacer, runPaced } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import type { Reader } from '../../index/visible-index';
@@ -47,7 +47,7 @@ export async function locateView(
     };
   }
 
-  const embedded = embeddedIn(entry, (target) => {
+  const embedded = await embeddedIn(entry, (target) => {
     const file = reader.resolve(target, entry.path);
     if (!file) throw notFound(target);
     return loadFile(file);
@@ -77,8 +77,8 @@ export async function locateView(
   throw noSuchView(name, views);
 }
 
-function embeddedIn({ text, note, path }: Entry, load: (target: string) => Base): Embedded[] {
-  const blocks = codeBlocks(text)
+async function embeddedIn({ text, note, path }: Entry, load: (target: string) => Base): Promise<Embedded[]> {
+  const blocks = (await runPaced(codeBlocks(text)))
     .filter(({ info }) => info.trim().toLowerCase() === 'base')
     .map(({ content, line }, at) => ({
       label: `block ${at + 1}`,

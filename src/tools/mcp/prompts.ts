@@ -58,7 +58,7 @@ export const getPrompt = defineOperation({
     const wanted = toNfc(args.name);
     const prompt = (await promptsIn(view)).find(({ name }) => name === wanted);
     if (!prompt) throw invalidArgument(`No prompt is named ${JSON.stringify(args.name)}. prompts/list names them.`);
-    const { entry } = view.open(prompt.entry.path);
+    const { entry } = await view.open(prompt.entry.path).parsed();
     const values = new Map(Object.entries(args.arguments ?? {}));
     const missing = argumentsOf(bodyOf(entry)).filter((name) => !values.has(name));
     if (missing.length > 0) throw invalidArgument(`This prompt needs the arguments: ${missing.join(', ')}.`);

@@ -49,7 +49,7 @@ export const readResource = defineOperation({
   name: 'resources_read',
   scopes: ['read:notes'],
   input: z.object({ path: z.string() }),
-  run(view, args) {
+  async run(view, args) {
     const path = view.path(args.path);
     const file = view.open(path);
     if (file.bytes.length > LIMITS.noteBytes) {
@@ -58,7 +58,8 @@ export const readResource = defineOperation({
         `A resource holds at most ${LIMITS.noteBytes} bytes. Use the read tool, which pages.`,
       );
     }
-    const content = file.text === undefined ? { blob: file.bytes.toString('base64') } : { text: file.text };
+    const text = await file.textPaced();
+    const content = text === undefined ? { blob: file.bytes.toString('base64') } : { text };
     return { mimeType: contentTypeOf(path), ...content };
   },
 });

@@ -1,0 +1,24 @@
+import { LONG_BYTES } from '../base/bytes';
+import { LIMITS } from '../base/limits';
+import type { Steps } from '../base/pace';
+import { contentInSteps, isLongNote } from '../index/make-entry';
+import type { Version } from './code-check';
+import type { Transaction } from './transaction';
+
+/** The transaction's check of new content, with its long work done first, and with pauses. */
+export function* checkContent(
+  transaction: Transaction,
+  next: Version,
+  earlier: readonly Version[],
+  shown?: string,
+): Steps {
+  const isLong = [next, ...earlier].some(({ bytes }) => bytes.length > LONG_BYTES);
+  if (isLong && next.bytes.length <= LIMITS.fileBytes) yield* transaction.code.addsCodeInSteps(next, earlier);
+  transaction.checkContent(next, earlier, shown);
+  yield* parseAhead(next);
+}
+
+/** Parses a long note that is about to be staged. The rules and the links ask for its structure, and cannot pause. */
+export function* parseAhead(next: Version): Steps {
+  if (isLongNote(next)) yield* contentInSteps(next, undefined);
+}
