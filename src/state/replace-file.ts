@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { patiently } from '../base/retry';
+import { hasEnded, newHolderName } from './holders';
 
-/** A temporary file that has not grown for this long was left by a process that died. A silent download fails sooner. */
+/** A temporary file that has not grown for this long is abandoned, whoever made it. A silent download fails sooner. */
 const ABANDONED_MS = 180_000;
 /** The first release's downloads end in `.part`. */
 const TEMPORARY = /\.(?:tmp|part)$/;
@@ -14,7 +14,7 @@ const TEMPORARY = /\.(?:tmp|part)$/;
  */
 export async function replaceFile(file: string, write: (temporary: string) => Promise<void>): Promise<void> {
   await removeAbandoned(file);
-  const temporary = `${file}.${randomUUID()}.tmp`;
+  const temporary = `${file}.${newHolderName()}.tmp`;
   try {
     await write(temporary);
     await patiently(() => fs.rename(temporary, file));
@@ -23,13 +23,14 @@ export async function replaceFile(file: string, write: (temporary: string) => Pr
   }
 }
 
-/** One that cannot be removed now is tried again next time. */
-async function removeAbandoned(file: string): Promise<void> {
-  const folder = path.dirname(file);
+/** Removes the temporary files of `file` that killed processes left. One that cannot be removed now stays until next time. */
+export async function removeAbandoned(file: string): Promise<void> {
+  const [folder, prefix] = [path.dirname(file), `${path.basename(file)}.`];
   for (const name of await fs.readdir(folder)) {
-    if (!name.startsWith(`${path.basename(file)}.`) || !TEMPORARY.test(name)) continue;
+    if (!name.startsWith(prefix) || !TEMPORARY.test(name)) continue;
     const temporary = path.join(folder, name);
     const stats = await fs.stat(temporary).catch(() => undefined);
-    if (stats && Date.now() - stats.mtimeMs > ABANDONED_MS) await fs.rm(temporary).catch(() => undefined);
+    const isAbandoned = stats && (hasEnded(name.slice(prefix.length)) || Date.now() - stats.mtimeMs > ABANDONED_MS);
+    if (isAbandoned) await fs.rm(temporary).catch(() => undefined);
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { Pacer } from '../base/pace';
 import { FILE_MODE } from './files';
-import { replaceFile } from './replace-file';
+import { removeAbandoned, replaceFile } from './replace-file';
 
 /**
  * A file that is too large to handle at once is a row of sections. Each has a head: a checksum, then the lengths of its
@@ -43,6 +43,8 @@ export function writeSections<Json>(file: string, key: string, sections: AsyncIt
 
 /** Gives only sections that are as they were written under this key. Throws at any other, or if some are missing. */
 export async function* readSections<Json>(file: string, key: string): AsyncGenerator<Section<Json>> {
+  // What a killed writer left may hold the words of deleted notes, and the next write may be far off.
+  await removeAbandoned(file);
   const handle = await fs.open(file);
   try {
     let left = (await handle.stat()).size;
