@@ -62,7 +62,9 @@ export class Dictionary {
 
   textOf(term: number): string {
     const start = this.field(term, START);
-    return String.fromCharCode(...this.characters.subarray(start, start + this.field(term, LENGTH)));
+    const codes: number[] = [];
+    for (let at = start, end = start + this.field(term, LENGTH); at < end; at++) codes.push(this.characters[at] ?? 0);
+    return String.fromCharCode(...codes);
   }
 
   /** Every longer term that begins with `text`, which has two characters or more. In no stable order. */
@@ -119,9 +121,12 @@ export class Dictionary {
   private alike(letters: number, length: number, from: number): number[] {
     const terms: number[] = [];
     const allowed = allowedTypos(length);
+    const all = this.letters;
     for (let term = from, until = Math.min(this.size, from + STEP_TERMS); term < until; term++) {
-      const other = this.letters[term] ?? 0;
-      if (hasMoreBits(letters & ~other, allowed) || hasMoreBits(other & ~letters, allowed)) continue;
+      const other = all[term] as number;
+      const dropped = withoutOneBit(letters & ~other);
+      const added = withoutOneBit(other & ~letters);
+      if ((allowed === 1 ? dropped | added : withoutOneBit(dropped) | withoutOneBit(added)) !== 0) continue;
       if (Math.abs(this.field(term, LENGTH) - length) <= allowed) terms.push(term);
     }
     return terms;
@@ -204,7 +209,6 @@ function lettersOf(codes: Uint16Array, start: number, end: number): number {
   return letters;
 }
 
-function hasMoreBits(bits: number, count: number): boolean {
-  for (let cleared = 0; cleared < count; cleared++) bits &= bits - 1;
-  return bits !== 0;
+function withoutOneBit(bits: number): number {
+  return bits & (bits - 1);
 }

@@ -15,9 +15,9 @@ export function isPartOfText(field: Field): boolean {
 
 /**
  * The passages that an operator tries, each by itself. Inside another operator, only those `within` its passage.
- * Those that lack `required` may be left out.
+ * Those that lack one of `required` may be left out.
  */
-export function* passagesOf(entry: Entry, field: Field, within: Span, required?: Needle): Generator<Passage> {
+export function* passagesOf(entry: Entry, field: Field, within: Span, required: Needle[]): Generator<Passage> {
   if (field === 'file') yield new Passage(nameOf(entry.path));
   else if (field === 'path') yield new Passage(entry.path);
   else if (field === 'tag') for (const tag of entry.note.tags) yield new Passage(tag);
@@ -32,11 +32,11 @@ export function* passagesOf(entry: Entry, field: Field, within: Span, required?:
   }
 }
 
-function spansOf(entry: Entry, field: Field, within: Span, required?: Needle): Iterable<Span> {
+function spansOf(entry: Entry, field: Field, within: Span, required: Needle[]): Iterable<Span> {
   const { text, note } = entry;
   switch (field) {
     case 'line':
-      return required ? linesWith(required, text, within) : linesOf(text, within);
+      return linesOf(text, within, required);
     case 'block':
       return overlapping(cachedBlocks(entry), within);
     case 'section':
@@ -51,21 +51,12 @@ function spansOf(entry: Entry, field: Field, within: Span, required?: Needle): I
   }
 }
 
-function* linesOf(text: string, within: Span): Generator<Span> {
-  for (let start = within.start; start < within.end; start = nextLineStart(text, start)) {
-    yield { start, end: lineEnd(text, start) };
-  }
-}
-
-/** Folding keeps every line break, so the text and its folded form are walked line by line together. */
-function* linesWith(needle: Needle, text: string, within: Span): Generator<Span> {
-  const folded = needle.folding.text(text.slice(within.start, within.end));
-  let start = within.start;
-  let next = nextLineStart(folded, 0);
-  for (let at = folded.indexOf(needle.text); at >= 0; at = folded.indexOf(needle.text, next)) {
-    for (; next <= at; next = nextLineStart(folded, next)) start = nextLineStart(text, start);
-    yield { start, end: lineEnd(text, start) };
-  }
+function* linesOf(text: string, within: Span, [first, ...others]: Needle[]): Generator<Span> {
+  const lineAt = (start: number): Span => ({ start, end: lineEnd(text, start) });
+  if (first) {
+    const passage = new Passage(text.slice(within.start, within.end));
+    for (const offset of passage.linesNear(first, others)) yield lineAt(within.start + offset);
+  } else for (let start = within.start; start < within.end; start = nextLineStart(text, start)) yield lineAt(start);
 }
 
 /** From one heading, of any level, to the next. */

@@ -35,7 +35,7 @@ class Folding {
   private readonly units = new Uint16Array(0x10000);
   private readonly spellings = new Map<number, string>();
 
-  constructor(private readonly keepCase: boolean) {}
+  constructor(readonly keepCase: boolean) {}
 
   text(text: string): string {
     // The engine's own routines do the same to ASCII, several times as fast.

@@ -11,7 +11,7 @@ const SHORTEST_PART = 3;
 /** Hangul letters and half-width kana, which folding may join with their neighbours. */
 const JOINING = /[\u1100-\u11ff\u3130-\u318f\uff61-\uffdc]/g;
 /** A class, an escape, the opening of a group, a repeat, or one character. */
-const PIECES =
+export const PIECES =
   /\[(?:\\.|[^\]\\])*\]|\\[pPux]\{[^}]*\}|\\u\w{4}|\\x\w{2}|\\[cpP].|\\\d+|\\.|\((?:\?[^:>]*[:>])?|(?:[*+?]|\{\d*,?\d*\})\??|./gs;
 
 /** For a text that is sought as it is, anywhere in a word. */

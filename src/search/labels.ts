@@ -3,7 +3,7 @@ import type { Entry } from '../index/entry';
 import { ANY_CASE } from './fold';
 import { itemsOf, labelMatches } from './matcher';
 import type { Needle } from './needle';
-import { requiredNeedle, type Query } from './query';
+import { requiredNeedles, type Query } from './query';
 import { MAYBE, NO, YES, type Verdict } from './verdicts';
 
 /** Folded on first use, and kept for as long as the file stays the same. */
@@ -34,7 +34,7 @@ export function judgeByLabels(query: Query): ((entry: Entry) => Verdict) | undef
   }
   const byName = query.kind === 'property' ? judge('name', query.name) : undefined;
   if (query.kind !== 'property' || !query.value || !byName) return byName;
-  const needle = requiredNeedle(query.value);
+  const [needle] = requiredNeedles(query.value);
   // A number matches however it is written.
   const text = needle && isAnyCase(needle) && Number.isNaN(Number(needle.text)) ? needle.text : '';
   return (entry) => (byName(entry) === YES && valuesOf(entry).includes(text) ? MAYBE : NO);

@@ -6,7 +6,7 @@ import { isPartOfText, passagesOf } from './fields';
 import { namesOf } from './names';
 import type { Needle } from './needle';
 import { Passage } from './passage';
-import { requiredNeedle, type Comparison, type Field, type Operator, type Query } from './query';
+import { type Comparison, type Field, type Operator, type Query } from './query';
 
 /** Places with rules of their own for what a word matches. */
 const SPECIAL_PLACES = new Set(['file', 'path', 'tag', 'name', 'value']);
@@ -34,14 +34,9 @@ export class Matcher {
   }
 
   /** Every line, block, section or task in which the operator matches. */
-  *spansOf({ field, query }: Operator): Steps<Span[]> {
+  *spansOf({ field, query, required }: Operator): Steps<Span[]> {
     const spans: Span[] = [];
-    for (const passage of passagesOf(
-      this.entry,
-      field,
-      { start: 0, end: this.entry.text.length },
-      requiredNeedle(query),
-    )) {
+    for (const passage of passagesOf(this.entry, field, { start: 0, end: this.entry.text.length }, required)) {
       const span = { start: passage.start, end: passage.start + passage.text.length };
       if (yield* this.test(query, { kind: field, passages: [passage], span })) spans.push(span);
       yield;
@@ -53,7 +48,7 @@ export class Matcher {
   private wholeFile(): Passage[] {
     const { text, note } = this.entry;
     const labels = new Passage([...namesOf(this.entry), ...note.tags].join('\n'));
-    return text ? [labels, new Passage(text)] : [labels];
+    return text ? [labels, new Passage(text, 0, this.entry)] : [labels];
   }
 
   private *test(query: Query, place: Place): Steps<boolean> {
@@ -77,7 +72,7 @@ export class Matcher {
         return !matched;
       }
       case 'field':
-        return yield* this.testField(query.field, query.query, place);
+        return yield* this.testField(query, place);
       case 'property':
         return yield* this.testProperty(query.name, query.value, place);
       case 'compare':
@@ -94,10 +89,10 @@ export class Matcher {
     }
   }
 
-  private *testField(kind: Field, query: Query, outer: Place): Steps<boolean> {
+  private *testField({ field: kind, query, required }: Operator, outer: Place): Steps<boolean> {
     const inText = isPartOfText(kind);
     let tried = 0;
-    for (const passage of passagesOf(this.entry, kind, outer.span, requiredNeedle(query))) {
+    for (const passage of passagesOf(this.entry, kind, outer.span, required)) {
       const span = inText ? { start: passage.start, end: passage.start + passage.text.length } : outer.span;
       if (yield* this.test(query, { kind, passages: [passage], span })) {
         if (inText && kind !== 'content') this.focus ??= span;

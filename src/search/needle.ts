@@ -17,6 +17,8 @@ export class Needle {
   readonly isPrefix: boolean;
   /** Whether the index alone can tell that a file contains it. */
   readonly isOneTerm: boolean;
+  /** Whether it holds no white space. */
+  readonly isOneWord: boolean;
   /** Whether it was typed with no quotes and no demand on letter case. */
   readonly plain: boolean;
 
@@ -31,6 +33,7 @@ export class Needle {
     this.terms = termsOf(matchCase ? ANY_CASE.text(source) : text);
     this.fingerprints = fingerprintsOf(source);
     this.isPrefix = !quoted && isInWord(text, text.length - 1) && isInWord(text, text.length - 2);
+    this.isOneWord = !/\s/.test(text);
     this.plain = !quoted && !matchCase;
     this.isOneTerm = !matchCase && this.terms[0] === text && text.length < LONGEST_TERM;
   }

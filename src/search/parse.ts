@@ -1,7 +1,7 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { Needle } from './needle';
-import { FIELDS, type Comparison, type Field, type Query } from './query';
+import { FIELDS, requiredNeedles, type Comparison, type Field, type Query } from './query';
 import { compileRegex } from './regex';
 
 const OPERATOR = new RegExp(`(${FIELDS.join('|')}|match-case|ignore-case):`, 'iy');
@@ -97,7 +97,8 @@ class Parser {
     this.take(OPERATOR);
     const field = FIELDS.find((known) => known === name);
     if (!field) return this.operand({ ...context, matchCase: name === 'match-case' });
-    return { kind: 'field', field, query: this.operand({ ...context, within: field }) };
+    const query = this.operand({ ...context, within: field });
+    return { kind: 'field', field, query, required: requiredNeedles(query) };
   }
 
   private property(context: Context): Query {

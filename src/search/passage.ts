@@ -1,21 +1,29 @@
 import type { Steps } from '../base/pace';
-import { toNfc } from '../base/unicode';
+import { isAscii, toNfc } from '../base/unicode';
+import type { Entry } from '../index/entry';
 import { lineEnd, lineStart, nextLineStart, textStart } from '../markdown/lines';
 import type { Folding } from './fold';
 import type { Needle } from './needle';
 import type { Pattern } from './query';
 import type { Regex } from './regex';
 
+/** The files whose text a regular expression sees just as it is saved. Finding that out takes longer than matching. */
+const cleanFiles = new WeakSet<Entry>();
+
 /** A piece of text that patterns are matched against, prepared at most once for each kind of pattern. */
 export class Passage {
   private folding?: Folding;
   private foldedText = '';
   private clean?: string;
+  private isPlain?: boolean;
+  private lowered?: string;
 
   constructor(
     readonly text: string,
     /** Where it lies in its file's text. */
     readonly start = 0,
+    /** The file, if this is all of its text. */
+    private readonly file?: Entry,
   ) {}
 
   folded(folding: Folding): string {
@@ -28,12 +36,12 @@ export class Passage {
     // Most matches are spelled as they were typed, and then only their own line needs folding.
     const typed = this.folding === needle.folding ? -1 : this.text.indexOf(needle.source);
     const line = typed < 0 ? '' : this.text.slice(lineStart(this.text, typed), lineEnd(this.text, typed));
-    if (line && (yield* needle.search(needle.folding.text(line))) >= 0) return true;
-    return (yield* needle.search(this.folded(needle.folding))) >= 0;
+    if (line && (yield* needle.search(new Passage(line).preparedFor(needle))) >= 0) return true;
+    return (yield* needle.search(this.preparedFor(needle))) >= 0;
   }
 
-  *matches(regex: Regex): Steps<boolean> {
-    return (yield* regex.search(this.cleaned())) >= 0;
+  matches(regex: Regex): Steps<boolean> {
+    return regex.isIn(this.cleaned());
   }
 
   /** Where the first match in this line begins, or about there; -1 if there is none. */
@@ -46,28 +54,60 @@ export class Passage {
 
   /** Where in `text` the lines begin on which a match does, up to `most` of them. */
   *linesWith(pattern: Pattern, most: number): Steps<number[]> {
-    // Folding and cleaning keep every line break, so the text and its prepared form are walked line by line together.
-    const prepared = pattern.kind === 'regex' ? this.cleaned() : this.folded(pattern.needle.folding);
+    const prepared = pattern.kind === 'regex' ? this.cleaned() : this.preparedFor(pattern.needle);
+    const startOfLine = this.lineFinder(prepared);
     const starts: number[] = [];
-    let start = 0;
     for (let from = 0; starts.length < most && from < prepared.length;) {
       const found = yield* pattern.kind === 'regex'
         ? pattern.regex.search(prepared.slice(from))
         : pattern.needle.search(prepared, from);
       if (found < 0) break;
       const at = Math.min(pattern.kind === 'regex' ? from + found : found, prepared.length - 1);
-      for (from = nextLineStart(prepared, from); from <= at; from = nextLineStart(prepared, from))
-        start = nextLineStart(this.text, start);
-      if (starts.push(start) % 64 === 0) yield;
-      start = nextLineStart(this.text, start);
+      from = nextLineStart(prepared, at);
+      if (starts.push(startOfLine(at)) % 64 === 0) yield;
     }
     return starts;
   }
 
+  /** Where in `text` the lines begin that have the letters of every needle, if only within other words. */
+  *linesNear(first: Needle, others: readonly Needle[]): Generator<number> {
+    const prepared = this.preparedFor(first);
+    const startOfLine = this.lineFinder(prepared);
+    const alike = others.filter((other) => other.folding === first.folding && other.isOneWord);
+    for (let at = prepared.indexOf(first.text), end; at >= 0; at = prepared.indexOf(first.text, end)) {
+      const line = prepared.slice(lineStart(prepared, at), (end = nextLineStart(prepared, at)));
+      if (alike.every(({ text }) => line.includes(text))) yield startOfLine(at);
+    }
+  }
+
+  /** For one word, plain ASCII needs no folding but of its case: its white space is no part of a match. */
+  private preparedFor({ folding, isOneWord }: Needle): string {
+    const { text } = this;
+    this.isPlain ??= isAscii(text) && !(text.includes('\r') && /\r[^\n]/.test(text));
+    if (!isOneWord || !this.isPlain) return this.folded(folding);
+    return folding.keepCase ? text : (this.lowered ??= text.toLowerCase());
+  }
+
+  /** Tells where in `text` the line begins that holds an offset of its prepared form. Ask in ascending order. */
+  private lineFinder(prepared: string): (offset: number) => number {
+    const { text } = this;
+    if (this.isPlain && prepared.length === text.length) return (offset) => lineStart(text, offset);
+    // Folding and cleaning keep every line break, so the text and its prepared form are walked line by line together.
+    let [start, next] = [0, nextLineStart(prepared, 0)];
+    return (offset) => {
+      for (; next <= offset; next = nextLineStart(prepared, next)) start = nextLineStart(text, start);
+      return start;
+    };
+  }
+
   /** A regular expression sees every note as if saved in NFC, with LF and no BOM. */
   private cleaned(): string {
+    const { file } = this;
+    if (file && cleanFiles.has(file)) return this.text;
     if (this.clean !== undefined) return this.clean;
     const text = this.text.slice(textStart(this.text));
-    return (this.clean = toNfc(text.includes('\r') ? text.replace(/\r(?=\n|$)/g, '') : text));
+    this.clean = toNfc(text.includes('\r') ? text.replace(/\r(?=\n|$)/g, '') : text);
+    if (file && this.clean === this.text) cleanFiles.add(file);
+    return this.clean;
   }
 }

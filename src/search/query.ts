@@ -24,6 +24,8 @@ export interface Operator {
   kind: 'field';
   field: Field;
   query: Query;
+  /** The `requiredNeedles` of its query. */
+  required: Needle[];
 }
 
 export type Query =
@@ -60,13 +62,11 @@ export function soughtPatterns(query: Query): Pattern[] {
   }
 }
 
-/** The longest word or phrase that a passage must itself hold to match. */
-export function requiredNeedle(query: Query): Needle | undefined {
-  let longest: Needle | undefined;
-  for (const part of query.kind === 'and' ? query.parts : [query]) {
-    if (part.kind === 'text' && part.needle.text.length > (longest?.text.length ?? 0)) longest = part.needle;
-  }
-  return longest;
+/** The words and phrases that a passage must itself hold to match, longest first. */
+export function requiredNeedles(query: Query): Needle[] {
+  const parts = query.kind === 'and' ? query.parts : [query];
+  const needles = parts.flatMap((part) => (part.kind === 'text' && part.needle.text !== '' ? part.needle : []));
+  return needles.sort((a, b) => b.text.length - a.text.length);
 }
 
 /** Whether a file can match just by lacking things. */

@@ -3,6 +3,7 @@ import { GateError, invalidArgument, messageOf } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Steps } from '../base/pace';
 import type { Span } from '../markdown/note';
+import { sieveOf } from './sieve';
 
 /** A regular expression in JavaScript's syntax that runs in time linear in the text. It holds no position. */
 export interface Regex {
@@ -17,6 +18,8 @@ export interface Regex {
   split(text: string, groups?: boolean): string[];
   /** Where the first match starts, or -1. A long text is read in overlapping windows, with a pause between them. */
   search(text: string): Steps<number>;
+  /** Like `test`, in the same windows. It is quicker than `search`. */
+  isIn(text: string): Steps<boolean>;
 }
 
 /** Characters times instructions that the engine gets through in one go, even on its slowest path. */
@@ -29,7 +32,28 @@ const RANGE_COST = 80;
 
 export function compileRegex(source: string, flags = ''): Regex {
   const { engine, size } = compile(source, flags);
+  const sieve = sieveOf(source, flags);
   let followed: RE2JS | undefined;
+
+  /** Gives each part of a window that holds a match to `locate`, until that finds it. */
+  function* scan(text: string, locate: (reader: RE2JS, part: string, from: number) => number | undefined) {
+    const width = Math.max(SMALLEST_WINDOW, Math.floor(WINDOW_WORK / engine.programSize()));
+    for (let start = 0; ; start += width - Math.max(1000, width >> 2)) {
+      // With one character of context on each side, ^, $ and \b never take a window's edge for the text's.
+      const context = Math.max(0, start - 1);
+      const last = start + width >= text.length;
+      const window = text.slice(context, start + width + 1);
+      for (const span of sieve(window)) {
+        const reader = last ? engine : (followed ??= RE2JS.compile(`(?:${engine.pattern()})(?s:.)`));
+        const part = window.slice(span.start, span.end);
+        const found = reader.test(part) ? locate(reader, part, Math.max(0, start - context - span.start)) : undefined;
+        if (found !== undefined) return context + span.start + found;
+      }
+      if (last) return -1;
+      yield;
+    }
+  }
+
   return {
     size,
     source,
@@ -51,18 +75,10 @@ export function compileRegex(source: string, flags = ''): Regex {
       }
       return [...parts, text.slice(start)];
     },
-    *search(text) {
-      const width = Math.max(SMALLEST_WINDOW, Math.floor(WINDOW_WORK / engine.programSize()));
-      for (let start = 0; ; start += width - Math.max(1000, width >> 2)) {
-        // With one character of context on each side, ^, $ and \b never take a window's edge for the text's.
-        const context = Math.max(0, start - 1);
-        const last = start + width >= text.length;
-        const reader = last ? engine : (followed ??= RE2JS.compile(`(?:${engine.pattern()})(?s:.)`));
-        const window = text.slice(context, start + width + 1);
-        const match = reader.test(window) ? find(reader, window, start - context) : undefined;
-        if (match || last) return match ? context + match.start : -1;
-        yield;
-      }
+    search: (text) => scan(text, (reader, part, from) => find(reader, part, from)?.start),
+    *isIn(text) {
+      // Only a match that begins in the context before a window may be a false one.
+      return (yield* scan(text, (reader, part, from) => (from === 0 ? 0 : find(reader, part, from)?.start))) >= 0;
     },
   };
 }

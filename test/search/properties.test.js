@@ -1,5 +1,9 @@
 import fc from 'fast-check';
 import { matchExactly } from '../../src/search/exact';
+import { ANY_CASE, SAME_CASE } from '../../src/search/fold';
+import { Needle } from '../../src/search/needle';
+import { Passage } from '../../src/search/passage';
+import { runAtOnce } from '../../src/base/pace';
 import { Library } from './support';
 
 const WORDS = ['cat', 'cats', 'cart', 'catalog', 'dog', 'dig', 'a', 'plum', 'plums', 'lighthouse', 'lighthorse'];
@@ -75,6 +79,22 @@ test('after any changes, and a compaction, the index answers as a fresh one', as
     expect(library.index.size.terms).toBeLessThan(1000);
   });
   await fc.assert(property, { numRuns: 100 });
+});
+
+test('a passage finds the lines that hold a word or phrase once each is folded', () => {
+  const unit = fc.constantFrom('ca', 'T', 't', 'cat', 'A', ' ', '  ', '\t', '\r', '\r\n', '\n', '\n');
+  const saved = fc.oneof(fc.string({ unit }), fc.string({ unit: fc.oneof(unit, fc.constantFrom('á', 'æ', '\u00ad')) }));
+  const sought = fc.constantFrom('cat', 'caT', 'a', 'cat a', 'ae');
+  const property = fc.property(saved, sought, fc.boolean(), fc.boolean(), (text, source, quoted, matchCase) => {
+    const needle = new Needle(source, quoted, matchCase);
+    const folding = matchCase ? SAME_CASE : ANY_CASE;
+    const lines = [...text.matchAll(/[^\n]+/g)].filter(([one]) => runAtOnce(needle.search(folding.text(one))) >= 0);
+    const starts = lines.map(({ index }) => index);
+    expect(runAtOnce(new Passage(text).linesWith({ kind: 'text', needle }, Infinity))).toEqual(starts);
+    expect([...new Passage(text).linesNear(needle, [needle])]).toEqual(expect.arrayContaining(starts));
+    expect(runAtOnce(new Passage(text).contains(needle))).toBe(starts.length > 0);
+  });
+  fc.assert(property, { numRuns: 3000 });
 });
 
 describe('the index leaves out no file that the matcher takes', () => {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { compileRegex } from '../../src/search/regex';
-import { runPaced } from '../../src/base/pace';
+import { sieveOf } from '../../src/search/sieve';
+import { runAtOnce, runPaced } from '../../src/base/pace';
 
 test('agrees with JavaScript', () => {
   const atom = fc.constantFrom('a', 'B', '.', '\\d', '\\s', '[ab]', '[^a]', '(?:a|bb)', '\\/');
@@ -22,6 +23,46 @@ test('agrees with JavaScript', () => {
   });
   fc.assert(property, { numRuns: 1500 });
 });
+
+test('the sieve lets every match through', () => {
+  const atom = fc.constantFrom(...'a b k é . \\d \\s \\S \\w \\. [ab] [^a] (?:a|b) ab ab ba ab'.split(' '), ' ');
+  const repeat = fc.constantFrom('', '', '', '', '*', '+', '?', '{2}', '{0}', '{1,3}', '{18}', '{17,}', '+?', '{,2}');
+  const piece = fc.oneof(
+    { weight: 12, arbitrary: fc.tuple(atom, repeat).map((parts) => parts.join('')) },
+    fc.constantFrom('^', '$', '\\b', '\\B', '|'),
+  );
+  const source = fc.array(piece, { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(''));
+  const unit = fc.constantFrom(...'aaabbABkK\u212aéÉ1. \n😀', 'ab', 'ba', 'a'.repeat(19), ' '.repeat(19), '{,2}');
+  const texts = fc.array(fc.string({ unit }), { minLength: 20, maxLength: 20 });
+  let sifted = 0;
+  const property = fc.property(source, fc.subarray([...'ims']), texts, (pattern, flags, subjects) => {
+    const regex = compileRegex(pattern, flags.join(''));
+    const sieve = (subject) => [...sieveOf(pattern, flags.join(''))(subject)];
+    for (const subject of subjects) {
+      const found = [runAtOnce(regex.isIn(subject)), runAtOnce(regex.search(subject))];
+      expect(found).toEqual([regex.test(subject), regex.find(subject)?.start ?? -1]);
+      if (sieve(subject).length === 0) sifted++;
+    }
+  });
+  fc.assert(property, { numRuns: 1000 });
+  expect(sifted).toBeGreaterThan(1000);
+});
+
+test.each([
+  ['ab\\s+\\d', `ab${' '.repeat(40)}1`, 'ab x'],
+  ['ab.*c.*d', `ab${'x'.repeat(40)}cd`, 'abxd'],
+  ['\\d+ ab{18}c', `1 a${'b'.repeat(18)}c`, '1 abc'],
+  ['(a|b)+word[.!]x', 'aword!x', 'aword!y'],
+])('the sieve of /%s/ follows it beyond its word', (source, match, other) => {
+  expect([match, other].map((text) => [...sieveOf(source, '')(text)].length)).toEqual([1, 0]);
+});
+
+test.each(['\\s', '\\n', '\\W', '\\D', '[^a]', '[\t-z]', '[\\0-z]', '\\x0a', '\\cJ', '(\\n|b)'])(
+  'a match goes on over a line break by %s',
+  (piece) => {
+    expect(runAtOnce(compileRegex(`x${piece}word`).search('1\nx\nword'))).toBe(2);
+  },
+);
 
 test('groups can be used in a replacement, and find starts where told', () => {
   expect(compileRegex('(\\w+) (?<last>\\w+)', '').replace('Ada Park', '$<last>, $1')).toBe('Park, Ada');
@@ -60,6 +101,7 @@ test('windows find a match wherever it lies, and their edges are no boundaries',
   }
   const text = `y${'x'.repeat(6000)}y`;
   for (const source of ['^x', 'x$', '\\bx', 'x\\b']) {
-    expect(await runPaced(compileRegex(wide + source, 'm').search(text))).toBe(-1);
+    const regex = compileRegex(wide + source, 'm');
+    expect([await runPaced(regex.search(text)), await runPaced(regex.isIn(text))]).toEqual([-1, false]);
   }
 });
