@@ -100,9 +100,16 @@ function licences(metafile) {
   return `\n/*!\nVault Gate is under the MIT licence. It includes these packages.\n\n${notices.join('\n\n')}\n*/\n`;
 }
 
-/** One line that fits in a comment. One character past Latin-1 would double the memory that V8 holds the bundle in. */
+/** One line that fits in a comment. */
 function plainText(text) {
   return text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll('*/', '* /').replace(/\s+/g, ' ').trim();
+}
+
+/** One character past Latin-1 would double the memory that V8 holds the bundle in. esbuild leaves them in patterns. */
+function escaped(code) {
+  return code.replace(/\\[ -~]|\\?([\u0080-\uffff])/g, (kept, wide) =>
+    wide ? `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}` : kept,
+  );
 }
 
 /** Changes with the source, this script and the packages, so that no build trusts the index that another one stored. */
@@ -131,7 +138,7 @@ async function buildTarget({ file, maxBytes = Infinity, mode, copies = {}, optio
     write: false,
     ...options,
   });
-  const code = Buffer.from(outputFiles[0].text + licences(metafile));
+  const code = Buffer.from(escaped(outputFiles[0].text) + licences(metafile));
   if (code.length >= maxBytes) throw new Error(`${file} has ${code.length} bytes, and must stay under ${maxBytes}.`);
 
   // Renamed into place, so that a program that starts meanwhile never reads half a file.

@@ -11,6 +11,10 @@ test('main.js is under 5 MB and names no folder of the machine that built it', (
   expect(read('main.js').includes(ROOT)).toBe(false);
 });
 
+test.each(['main.js', 'dist/cli.js'])('%s can be held in one byte a character', (name) => {
+  expect(read(name).match(/[\u0100-\uffff]/g)).toBeNull();
+});
+
 test('the manifest, versions.json and the package agree', () => {
   const { name, version } = JSON.parse(read('package.json'));
   expect(manifest).toMatchObject({ id: name, version, isDesktopOnly: true });
