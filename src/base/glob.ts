@@ -2,7 +2,7 @@
 import picomatch from 'picomatch';
 import { GateError, invalidArgument } from './errors';
 import { LIMITS } from './limits';
-import { foldCase, nameOf } from './paths';
+import { foldCase, nameOf, parentOf } from './paths';
 
 /** Starts a name that is taken letter for letter. No served name starts with a dot, so it is never ambiguous. */
 export const QUOTE = '.=';
@@ -22,6 +22,8 @@ export class Glob {
   /** Whether it stands for `base`, all below it, and nothing else. */
   readonly literal: boolean;
   private readonly tests: (NameTest | typeof GLOBSTAR)[];
+  /** Paths mostly come in order, so a folder is followed once for all its files. */
+  private last?: { folder: string; positions: number[] };
 
   constructor(
     readonly names: readonly string[],
@@ -34,22 +36,26 @@ export class Glob {
   }
 
   matches(path: string): boolean {
-    return this.positionsAfter(path).includes(this.names.length);
+    if (path === '') return this.positionsAfter(path).includes(this.names.length);
+    const folder = parentOf(path);
+    if (this.last?.folder !== folder) this.last = { folder, positions: this.positionsAfter(folder) };
+    const { positions } = this.last;
+    return positions.length > 0 && this.step(positions, nameOf(path)).includes(this.names.length);
   }
 
   /** How many of the glob's names can be used up by `path`, ascending. Following all at once needs no backtracking. */
   positionsAfter(path: string): number[] {
-    let positions = this.reach([], 0);
-    for (const name of path ? path.split('/') : []) {
-      const next: number[] = [];
-      for (const position of positions) {
-        const test = this.tests[position];
-        if (test === GLOBSTAR) this.reach(next, position);
-        else if (test?.(name)) this.reach(next, position + 1);
-      }
-      positions = next;
+    return (path ? path.split('/') : []).reduce((positions, name) => this.step(positions, name), this.reach([], 0));
+  }
+
+  private step(positions: readonly number[], name: string): number[] {
+    const next: number[] = [];
+    for (const position of positions) {
+      const test = this.tests[position];
+      if (test === GLOBSTAR) this.reach(next, position);
+      else if (test?.(name)) this.reach(next, position + 1);
     }
-    return positions;
+    return next;
   }
 
   private reach(positions: number[], position: number): number[] {
