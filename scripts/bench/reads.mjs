@@ -1,5 +1,5 @@
 import { measureFilesystem, measureGate, measureMcpvault, measureRipgrep } from './measure-reads.mjs';
-import { atLeast, atMost, below, printTable, printTargets, spread, YES } from './report.mjs';
+import { atLeast, atMost, printTable, printTargets, spread, YES } from './report.mjs';
 
 const TIMES = ['ping', 'search', 'read', 'stat', 'list', 'backlinks', 'tags', 'query'];
 const FIGURES = {
@@ -49,8 +49,8 @@ export async function reads(bench) {
   printFigures('Reads', all, { ...FIGURES, mrr: 'Known-item MRR@10', typoMrr: 'MRR@10 with a typo' });
   const inPings = (name) => (door) => all[door][name].p50 / all[door].ping.p50;
   printTargets('Targets for reads', bench.doors, [
-    ['Search p50, times faster than mcpvault', atLeast(500), (d) => mcpvault.search.p50 / all[d].search.p50],
-    ['Search p95, times faster than mcpvault', atLeast(150), (d) => mcpvault.search.p95 / all[d].search.p95],
+    ['Search p50, times faster than mcpvault', atLeast(1000), (d) => mcpvault.search.p50 / all[d].search.p50],
+    ['Search p95, times faster than mcpvault', atLeast(400), (d) => mcpvault.search.p95 / all[d].search.p95],
     ['Search p50, times faster than ripgrep', atLeast(20), (d) => ripgrep && ripgrep.search.p50 / all[d].search.p50],
     ['Known-item MRR@10', atLeast(0.99), (d) => all[d].mrr],
     ['MRR@10 with one typo in a title', atLeast(0.97), (d) => all[d].typoMrr],
@@ -64,7 +64,7 @@ export async function reads(bench) {
     ['A restart answers as the first start did', YES, (d) => all[d].restartIsSame],
     ['read answers while indexing', YES, (d) => all[d].starts.every((start) => start.readFirst)],
     ['The first search is complete', YES, (d) => all[d].starts.every((start) => start.complete)],
-    ["RSS, times mcpvault's", below(1), outsideHost((d) => all[d].rss / mcpvault.rss)],
+    ["RSS, times mcpvault's", atMost(0.7), outsideHost((d) => all[d].rss / mcpvault.rss)],
     ['Longest stall, ms', atMost(50), (d) => Math.max(all[d].stall, all[d].indexingStall)],
   ]);
 }

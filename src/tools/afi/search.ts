@@ -14,6 +14,7 @@ import { defineOperation } from '../tool';
 
 const DEFAULT_MATCHES = 100;
 const SHOWN_CHARACTERS = 500;
+const STEP_LINES = 256;
 
 interface Match {
   path: string;
@@ -67,8 +68,8 @@ function* scan(view: View, files: Entry[], finder: Finder, from: Position, limit
     if (typeof finder === 'string' && !text.includes(finder)) continue;
     let line = 0;
     for (const content of linesOf(text)) {
-      yield;
-      if (++line < from.line && entry.path === from.path) continue;
+      if (++line % STEP_LINES === 0 || typeof finder !== 'string') yield;
+      if (line < from.line && entry.path === from.path) continue;
       const index = typeof finder === 'string' ? content.indexOf(finder) : yield* finder.search(content);
       if (index < 0) continue;
       if (matches.length === limit) return { matches, next_cursor: cursorAt(entry.path, line) };
