@@ -44,11 +44,16 @@ export interface Block extends Span {
   token: Token | undefined;
 }
 
-/** Where a walk goes on: after so many lines, and in `list` if its next item comes first. */
+/** Where a walk goes on, as if it had never stopped. */
 export interface Resumed {
   line: number;
-  list?: Block;
+  /** The lists, items and table that it is inside, outermost first. */
+  open: readonly Block[];
+  /** The earlier lines that open them. They are parsed again first, and what else they hold is passed over. */
+  lead: readonly { line: number; start: number }[];
 }
+
+export const AT_START: Resumed = { line: 0, open: [], lead: [] };
 
 /**
  * Runs markdown-it's block rules on the text as saved, so that offsets need no mapping, and hands each block to a
@@ -61,9 +66,14 @@ export class BlockState extends MarkdownIt.StateBlock {
   /** Unmarked lines taken into quotes so far, and the last such line at each depth. */
   lazyLines = 0;
   readonly lastLazyLine: number[] = [];
+  /** The last of those lines. Without bound once a quote has looked to the end of the text, which may go on. */
+  lookedAhead = -1;
+  /** The lines on which a block began after a quote had looked past them. How it parses depends on that. */
+  readonly overlooked = new Set<number>();
   /** The first line with a `$$` or `%%` whose end was not found before the text ran out. */
   unclosedLine = Infinity;
-  private container: Block | undefined;
+  container: Block | undefined;
+  private containers = 0;
   private rowLine = 0;
   private readonly unused = new MarkdownIt.Token('', '', 0);
 
@@ -73,23 +83,26 @@ export class BlockState extends MarkdownIt.StateBlock {
     parser: Parser,
     private readonly visit: (block: Block) => void,
     private readonly keepContent: boolean,
-    private readonly resumed: Resumed = { line: 0 },
+    readonly resumed = AT_START,
   ) {
     super('', parser, {}, []);
     this.src = text;
     for (const marks of [this.bMarks, this.eMarks, this.tShift, this.sCount, this.bsCount]) marks.pop();
-    for (let start = from; start < text.length;) {
-      const next = text.indexOf('\n', start) + 1 || text.length + 1;
-      this.addLine(start, next - (next - 1 > start && text.charCodeAt(next - 2) === 13 ? 2 : 1));
-      start = next;
-    }
+    for (const { start } of resumed.lead) this.addLine(start);
+    for (let start = from; start < text.length;) start = this.addLine(start);
     this.lineMax = this.bMarks.length;
-    this.addLine(text.length, text.length);
+    this.addLine(text.length);
   }
 
   /** Where a line's text begins, after its indent and the markers of the open containers. */
   contentStart(line: number): number {
     return (this.bMarks[line] ?? 0) + (this.tShift[line] ?? 0);
+  }
+
+  /** A line of this state, counted from the start of the whole walk. */
+  lineInWalk(line: number): number {
+    const { lead } = this.resumed;
+    return line < lead.length ? (lead[line]?.line ?? 0) : this.resumed.line + line - lead.length;
   }
 
   override push(type: string, _tag: string, nesting: -1 | 0 | 1): Token {
@@ -112,14 +125,13 @@ export class BlockState extends MarkdownIt.StateBlock {
     const container = CONTAINERS.get(type);
     if (container) {
       this.container = this.block(container, this.line, container === 'table' ? this.line + 1 : this.line);
-      const { list } = this.resumed;
-      if (list && this.level === 1 && this.line === 0)
-        this.container = Object.assign(list, { end: this.container.end });
+      const earlier = this.resumed.open[this.containers++];
+      if (earlier) this.container = Object.assign(earlier, { end: this.container.end });
       // By now the quote's rule has moved the line's start past its marker.
       if (container === 'quote') this.container.start = this.blockStart;
       this.rowLine = this.line;
     } else if (type === 'tr_open') {
-      this.finish(this.block('row', this.rowLine, this.rowLine));
+      if (this.rowLine >= this.resumed.lead.length) this.finish(this.block('row', this.rowLine, this.rowLine));
       this.rowLine += this.rowLine === this.line ? 2 : 1;
     }
     return this.unused;
@@ -130,7 +142,10 @@ export class BlockState extends MarkdownIt.StateBlock {
     return this.keepContent ? super.getLines(begin, end, indent, keepLastBreak).replaceAll('\r', '\n') : '';
   }
 
-  private addLine(start: number, end: number): void {
+  /** Gives the start of the next line. */
+  private addLine(start: number): number {
+    const next = this.src.indexOf('\n', start) + 1 || this.src.length + 1;
+    const end = next - (next - 1 > start && this.src.charCodeAt(next - 2) === 13 ? 2 : 1);
     let at = start;
     let width = 0;
     for (; at < end; at++) {
@@ -144,15 +159,17 @@ export class BlockState extends MarkdownIt.StateBlock {
     this.tShift.push(at - start);
     this.sCount.push(width);
     this.bsCount.push(0);
+    return next;
   }
 
   private block(type: Block['type'], line: number, lastLine: number): Block {
     const end = this.eMarks[lastLine] ?? 0;
+    if (line <= this.lookedAhead) this.overlooked.add(this.lineInWalk(line));
     return {
       type,
       start: this.contentStart(line),
       end,
-      line: this.resumed.line + line,
+      line: this.lineInWalk(line),
       parent: this.container,
       token: undefined,
     };

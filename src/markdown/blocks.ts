@@ -1,7 +1,8 @@
 import MarkdownIt, { type StateBlock } from 'markdown-it';
 import { LIMITS } from '../base/limits';
 import type { Steps } from '../base/pace';
-import { type Block, BlockState, type Resumed } from './block-state';
+import { AT_START, BlockState, type Block, type Resumed } from './block-state';
+import { lineStart, nextLineStart } from './lines';
 
 export type { Block };
 
@@ -9,11 +10,10 @@ export type { Block };
 const LAZY_LINES = 10_000;
 
 export const WINDOW = 32_768;
-const BLOCKS_BETWEEN_PAUSES = 512;
-/** A line, and below it one that could make it the head of a table. */
-const TABLE_HEAD = /[^\n]*\n[ \t]*(?!-[ \t])[-:|][-:| \t]+(?![^\r\n])/y;
+const BATCH = 512;
 const FOOTNOTE = /\[\^[^\]\s]{1,200}\]:/y;
 
+const [listRule] = new MarkdownIt('zero').enable('list').block.ruler.getRules('');
 export const parser = new MarkdownIt({ html: true, maxNesting: Infinity });
 // Reference definitions are read with the other links; the library's rule would swallow footnotes.
 parser.block.ruler.disable('reference');
@@ -28,11 +28,7 @@ export function walkBlocks(text: string, from: number, visit: (block: Block) => 
   parser.block.tokenize(state, 0, state.lineMax);
 }
 
-/**
- * Like `walkBlocks`, with the same blocks in the same order, but a long text is taken a window at a time, with pauses.
- * The library cannot pause, so a window's last block or list item, which may be cut short, is parsed again as the start
- * of the next. One that is longer than a window is parsed in one go.
- */
+/** Like `walkBlocks`, with the same blocks in the same order, but with pauses in a long text. */
 export function* walkBlocksInSteps(
   text: string,
   from: number,
@@ -41,11 +37,22 @@ export function* walkBlocksInSteps(
   keepContent = false,
 ): Steps {
   if (from + window >= text.length) return walkBlocks(text, from, visit, keepContent);
-  let resumed: Resumed = { line: 0 };
-  for (let [start, size] = [from, window]; start < text.length;) {
+  for (const blocks of blockBatches(text, from, window, keepContent)) {
+    for (const block of blocks) visit(block);
     yield;
+  }
+}
+
+/**
+ * The blocks of `walkBlocks`, a few at a time, with little work between two batches. The library cannot pause, so it is
+ * given a window of the text, whose last block may be cut short and is parsed again as the start of the next. Only a
+ * paragraph, quote or code block that is longer than a window is parsed in one go.
+ */
+export function* blockBatches(text: string, from: number, window = WINDOW, keepContent = false): Generator<Block[]> {
+  let resumed = AT_START;
+  for (let [start, size] = [from, window]; start < text.length;) {
     const blocks: Block[] = [];
-    const end = text.indexOf('\n', start + size) + 1 || text.length;
+    const end = nextLineStart(text, start + size);
     const state = new BlockState(
       text.slice(0, end),
       start,
@@ -54,38 +61,49 @@ export function* walkBlocksInSteps(
       keepContent,
       resumed,
     );
+    if (size > window) yield [];
     parser.block.tokenize(state, 0, state.lineMax);
-    const next = end < text.length ? lastRestart(text, state, blocks, resumed.line) : { line: Infinity };
+    if (end === text.length) return yield* inBatches(blocks);
+    const next = lastResumable(state, blocks);
     if (!next) {
       size *= 4;
       continue;
     }
-    for (const [at, block] of blocks.entries()) {
-      if (at % BLOCKS_BETWEEN_PAUSES === 0) yield;
-      if (block.line < next.line && block !== next.list) visit(block);
-    }
-    for (let { line } = resumed; line < next.line && start < end; line++) start = text.indexOf('\n', start) + 1 || end;
-    [resumed, size] = [next, window];
+    resumed = resumingAt(next, text, from);
+    yield* inBatches(blocks.filter((block) => block.line < next.line && !resumed.open.includes(block)));
+    [start, size] = [lineStart(text, next.start), window];
   }
 }
 
-/** The last place in a window, past its first line, at which a walk can go on as if it had never stopped. */
-function lastRestart(text: string, state: BlockState, blocks: Block[], firstLine: number): Resumed | undefined {
+function* inBatches(blocks: Block[]): Generator<Block[]> {
+  for (let at = 0; at === 0 || at < blocks.length; at += BATCH) yield blocks.slice(at, at + BATCH);
+}
+
+/** The last block of a window, past its first line, at which a walk can go on. */
+function lastResumable(state: BlockState, blocks: Block[]): Block | undefined {
   // Whether a line begins a block can depend on the line after it, or on a mark that closes beyond the window.
-  const settled = firstLine + Math.min(state.lineMax - 1, state.unclosedLine);
-  let last: Resumed | undefined;
-  for (const block of blocks) {
-    const { line, parent, start } = block;
-    if (!isOutermost(block) || line >= settled || line <= (last?.line ?? firstLine)) continue;
-    TABLE_HEAD.lastIndex = start;
-    if (!parent || parent.line === line) last = { line };
-    else if (!TABLE_HEAD.test(text)) last = { line, list: parent };
+  const settled = state.lineInWalk(Math.min(state.lineMax - 1, state.unclosedLine));
+  let last: Block | undefined;
+  for (const block of blocks.toReversed()) {
+    const { line, parent } = block;
+    if (line <= (last?.line ?? state.resumed.line) || line >= settled || line === parent?.line) continue;
+    if (!state.overlooked.has(line) && containersOf(block).every(({ type }) => type !== 'quote')) last = block;
   }
   return last;
 }
 
-function isOutermost({ type, parent }: Block): boolean {
-  return !parent || (type === 'item' && !parent.parent);
+function resumingAt(block: Block, text: string, from: number): Resumed {
+  const open = containersOf(block);
+  const starts = new Map<number, number>();
+  for (const { type, line, start } of open) {
+    if (type !== 'list') starts.set(line, Math.max(from, lineStart(text, start)));
+    if (type === 'table') starts.set(line + 1, nextLineStart(text, start));
+  }
+  return { line: block.line, open, lead: Array.from(starts, ([line, start]) => ({ line, start })) };
+}
+
+function containersOf({ parent }: Block): Block[] {
+  return parent ? [...containersOf(parent), parent] : [];
 }
 
 export function isContainer({ type }: Block): boolean {
@@ -103,14 +121,26 @@ export function opensItem({ parent, line }: Block): boolean {
 }
 
 /** Notes where a block begins. Past the nesting limit a line is a paragraph, so that its links and tags still count. */
-function begin(base: StateBlock, line: number): boolean {
+function begin(base: StateBlock, line: number, endLine: number): boolean {
   const state = base as BlockState;
   state.blockLine = line;
   state.blockStart = state.contentStart(line);
+  if (state.container?.type === 'quote' && endLine === state.bMarks.length - 1) state.lookedAhead = Infinity;
+  if (line <= state.resumed.lead.length && reopen(state, line, endLine)) return true;
   if (state.level < LIMITS.nesting) return false;
   state.line = line + 1;
   state.push('paragraph_open', 'p', 0);
   return true;
+}
+
+/** Opens the lists that a walk goes on in, and passes over the rest of their lines. A table opens by its own rule. */
+function reopen(state: BlockState, line: number, endLine: number): boolean {
+  const { open, lead } = state.resumed;
+  const next = open[state.level];
+  const opensAt = next?.type === 'list' ? (open[state.level + 1] ?? state.resumed).line : next?.line;
+  if (state.lineInWalk(line) === opensAt) return next?.type === 'list' && !!listRule?.(state, line, endLine, false);
+  if (line < lead.length) state.line = line + 1;
+  return line < lead.length;
 }
 
 /** Maths between `$$` and comments between `%%` that span lines. They hold no headings or tasks. */
@@ -149,5 +179,6 @@ function endLazyQuote(base: StateBlock, line: number, _endLine: number, silent: 
   if (!silent || state.parentType !== 'blockquote') return false;
   if (line <= (state.lastLazyLine[state.level] ?? -1)) return true;
   state.lastLazyLine[state.level] = line;
+  state.lookedAhead = Math.max(state.lookedAhead, line);
   return ++state.lazyLines > LAZY_LINES;
 }

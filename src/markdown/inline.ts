@@ -1,5 +1,5 @@
-import type { Steps } from '../base/pace';
-import { isProse, walkBlocksInSteps } from './blocks';
+import { runAtOnce, type Steps } from '../base/pace';
+import { blockBatches, isProse, WINDOW } from './blocks';
 import { shifted, type Splice } from './lines';
 import { matchEnd, readDefinitionTail, readInlineTail, readWikilink, type WrittenLink } from './link-syntax';
 
@@ -21,14 +21,23 @@ const NEXT_LINE = /[ \t]*\r?\n[ \t>]*/y;
 
 /** Reports the links and hashes in one block's text, in a single pass. A link is reported where it closes. */
 export function scanInline(text: string, visitor: InlineVisitor): void {
+  runAtOnce(scanInlineInSteps(text, visitor));
+}
+
+export function* scanInlineInSteps(text: string, visitor: InlineVisitor): Steps {
   const opens: number[] = [];
   let lastRuns: Map<number, number> | undefined;
   let commentsClose = true;
   // A reference definition starts its block, or follows another.
   let definitionStart = 0;
+  let pauseAt = WINDOW;
 
   for (let next = matchEnd(SPECIAL, text, 0); next >= 0; next = matchEnd(SPECIAL, text, next)) {
     const at = next - 1;
+    if (at > pauseAt) {
+      pauseAt = at + WINDOW;
+      yield;
+    }
     switch (text[at]) {
       case '\\':
         next++;
@@ -90,14 +99,17 @@ export function* proseSplices(
   text: string,
   from: number,
   mark: RegExp,
-  rewrite: (part: string) => Splice[],
+  rewrite: (part: string) => Steps<Splice[]>,
 ): Steps<Splice[]> {
   const splices: Splice[] = [];
   if (!mark.test(text.slice(from))) return [];
-  yield* walkBlocksInSteps(text, from, (block) => {
-    const part = isProse(block) ? text.slice(block.start, block.end) : '';
-    if (mark.test(part)) for (const change of shifted(rewrite(part), block.start)) splices.push(change);
-  });
+  for (const blocks of blockBatches(text, from)) {
+    for (const block of blocks) {
+      const part = isProse(block) ? text.slice(block.start, block.end) : '';
+      if (mark.test(part)) for (const change of shifted(yield* rewrite(part), block.start)) splices.push(change);
+    }
+    yield;
+  }
   return splices;
 }
 

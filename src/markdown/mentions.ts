@@ -1,6 +1,6 @@
 import type { Steps } from '../base/pace';
-import { isProse, walkBlocksInSteps } from './blocks';
-import { scanInline } from './inline';
+import { blockBatches, isProse } from './blocks';
+import { scanInlineInSteps } from './inline';
 import { splice, type Splice } from './lines';
 import type { Span } from './note';
 
@@ -22,26 +22,30 @@ export function mentionFinder(names: readonly string[]): (text: string, bodyStar
   return function* (text, bodyStart) {
     const found: Span[] = [];
     if (!anywhere.test(text)) return found;
-    yield* walkBlocksInSteps(text, bodyStart, (block) => {
-      const part = isProse(block) && block.type !== 'math' ? text.slice(block.start, block.end) : '';
-      if (!anywhere.test(part)) return;
-      for (const { 0: name, index } of plainWords(part).matchAll(each)) {
-        const start = block.start + index;
-        if (!joins(text, start) && !joins(text, start + name.length)) found.push({ start, end: start + name.length });
+    for (const blocks of blockBatches(text, bodyStart)) {
+      for (const block of blocks) {
+        const part = isProse(block) && block.type !== 'math' ? text.slice(block.start, block.end) : '';
+        if (!anywhere.test(part)) continue;
+        for (const { 0: name, index } of (yield* plainWords(part)).matchAll(each)) {
+          const start = block.start + index;
+          if (!joins(text, start) && !joins(text, start + name.length)) found.push({ start, end: start + name.length });
+          yield;
+        }
       }
-    });
+      yield;
+    }
     return found;
   };
 }
 
 /** The text with all but its plain words blanked out, at the same length. */
-function plainWords(part: string): string {
+function* plainWords(part: string): Steps<string> {
   const blanks: Splice[] = [];
   const blank = (start: number, end: number): void => {
     // A link is reported after the code and images in its text.
     while ((blanks.at(-1)?.start ?? -1) >= start) blanks.pop();
     blanks.push({ start, end, text: '\n'.repeat(end - start) });
   };
-  scanInline(part, { literal: blank, link: ({ start, end }) => blank(start, end) });
+  yield* scanInlineInSteps(part, { literal: blank, link: ({ start, end }) => blank(start, end) });
   return splice(part, blanks).replace(URL_TAG_OR_ID, (match) => '\n'.repeat(match.length));
 }

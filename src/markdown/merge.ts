@@ -6,7 +6,7 @@ import { foldCase } from '../base/paths';
 import { namedBlocks } from './block-ids';
 import { appendText } from './edit';
 import { bodyStartOf, findFrontmatter } from './frontmatter';
-import { proseSplices, scanInline } from './inline';
+import { proseSplices, scanInlineInSteps } from './inline';
 import { lineBreakAt, lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
 import type { Span } from './note';
 import { parseNote, parseNoteInSteps } from './parse';
@@ -109,14 +109,17 @@ function* definitionsOf(text: string): Steps<Definition[]> {
 
 /** All that stands in square brackets outside code, each as a splice that would change nothing. */
 function* labelsOf(text: string): Steps<Splice[]> {
-  return yield* proseSplices(text, bodyStartOf(text), /\[/, (part) => {
+  return yield* proseSplices(text, bodyStartOf(text), /\[/, function* (part) {
     const code: Splice[] = [];
-    scanInline(part, { literal: (start, end) => code.push({ start, end, text: ' '.repeat(end - start) }) });
-    return Array.from(splice(part, code).matchAll(LABEL), ({ 1: label = '', index }) => ({
-      start: index + 1,
-      end: index + 1 + label.length,
-      text: label,
-    }));
+    yield* scanInlineInSteps(part, {
+      literal: (start, end) => code.push({ start, end, text: ' '.repeat(end - start) }),
+    });
+    const labels: Splice[] = [];
+    for (const { 1: label = '', index } of splice(part, code).matchAll(LABEL)) {
+      labels.push({ start: index + 1, end: index + 1 + label.length, text: label });
+      yield;
+    }
+    return labels;
   });
 }
 

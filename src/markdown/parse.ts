@@ -3,9 +3,9 @@ import { foldCase } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { isBaseFence } from './bases';
 import { idOfBlock } from './block-ids';
-import { isProse, opensItem, walkBlocksInSteps } from './blocks';
+import { blockBatches, isProse, opensItem } from './blocks';
 import { findFrontmatter, listedUnder, readProperties } from './frontmatter';
-import { scanInline } from './inline';
+import { scanInlineInSteps } from './inline';
 import { BARE_CR, countBreaks, endsLinesInCr, lineAt, lineEnd, textStart, trimmedEnd } from './lines';
 import { matchEnd } from './link-syntax';
 import type { Heading, Link, Note, Task } from './note';
@@ -25,6 +25,7 @@ export const EMPTY_NOTE: Note = Object.freeze({
 
 export const TASK_BOX = /\[[^\r\n]\](?:[ \t]|(?=\r?\n|$))/uy;
 const ATX_MARKS = /#{1,6}(?![^ \t\r\n])/y;
+const MAY_LINK_OR_TAG = /[#[]/;
 
 type Address = Pick<Link, 'target' | 'subpath' | 'embed'>;
 
@@ -84,19 +85,22 @@ export class NoteBuilder {
   }
 
   /** Adds the Markdown in `text` from offset `from`, which is on `firstLine`. `shift` is added to every offset. */
-  addMarkdown(text: string, from: number, firstLine: number, shift = 0): Steps {
-    return walkBlocksInSteps(text, from, (block) => {
-      if (block.type === 'fence' && isBaseFence(text, block.start)) this.holdsBase = true;
-      if (!isProse(block)) return;
-      const line = firstLine + block.line;
-      const part = text.slice(block.start, block.end);
-      const start = block.start + shift;
-      if (block.type === 'heading' && !block.parent) this.addHeading(part, start, line);
-      if (opensItem(block)) this.addTask(part, start, line);
-      const id = part.includes('^') ? idOfBlock(text, block) : undefined;
-      if (id) this.blockIds.push(id.id);
-      this.addInline(part, start, line);
-    });
+  *addMarkdown(text: string, from: number, firstLine: number, shift = 0): Steps {
+    for (const blocks of blockBatches(text, from)) {
+      for (const block of blocks) {
+        if (block.type === 'fence' && isBaseFence(text, block.start)) this.holdsBase = true;
+        if (!isProse(block)) continue;
+        const line = firstLine + block.line;
+        const part = text.slice(block.start, block.end);
+        const start = block.start + shift;
+        if (block.type === 'heading' && !block.parent) this.addHeading(part, start, line);
+        if (opensItem(block)) this.addTask(part, start, line);
+        const id = part.includes('^') ? idOfBlock(text, block) : undefined;
+        if (id) this.blockIds.push(id.id);
+        if (MAY_LINK_OR_TAG.test(part)) yield* this.addInline(part, start, line);
+      }
+      yield;
+    }
   }
 
   build(properties = EMPTY_NOTE.properties, bodyStart = 0, aliases: string[] = []): Note {
@@ -136,11 +140,11 @@ export class NoteBuilder {
     this.tasks.push({ start: start + afterBox, end: start + lineEnd(part, afterBox), status, line });
   }
 
-  private addInline(part: string, start: number, firstLine: number): void {
+  private addInline(part: string, start: number, firstLine: number): Steps {
     let line = firstLine;
     let counted = 0;
     const tagAt = tagReader(part);
-    scanInline(part, {
+    return scanInlineInSteps(part, {
       link: (link) => {
         // A link is reported after any image in its text, so the count may step back.
         line += link.start < counted ? -countBreaks(part, link.start, counted) : countBreaks(part, counted, link.start);

@@ -1,5 +1,5 @@
 import { invalidArgument } from '../base/errors';
-import { runAtOnce, type Steps } from '../base/pace';
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { baseSplices } from './bases';
@@ -7,7 +7,7 @@ import { parseCanvas } from './canvas';
 import { type CanvasField, canvasFields, isCardText } from './canvas-edit';
 import { quote } from './choose';
 import { findFrontmatter, readProperties } from './frontmatter';
-import { proseSplices, scanInline } from './inline';
+import { proseSplices, scanInlineInSteps } from './inline';
 import { splice, type Splice, textStart } from './lines';
 import { readWikilink, type WrittenLink } from './link-syntax';
 import { scalarSplice } from './yaml-write';
@@ -70,20 +70,20 @@ function* baseLinkSplices(text: string, isBaseFile: boolean, change: Readdress):
 }
 
 function* bodySplices(text: string, from: number, change: Readdress): Steps<Splice[]> {
-  return yield* proseSplices(text, from, LINK_MARK, (part) => {
-    const links = linksIn(part);
-    const changes = links.flatMap((link) => linkSplices(part, link, change));
+  return yield* proseSplices(text, from, LINK_MARK, function* (part) {
+    const links = yield* linksIn(part);
+    const changes = (yield* mapInSteps(links, (link) => linkSplices(part, link, change))).flat();
     // A mark in a new name can pair with a stray one nearby, and turn links into code or maths.
     const risky = changes.find(({ text }) => /[`$<>]/.test(text));
-    if (risky && linksIn(splice(part, changes)).length !== links.length)
+    if (risky && (yield* linksIn(splice(part, changes))).length !== links.length)
       throw unspellable(risky.text, 'this paragraph');
     return changes;
   });
 }
 
-function linksIn(text: string): WrittenLink[] {
+function* linksIn(text: string): Steps<WrittenLink[]> {
   const links: WrittenLink[] = [];
-  scanInline(text, { link: (link) => links.push(link) });
+  yield* scanInlineInSteps(text, { link: (link) => links.push(link) });
   return links;
 }
 

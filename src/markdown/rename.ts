@@ -7,7 +7,7 @@ import { chooseBlock, namedBlocks } from './block-ids';
 import { canvasFields, isCardText } from './canvas-edit';
 import { quote } from './choose';
 import { bodyStartOf, findFrontmatter, keepingProperties } from './frontmatter';
-import { proseSplices, scanInline } from './inline';
+import { proseSplices, scanInlineInSteps } from './inline';
 import { lineStart, shifted, splice, type Splice, trimmedEnd } from './lines';
 import { parseNote, parseNoteInSteps } from './parse';
 import { editProperties, readOrRefuse } from './properties-edit';
@@ -22,7 +22,7 @@ export function* renameTag(path: string, text: string, from: string, to: string)
   const depth = from.split('/').length;
   const renamed = (tag: string): string | undefined =>
     isTagWithin(tag, from) ? [to, ...tag.split('/').slice(depth)].join('/') : undefined;
-  const inProse = (part: string): Splice[] => {
+  function* inProse(part: string): Steps<Splice[]> {
     const splices: Splice[] = [];
     const tagAt = tagReader(part);
     const hash = (at: number): void => {
@@ -30,9 +30,9 @@ export function* renameTag(path: string, text: string, from: string, to: string)
       const fresh = renamed(tag);
       if (fresh !== undefined) splices.push({ start: at + 1, end: at + 1 + tag.length, text: fresh });
     };
-    scanInline(part, { hash });
+    yield* scanInlineInSteps(part, { hash });
     return splices;
-  };
+  }
   const body = splice(text, yield* markdownSplices(path, text, { tag: renamed }, inProse));
   return extensionOf(path) === 'md' ? renameListedTags(body, from, to, renamed) : body;
 }
@@ -109,7 +109,7 @@ function* markdownSplices(
   path: string,
   text: string,
   renames: BaseRenames,
-  inProse?: (part: string) => Splice[],
+  inProse?: (part: string) => Steps<Splice[]>,
 ): Steps<Splice[]> {
   function* inMarkdown(markdown: string, from: number): Steps<Splice[]> {
     const inText = inProse ? yield* proseSplices(markdown, from, /#/, inProse) : [];

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
-import { Pacer, runPaced, type Steps } from '../base/pace';
+import { mapInSteps, Pacer, runPaced, type Steps } from '../base/pace';
 import { isNote, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
@@ -18,6 +18,7 @@ import { defineTool } from './tool';
 const WHOLE_LINE = 160;
 const CONTEXT = 40;
 const FILES_BETWEEN_CLOCK_READS = 16;
+const EDGES_BETWEEN_CLOCK_READS = 1024;
 
 /** `to` is absent for a link to a file that is not there. */
 type Edge = Backlink & { to?: Entry };
@@ -53,7 +54,7 @@ export const links = defineTool({
     }
     const edges = await answer(async (files) => {
       const walked = await walk(index, files, kind === 'incoming' ? incoming : follows ? outgoing : unresolved, depth);
-      return follows ? walked : attachmentsLast(walked);
+      return follows ? walked : runPaced(attachmentsLast(walked));
     });
     const { rows, next_cursor } = page(edges, args, rowOf);
     const pacer = new Pacer();
@@ -61,8 +62,8 @@ export const links = defineTool({
       const edge = edges[offsetOf(args.cursor) + at];
       if (!edge || !row.unresolved) continue;
       const key = JSON.stringify(['likely target', row.target, edge.link.target, edge.link.subpath, !edge.to]);
-      row.did_you_mean = index.remembered(key, () => likelyTarget(index, edge));
       if (pacer.due()) await pacer.pause();
+      row.did_you_mean = index.remembered(key, () => likelyTarget(index, edge));
     }
     return { json: { links: rows, total: edges.length, next_cursor } };
   },
@@ -79,10 +80,10 @@ async function filesAt(view: View, name: string): Promise<Entry[]> {
 }
 
 /** A vault that was copied without its images has more of those links than of any that can be mended. */
-function attachmentsLast(edges: Edge[]): Edge[] {
+function* attachmentsLast(edges: Edge[]): Steps<Edge[]> {
   const parts: [Edge[], Edge[]] = [[], []];
-  for (const edge of edges) parts[namesAttachment(edge.link.target) ? 1 : 0].push(edge);
-  return parts.flat();
+  yield* mapInSteps(edges, (edge) => parts[namesAttachment(edge.link.target) ? 1 : 0].push(edge));
+  return parts[0].concat(parts[1]);
 }
 
 function rowOf(edge: Edge) {
@@ -178,7 +179,7 @@ async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, dep
     const next: Entry[] = [];
     for (const [at, file] of level.entries()) {
       for (const edge of edgesOf(index, file)) {
-        edges.push(edge);
+        if (edges.push(edge) % EDGES_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
         for (const path of hop < depth ? [edge.source.path, (edge.to ?? file).path] : []) {
           const entry = visited.has(path) ? undefined : index.get(path);
           visited.add(path);

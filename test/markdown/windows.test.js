@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { walkBlocks, walkBlocksInSteps } from '../../src/markdown/blocks';
+import { blockBatches, parser, walkBlocks, walkBlocksInSteps } from '../../src/markdown/blocks';
 
 const line = fc.constantFrom(
   ...[
@@ -21,6 +21,7 @@ const line = fc.constantFrom(
     '>',
   ],
   ...['- a | b', '-|-', '--- | ---', '* c', '-', '[^n]: note', '^id', '- x ^id', '\t- deep'],
+  ...['- - n', '    - c', '   3. x', '  | a | b |', '  |---|---|', '- | a | b |', '> # h', '  > q', '- ```', '  -'],
   ...['```', '  ```', '$$', '%%', '  %%', '%% open', '| a | b |', '|---|---|', '<div>', '<!--', '-->'],
 );
 
@@ -48,6 +49,22 @@ test('a text walked in windows has the blocks that it has in one go', () => {
   fc.assert(property, { numRuns: 10_000 });
 });
 
-test('a long list pauses many times', () => {
-  expect([...walkBlocksInSteps('- item\n'.repeat(100_000), 0, () => undefined)].length).toBeGreaterThan(15);
+test('a quote that looks past the end of a window leaves no place to go on at', () => {
+  const text = '> # h\nlazy\n> a\n> b\n> c\nlazy\n';
+  expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, 16)])).toEqual(
+    blocksOf((visit) => walkBlocks(text, 0, visit)),
+  );
+});
+
+test.each([
+  ['list', '', '- item\n'],
+  ['list under one item', '- top\n', '  - item\n'],
+  ['table', '| a |\n|---|\n', '| row |\n'],
+])('a long %s is parsed a window at a time', (_, head, line) => {
+  const tokenize = jest.spyOn(parser.block, 'tokenize');
+  const lines = [...blockBatches(head + line.repeat(1000), 0, 100)].flat().at(-1).end / line.length;
+  const mostLines = Math.max(...tokenize.mock.calls.map(([, , end]) => end));
+  tokenize.mockRestore();
+  expect(lines).toBeGreaterThan(999);
+  expect(mostLines).toBeLessThan(25);
 });
