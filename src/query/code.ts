@@ -1,6 +1,7 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
-import { quote, RowError } from './errors';
+import { quote } from '../markdown/choose';
+import { RowError } from './errors';
 import type { Value } from './values';
 import { nearName } from './warnings';
 

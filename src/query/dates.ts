@@ -1,6 +1,7 @@
 import moment from 'moment';
 import { DAY_MS } from '../base/time';
-import { RowError, quote } from './errors';
+import { quote } from '../markdown/choose';
+import { RowError } from './errors';
 import { DateValue, Duration } from './values';
 
 const DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;

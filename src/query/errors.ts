@@ -1,4 +1,3 @@
-import { cutShort } from '../base/unicode';
 import { kindOf, type Value } from './values';
 
 /** An expression does not apply to one row's values. That row gets no value; the others are still answered. */
@@ -6,9 +5,4 @@ export class RowError extends Error {}
 
 export function wrongType(wanted: string, value: Value): RowError {
   return new RowError(`expected ${wanted} but got a value of type ${kindOf(value)}`);
-}
-
-/** A text in quotes for a message, cut short when long. */
-export function quote(text: string): string {
-  return JSON.stringify(cutShort(text, 120));
 }

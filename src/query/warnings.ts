@@ -1,9 +1,9 @@
 import { LIMITS } from '../base/limits';
 import { foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
+import { quote } from '../markdown/choose';
 import { allowedTypos, countTypos } from '../search/near';
 import { COST, type Budget } from './budget';
-import { quote } from './errors';
 
 const LISTED = 5;
 

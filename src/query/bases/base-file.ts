@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { GateError, invalidArgument, messageOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { foldCase } from '../../base/paths';
-import { quote } from '../errors';
+import { quote } from '../../markdown/choose';
 import type { Ordering, Plan, Term } from './plan';
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);

@@ -3,7 +3,7 @@ import regexPlugin from '@jsep-plugin/regex';
 import jsep from 'jsep';
 import { GateError, invalidArgument, messageOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { quote } from '../errors';
+import { quote } from '../../markdown/choose';
 
 export type Syntax = jsep.CoreExpression | ObjectExpression;
 

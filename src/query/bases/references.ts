@@ -1,11 +1,12 @@
 import { invalidArgument } from '../../base/errors';
 import { extensionOf, foldCase, parentOf, stemOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
+import { quote } from '../../markdown/choose';
 import { COST } from '../budget';
 import { combine, leaf, ROW, THIS } from '../code';
 import type { QueryContext } from '../context';
 import { lengthIn } from '../dates';
-import { RowError, quote } from '../errors';
+import { RowError } from '../errors';
 import { shownName } from '../link-text';
 import { toText } from '../output';
 import { propertyName } from '../properties';

@@ -1,7 +1,7 @@
 import { invalidArgument } from '../../base/errors';
 import type { Entry } from '../../index/entry';
+import { quote } from '../../markdown/choose';
 import type { Budget } from '../budget';
-import { quote } from '../errors';
 import { toJson, type Json } from '../output';
 import type { Value } from '../values';
 import { findName } from './base-file';

@@ -1,7 +1,8 @@
 import { invalidArgument } from '../../base/errors';
 import { append } from '../../base/lists';
+import { quote } from '../../markdown/choose';
 import { COST } from '../budget';
-import { quote, RowError } from '../errors';
+import { RowError } from '../errors';
 import { pick, sorter, type KeyColumn } from '../sort-key';
 import { isList, type Value } from '../values';
 import { equals, linkKey, order } from './compare';

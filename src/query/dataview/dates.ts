@@ -1,6 +1,7 @@
 import { DateTime, IANAZone, Duration as Units, type DurationLikeObject } from 'luxon';
+import { quote } from '../../markdown/choose';
 import { COST, type Budget } from '../budget';
-import { quote, RowError } from '../errors';
+import { RowError } from '../errors';
 import { DateValue } from '../values';
 import { UnitDuration, ZonedDate } from './values';
 

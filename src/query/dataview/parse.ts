@@ -1,10 +1,10 @@
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { toNfc } from '../../base/unicode';
+import { quote } from '../../markdown/choose';
 import { EMOJI } from '../../markdown/inline-fields';
 import { lineAt } from '../../markdown/lines';
 import type { QueryContext } from '../context';
-import { quote } from '../errors';
 import type { Value } from '../values';
 import { matchAt, readDateOrName, readDuration, type Read } from './dates';
 import { NUMBER, readString, readWikilink, TAG } from './literals';

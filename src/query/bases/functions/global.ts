@@ -1,7 +1,8 @@
+import { quote } from '../../../markdown/choose';
 import { COST } from '../../budget';
 import type { QueryContext } from '../../context';
 import { parseDate, requireDuration, startOfDay } from '../../dates';
-import { RowError, quote } from '../../errors';
+import { RowError } from '../../errors';
 import { isUrl, linkTo, shownName, withDisplay } from '../../link-text';
 import { toText } from '../../output';
 import {

@@ -1,4 +1,5 @@
-import { quote, RowError } from '../../errors';
+import { quote } from '../../../markdown/choose';
+import { RowError } from '../../errors';
 import { needle } from '../../text-work';
 import { isList, ObjectValue, type FunctionValue, type List, type Value } from '../../values';
 import { compare, equals, linkKey, order } from '../compare';
