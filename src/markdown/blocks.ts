@@ -48,7 +48,12 @@ export function* walkBlocksInSteps(
  * given a window of the text, whose last block may be cut short and is parsed again as the start of the next. Only a
  * paragraph, quote or code block that is longer than a window is parsed in one go.
  */
-export function* blockBatches(text: string, from: number, window = WINDOW, keepContent = false): Generator<Block[]> {
+export function* blockBatches(
+  text: string,
+  from: number,
+  window = WINDOW,
+  keepContent = false,
+): Generator<Block[], void> {
   let resumed = AT_START;
   for (let [start, size] = [from, window]; start < text.length;) {
     const blocks: Block[] = [];
@@ -75,7 +80,7 @@ export function* blockBatches(text: string, from: number, window = WINDOW, keepC
   }
 }
 
-function* inBatches(blocks: Block[]): Generator<Block[]> {
+function* inBatches(blocks: Block[]): Generator<Block[], void> {
   for (let at = 0; at === 0 || at < blocks.length; at += BATCH) yield blocks.slice(at, at + BATCH);
 }
 
