@@ -132,7 +132,9 @@ function sharedStretches(before: Buffer, after: Buffer): [beforeAt: number, afte
     const [a = [], b = []] = [old, fresh].map((bytes) => bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? []);
     const maxEditLength = Math.min(400, Math.floor(MOST_COMPARISONS / (a.length + b.length)));
     let [beforeAt, afterAt] = [start, start];
-    for (const { added, removed, value } of diffArrays(a, b, { maxEditLength }) ?? []) {
+    // With a comparator, the library does not first put every line in a set.
+    const comparator = (one: string, other: string): boolean => one === other;
+    for (const { added, removed, value } of diffArrays(a, b, { maxEditLength, comparator }) ?? []) {
       const length = value.reduce((sum, line) => sum + line.length, 0);
       if (!added && !removed) stretches.push([beforeAt, afterAt, length]);
       if (!added) beforeAt += length;

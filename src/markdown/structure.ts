@@ -107,7 +107,9 @@ export function* sideEffect(
 
 function idOf(text: string, block: Block): Span | undefined {
   if (!isProse(block)) return undefined;
-  const from = Math.max(block.start, lineStart(text, block.end));
+  const caret = block.start + text.slice(block.start, block.end).lastIndexOf('^');
+  if (caret < block.start) return undefined;
+  const from = Math.max(block.start, lineStart(text, block.end), caret - 2);
   const id = ID_AT_END.exec(text.slice(from, block.end));
   return id ? { start: from + id.index, end: from + id.index + id[0].length } : undefined;
 }

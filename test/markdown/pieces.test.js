@@ -4,6 +4,7 @@ import { runAtOnce } from '../../src/base/pace';
 import { contentOf } from '../../src/index/make-entry';
 import { namedBlocks } from '../../src/markdown/block-ids';
 import { findText } from '../../src/markdown/find-text';
+import { hunksOf } from '../../src/markdown/merge/hunks';
 import { parseNote } from '../../src/markdown/parse';
 
 const textFrom = (units, maxLength) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength });
@@ -48,6 +49,14 @@ test('the content of a long note is reused for the same bytes only', () => {
   const known = contentOf(file('shared'), undefined);
   expect(contentOf(file('shared'), known)).toBe(known);
   expect(contentOf(file('secret'), known).note.tags).toEqual(['secret']);
+});
+
+test('lists that differ far apart have a hunk at each place', () => {
+  const before = Array.from({ length: 5000 }, (_, at) => (at % 2 ? '' : `line ${at}`));
+  expect(runAtOnce(hunksOf(before, before.with(2, 'new').toSpliced(4990, 1)))).toEqual([
+    { start: 2, end: 3, from: 2, to: 3 },
+    { start: 4990, end: 4991, from: 4990, to: 4990 },
+  ]);
 });
 
 test("a note's block ids are those of its named blocks", () => {

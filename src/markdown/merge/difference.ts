@@ -1,7 +1,7 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
 import { NOTHING, plainTextInSteps } from '../../base/bytes';
 import { LIMITS } from '../../base/limits';
-import { runAtOnce, type Steps } from '../../base/pace';
+import { mapInSteps, runAtOnce, type Steps } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import { bodyStartOf } from '../frontmatter';
 import { countBreaks, textStart } from '../lines';
@@ -93,42 +93,43 @@ type Items = [id: string, item: unknown][];
 function* lineRows(old: string, fresh: string, firstLine: number): Steps<Row[]> {
   const [before, after] = [yield* bareLines(old), yield* bareLines(fresh)];
   const hunks = yield* hunksOf(before, after);
-  const passages: Row[][] = [];
+  const passages: Row[] = [];
   const budget = { characters: MOST_WORDWISE };
   let shown = -1;
   for (const [index, { start, end, from, to }] of hunks.entries()) {
     const [removed, added] = [before.slice(start, end), after.slice(from, to)];
     const first = Math.max(0, shown, from - CONTEXT_LINES);
     const last = Math.min(to + CONTEXT_LINES, hunks[index + 1]?.from ?? after.length);
-    const changed = changedRows(removed, added, budget);
-    const rows = [wholeRows(after.slice(first, from)), changed, wholeRows(after.slice(to, last))].flat();
+    const changed = yield* changedRows(removed, added, budget);
+    const rows = (yield* wholeRows(after.slice(first, from))).concat(changed, yield* wholeRows(after.slice(to, last)));
     if (first > shown) (rows[0] as Row).line = firstLine + first;
-    passages.push(rows);
+    for (const row of rows) passages.push(row);
     shown = last;
     yield;
   }
-  return passages.flat();
+  return passages;
 }
 
-function wholeRows(lines: string[], mark?: Mark): Row[] {
-  return lines.map((text) => ({ mark, pieces: [{ text, mark }] }));
+function* wholeRows(lines: string[], mark?: Mark): Steps<Row[]> {
+  return yield* mapInSteps(lines, (text) => ({ mark, pieces: [{ text, mark }] }));
 }
 
 /** A line that was only reworded is one row. The others are removed or added whole. */
-function changedRows(removed: string[], added: string[], budget: { characters: number }): Row[] {
-  const rows: Row[][] = [];
+function* changedRows(removed: string[], added: string[], budget: { characters: number }): Steps<Row[]> {
+  const rows: Row[] = [];
   let next = 0;
   for (const old of removed) {
     let row: Row | undefined;
     for (let at = next; !row && at < Math.min(added.length, next + LOOK_AHEAD); at++) {
       const fresh = added[at] as string;
       row = (budget.characters -= old.length + fresh.length) > 0 ? rewordedRow(old, fresh) : undefined;
-      if (row) rows.push(wholeRows(added.slice(next, at), 'added'));
+      if (row) rows.push(...(yield* wholeRows(added.slice(next, at), 'added')));
       if (row) next = at + 1;
     }
-    rows.push(row ? [row] : wholeRows([old], 'removed'));
+    rows.push(...(row ? [row] : yield* wholeRows([old], 'removed')));
+    yield;
   }
-  return [...rows, wholeRows(added.slice(next), 'added')].flat();
+  return rows.concat(yield* wholeRows(added.slice(next), 'added'));
 }
 
 /** Undefined when too little of the line stays. */

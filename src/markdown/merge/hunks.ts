@@ -7,6 +7,9 @@ const MOST_EDITS = 400;
 const MOST_EDITS_BETWEEN = 50;
 const LINES_BETWEEN_PAUSES = 1024;
 
+type Item = string | number;
+type Items = readonly Item[];
+
 /** Items `start` up to `end` of the old list give way to items `from` up to `to` of the new one. */
 export interface Hunk {
   start: number;
@@ -19,8 +22,9 @@ export interface Hunk {
  * Where two lists of lines or words differ, in order. Lists that differ widely are lined up on the items that each
  * holds once, and a stretch between those that still differs widely counts as one replacement.
  */
-export function* hunksOf(before: readonly string[], after: readonly string[]): Steps<Hunk[]> {
-  const whole = trimmed(before, after, { start: 0, end: before.length, from: 0, to: after.length });
+export function* hunksOf(old: readonly string[], fresh: readonly string[]): Steps<Hunk[]> {
+  const whole = trimmed(old, fresh, { start: 0, end: old.length, from: 0, to: fresh.length });
+  const [before, after] = whole.end - whole.start > LINES_BETWEEN_PAUSES ? yield* numbered(old, fresh) : [old, fresh];
   yield;
   const hunks = refined(before, after, whole, MOST_EDITS);
   if (hunks) return hunks;
@@ -46,13 +50,20 @@ export function withoutBreak(line: string): string {
   return line.endsWith('\n') ? line.slice(0, line.endsWith('\r\n') ? -2 : -1) : line;
 }
 
-function trimmed(before: readonly string[], after: readonly string[], { start, end, from, to }: Hunk): Hunk {
+/** The library cannot pause, and compares numbers several times quicker than lines. */
+function* numbered(before: readonly string[], after: readonly string[]): Steps<[Items, Items]> {
+  const numbers = new Map<string, number>();
+  const numberOf = (item: string): number => numbers.get(item) ?? numbers.set(item, numbers.size).size - 1;
+  return [yield* mapInSteps(before, numberOf), yield* mapInSteps(after, numberOf)];
+}
+
+function trimmed(before: Items, after: Items, { start, end, from, to }: Hunk): Hunk {
   for (; start < end && from < to && before[start] === after[from]; start++) from++;
   for (; start < end && from < to && before[end - 1] === after[to - 1]; end--) to--;
   return { start, end, from, to };
 }
 
-function refined(before: readonly string[], after: readonly string[], span: Hunk, most: number): Hunk[] | undefined {
+function refined(before: Items, after: Items, span: Hunk, most: number): Hunk[] | undefined {
   let { start, from } = span;
   const [removed, added] = [span.end - start, span.to - from];
   if (removed === 0 || added === 0) return removed === added ? [] : [span];
@@ -71,7 +82,7 @@ function refined(before: readonly string[], after: readonly string[], span: Hunk
   return hunks;
 }
 
-function* gapsBetweenAnchors(before: readonly string[], after: readonly string[], span: Hunk): Steps<Hunk[]> {
+function* gapsBetweenAnchors(before: Items, after: Items, span: Hunk): Steps<Hunk[]> {
   const old = yield* singles(before, span.start, span.end);
   const fresh = yield* singles(after, span.from, span.to, old);
   const shared = [...old.keys()].filter((item) => fresh.has(item));
@@ -91,15 +102,10 @@ function* gapsBetweenAnchors(before: readonly string[], after: readonly string[]
 }
 
 /** The place of each item that occurs once in the range, and also in `among`. */
-function* singles(
-  items: readonly string[],
-  start: number,
-  end: number,
-  among?: Map<string, number>,
-): Steps<Map<string, number>> {
-  const places = new Map<string, number>();
+function* singles(items: Items, start: number, end: number, among?: Map<Item, number>): Steps<Map<Item, number>> {
+  const places = new Map<Item, number>();
   for (let at = start; at < end; at++) {
-    const item = items[at] as string;
+    const item = items[at] as Item;
     if (!among || among.has(item)) places.set(item, places.has(item) ? -1 : at);
     if (at % LINES_BETWEEN_PAUSES === 0) yield;
   }
