@@ -40,13 +40,8 @@ function* parseLayout({ text, note }: Entry): Steps<Layout> {
 }
 
 function* parseFields({ path, text, note }: Entry): Steps<readonly InlineField[]> {
-  const found: InlineField[] = [];
-  if (extensionOf(path) === 'md' && mayHoldFields(text)) {
-    for (const field of noteFields(text, note, layouts.get(note) ?? (yield* layoutOf(text, note)))) {
-      found.push(field);
-      yield;
-    }
-  }
+  const mayHold = extensionOf(path) === 'md' && mayHoldFields(text);
+  const found = mayHold ? yield* noteFields(text, note, layouts.get(note) ?? (yield* layoutOf(text, note))) : [];
   fields.set(note, found.length > 0 ? found : NO_FIELDS);
   return found;
 }

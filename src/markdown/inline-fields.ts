@@ -1,3 +1,4 @@
+import { mapInSteps, type Steps } from '../base/pace';
 import { toNfc } from '../base/unicode';
 import { lineEnd, lineStart } from './lines';
 import { matchEnd } from './link-syntax';
@@ -41,15 +42,18 @@ export function mayHoldFields(text: string): boolean {
 }
 
 /** The fields that belong to the note as a whole: those of plain list items, then those of other lines. */
-export function* noteFields(text: string, note: Note, { items, code }: Layout): Generator<InlineField> {
-  for (const item of items) if (!item.task) yield* itemFields(text, item);
+export function* noteFields(text: string, note: Note, { items, code }: Layout): Steps<InlineField[]> {
+  const found: InlineField[] = [];
+  yield* mapInSteps(items, (item) => item.task ?? found.push(...itemFields(text, item)));
   const [inItem, inCode] = [within(items), within(code)];
   for (let at = text.indexOf('::'); at >= 0; at = text.indexOf('::', lineEnd(text, at))) {
     if (inItem(at)) continue;
     const line = text.slice(lineStart(text, at), lineEnd(text, at)).trim();
     const fields = fieldsIn(line, { wholeLine: true, emoji: false });
-    yield* at < note.bodyStart || inCode(at) ? fields.map((field) => ({ ...field, inCode: true })) : fields;
+    found.push(...(at < note.bodyStart || inCode(at) ? fields.map((field) => ({ ...field, inCode: true })) : fields));
+    yield;
   }
+  return found;
 }
 
 /** In a list item, a date after an emoji is a field too. A task has no whole-line field. */

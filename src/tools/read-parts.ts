@@ -33,10 +33,10 @@ export function* partOf(file: OpenFile, text: string, selection: Selection): Ste
   return { span, line: lineAt(text, span.start) };
 }
 
-/** How the text between embeds is shown. */
-export type Show = (file: OpenFile, text: string, span: Span) => string | Promise<string>;
+/** How the text between embeds is shown. It comes in pieces, of which only those on the page are joined. */
+export type Show = (file: OpenFile, text: string, span: Span) => string[] | Promise<string[]>;
 
-export const asWritten: Show = (_, text, { start, end }) => text.slice(start, end);
+export const asWritten: Show = (_, text, { start, end }) => [text.slice(start, end)];
 
 /** The text of `span` with embedded notes written out. An embed that leads nowhere, or back to itself, stays as it is. */
 export async function expandEmbeds(
@@ -45,21 +45,22 @@ export async function expandEmbeds(
   topText: string,
   topSpan: Span,
   show = asWritten,
-): Promise<string> {
+): Promise<string[]> {
   const index = await view.index();
   const pacer = new Pacer();
   let room: number = LIMITS.embedCharacters;
 
-  async function expand(file: OpenFile, text: string, span: Span, within: string[]): Promise<string> {
-    let [expanded, at] = ['', span.start];
+  async function expand(file: OpenFile, text: string, span: Span, within: string[]): Promise<string[]> {
+    const expanded: string[] = [];
+    let at = span.start;
     for (const link of file.entry.text === text ? file.entry.note.links : []) {
       if (!link.embed || link.property !== undefined || link.start < at || link.end > span.end) continue;
       const content = await embedded(link, file.path, within);
       if (content === undefined) continue;
-      expanded += (await show(file, text, { start: at, end: link.start })) + content;
+      expanded.push(...(await show(file, text, { start: at, end: link.start })), content);
       at = link.end;
     }
-    return expanded + (await show(file, text, { start: at, end: span.end }));
+    return expanded.concat(await show(file, text, { start: at, end: span.end }));
   }
 
   async function embedded({ target, subpath = '' }: Link, from: string, within: string[]): Promise<string | undefined> {
@@ -79,7 +80,7 @@ export async function expandEmbeds(
         : { start: note.bodyStart, end: text.length };
       return text === '' && file.entry.size > 0
         ? undefined
-        : (await expand(file, text, span, [...within, key])).trimEnd();
+        : (await expand(file, text, span, [...within, key])).join('').trimEnd();
     } catch (error) {
       if (error instanceof GateError) return undefined;
       throw error;

@@ -52,16 +52,18 @@ export class Renderer {
   }
 
   /** `span` of a file's `text`, with the answers to the queries that lie wholly within it. */
-  async render({ entry }: OpenFile, text: string, span: Span): Promise<string> {
+  async render({ entry }: OpenFile, text: string, span: Span): Promise<string[]> {
     const { note, path } = entry;
-    if (extensionOf(path) === 'base' && span.end - span.start === text.length) return this.renderBase(entry, text);
+    if (extensionOf(path) === 'base' && span.end - span.start === text.length)
+      return [await this.renderBase(entry, text)];
     if (text !== entry.text) {
       const what = `a whole .base file, or a note or canvas of up to ${LIMITS.noteBytes} bytes`;
       throw invalidArgument(`render goes with ${what}. Leave it out for ${JSON.stringify(path)}.`);
     }
     const parts = this.parts.get(note) ?? (await runPaced(livePartsOf(text, note)));
     this.parts.set(note, parts);
-    let [rendered, at] = ['', span.start];
+    const rendered: string[] = [];
+    let at = span.start;
     const within = parts.slice(
       firstPassing(parts, ({ start }) => start >= span.start),
       firstPassing(parts, ({ start }) => start >= span.end),
@@ -70,11 +72,11 @@ export class Renderer {
       const job = part.start >= at && part.end <= span.end && this.jobFor(part, entry);
       if (!job) continue;
       const result = await this.run(job, part.type === 'code' ? 'expressions' : 'blocks');
-      rendered += text.slice(at, part.start) + inPlace(result, part, text);
+      rendered.push(text.slice(at, part.start), inPlace(result, part, text));
       at = part.end;
       if (this.stopped) break;
     }
-    return rendered + text.slice(at, span.end);
+    return [...rendered, text.slice(at, span.end)];
   }
 
   /** Every view of a `.base` file, each under its name. */

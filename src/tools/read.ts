@@ -96,24 +96,36 @@ async function readText(
   const { span, line } = await naming(file.path, () => runPaced(partOf(file, whole, args)));
   if (args.render) refuseArguments(args, ['encoding'], 'gives the raw file, and so does not go with render.');
   const show: Show = args.render ? async (...part) => (await Renderer.for(view)).render(...part) : asWritten;
-  const part = await (args.expand_embeds ? expandEmbeds(view, file, whole, span, show) : show(file, whole, span));
+  const pieces = await (args.expand_embeds ? expandEmbeds(view, file, whole, span, show) : show(file, whole, span));
   const start = offsetOf(args.cursor);
-  if (start > part.length)
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  if (start > length)
     throw invalidArgument('cursor is past the end. The file may have changed; read it from the start.');
-  const end = pageEnd(part, start);
+  const text = firstPage(sliceOf(pieces, start, start + LIMITS.pageCharacters + 1));
+  const end = start + text.length;
   const what = asCards ? 'The cards and edges of the canvas' : 'The text of the drawing';
   const notice = whole === raw ? undefined : `${what}. Ask for encoding "utf8" to get its JSON.`;
-  const more = end < part.length ? { total_characters: part.length, next_cursor: String(end) } : undefined;
-  return { json: { ...json, line, notice, ...more }, text: part.slice(start, end).toWellFormed() };
+  const more = end < length ? { total_characters: length, next_cursor: String(end) } : undefined;
+  return { json: { ...json, line, notice, ...more }, text: text.toWellFormed() };
 }
 
-/** After the last whole line that fits; within a line only when it is very long, and never within a character. */
-function pageEnd(text: string, start: number): number {
-  const most = start + LIMITS.pageCharacters;
-  if (most >= text.length) return text.length;
-  const lineEnd = start + text.slice(start, most).lastIndexOf('\n') + 1;
-  if (lineEnd > start + LIMITS.pageCharacters / 2) return lineEnd;
-  return (text.codePointAt(most - 1) ?? 0) > 0xffff ? most - 1 : most;
+/** What `slice` would give of the joined pieces. */
+function sliceOf(pieces: readonly string[], start: number, end: number): string {
+  let [text, at] = ['', 0];
+  for (const piece of pieces) {
+    if (at < end) text += piece.slice(Math.max(0, start - at), end - at);
+    at += piece.length;
+  }
+  return text;
+}
+
+/** Up to the last whole line that fits; within a line only when it is very long, and never within a character. */
+function firstPage(text: string): string {
+  const most = LIMITS.pageCharacters;
+  if (most >= text.length) return text;
+  const lineEnd = text.lastIndexOf('\n', most - 1) + 1;
+  if (lineEnd > most / 2) return text.slice(0, lineEnd);
+  return text.slice(0, (text.codePointAt(most - 1) ?? 0) > 0xffff ? most - 1 : most);
 }
 
 function readBase64({ bytes }: OpenFile, json: object, start: number): ToolResult {

@@ -130,3 +130,12 @@ test("follows the plugin's settings and the owner's bookmarks", async () => {
   const content = '`= 1` `dv: null` `dv: [[Oak]].read` `dv: [[Oak]].file.starred` `dv: [[Elm]].file.starred`';
   expect(await render(content)).toBe('`= 1` ? 4.3. true false');
 });
+
+test('the pages of a rendered note join up to the whole', async () => {
+  const lines = (value) => Array.from({ length: 50 }, (_, at) => `${'word '.repeat(100)}${value(at)}\n`).join('');
+  const pages = [await render(lines((at) => `\`= ${at} + 1\``))];
+  for (let read = pages[0].length; read < lines((at) => at + 1).length; read += pages.at(-1).length)
+    pages.push((await call('read', { path: 'Home.md', render: true, cursor: String(read) })).text);
+  expect(pages.map((page) => page.at(-1))).toEqual(['\n', '\n', '\n']);
+  expect(pages.join('')).toBe(lines((at) => at + 1));
+});
