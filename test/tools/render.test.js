@@ -122,15 +122,6 @@ test('the log names the notes that answers showed, and not those that only chose
   expect(await lastSeen()).toEqual(['Books/Elm.md', 'Books/Oak.md']);
 });
 
-test("follows the plugin's settings and the owner's bookmarks", async () => {
-  writeFiles(root, {
-    '.obsidian/plugins/dataview/data.json': '{"inlineQueryPrefix":"dv:","renderNullAs":"?","defaultDateFormat":"d.M."}',
-    '.obsidian/bookmarks.json': '{"items":[{"type":"group","items":[{"type":"file","path":"Books/Oak.md"}]}]}',
-  });
-  const content = '`= 1` `dv: null` `dv: [[Oak]].read` `dv: [[Oak]].file.starred` `dv: [[Elm]].file.starred`';
-  expect(await render(content)).toBe('`= 1` ? 4.3. true false');
-});
-
 test('the pages of a rendered note join up to the whole', async () => {
   const lines = (value) => Array.from({ length: 50 }, (_, at) => `${'word '.repeat(100)}${value(at)}\n`).join('');
   const pages = [await render(lines((at) => `\`= ${at} + 1\``))];
@@ -138,4 +129,13 @@ test('the pages of a rendered note join up to the whole', async () => {
     pages.push((await call('read', { path: 'Home.md', render: true, cursor: String(read) })).text);
   expect(pages.map((page) => page.at(-1))).toEqual(['\n', '\n', '\n']);
   expect(pages.join('')).toBe(lines((at) => at + 1));
+});
+
+test("follows the plugin's settings and the owner's bookmarks", async () => {
+  writeFiles(root, {
+    '.obsidian/plugins/dataview/data.json': '{"inlineQueryPrefix":"dv:","renderNullAs":"?","defaultDateFormat":"d.M."}',
+    '.obsidian/bookmarks.json': '{"items":[{"type":"group","items":[{"type":"file","path":"Books/Oak.md"}]}]}',
+  });
+  const content = '`= 1` `dv: null` `dv: [[Oak]].read` `dv: [[Oak]].file.starred` `dv: [[Elm]].file.starred`';
+  expect(await render(content)).toBe('`= 1` ? 4.3. true false');
 });
