@@ -50,6 +50,11 @@ export function* mapInSteps<Item, Result>(
   return results;
 }
 
+export function* filterInSteps<Item>(items: readonly Item[], test: (item: Item) => boolean): Steps<Item[]> {
+  const passes = yield* mapInSteps(items, test);
+  return items.filter((_, at) => passes[at]);
+}
+
 export function* findInSteps<Item>(items: readonly Item[], test: (item: Item) => boolean): Steps<Item | undefined> {
   let seen = 0;
   for (const item of items) {

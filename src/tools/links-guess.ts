@@ -1,17 +1,21 @@
+import { filterInSteps, runPaced, type Steps } from '../base/pace';
 import { extensionOf, isNote, linkKey, nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Anchors, headingKey, lacksAnchor } from '../markdown/anchors';
 import type { Link } from '../markdown/note';
-import { countTypos, nearPaths } from '../search/near';
+import { countTypos } from '../search/near';
 import { hasExtension } from './extensions';
-import { filesNamed } from './read-names';
+import { filesNamed, nearPathsInSteps } from './read-names';
 
 /** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
-export function likelyTarget(index: Reader, { link, to }: { link: Link; to?: Entry }): string | undefined {
+export async function likelyTarget(
+  index: Reader,
+  { link, to }: { link: Link; to?: Entry },
+): Promise<string | undefined> {
   const { target, subpath = '' } = link;
-  const guess = () => filesNamed(index, nameOf(target))[0]?.path ?? nearPaths(target, filesLike(index, target))[0];
-  const file = to ?? index.get(index.remembered(`likely file ${target}`, guess, 'names') ?? '');
+  const guess = () => runPaced(likelyFile(index, target));
+  const file = to ?? index.get((await index.remembered(`likely file ${target}`, guess, 'names')) ?? '');
   if (!file) return undefined;
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
@@ -24,10 +28,13 @@ export function namesAttachment(target: string): boolean {
   return hasExtension(target) && !isNote(target);
 }
 
-/** A missing image was not meant to be a note, nor the reverse. */
-function filesLike(index: Reader, target: string): Entry[] {
+function* likelyFile(index: Reader, target: string): Steps<string | undefined> {
+  const [named] = yield* filesNamed(index, nameOf(target));
+  if (named) return named.path;
+  // A missing image was not meant to be a note, nor the reverse.
   const wantsNote = !namesAttachment(target);
-  return index.files().filter(({ path }) => isNote(path) === wantsNote);
+  const files = yield* filterInSteps(index.files(), ({ path }) => isNote(path) === wantsNote);
+  return (yield* nearPathsInSteps(target, files))[0];
 }
 
 function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {

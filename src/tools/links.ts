@@ -41,6 +41,7 @@ export const links = defineTool({
       throw invalidArgument(`The argument path is required for ${kind}${follows ? ' links' : ''}.`);
     if (depth > 1 && !follows) throw invalidArgument('depth goes with incoming and outgoing links.');
     const name = args.path ?? '';
+    const pacer = new Pacer();
     const index = await view.index();
     if (kind === 'mentions')
       return { json: await runPaced(mentions(index, (await openNamed(view, name)).file.entry, args)) };
@@ -56,14 +57,14 @@ export const links = defineTool({
       const walked = await walk(index, files, kind === 'incoming' ? incoming : follows ? outgoing : unresolved, depth);
       return follows ? walked : runPaced(attachmentsLast(walked));
     });
+    if (pacer.due()) await pacer.pause();
     const { rows, next_cursor } = page(edges, args, rowOf);
-    const pacer = new Pacer();
     for (const [at, row] of rows.entries()) {
       const edge = edges[offsetOf(args.cursor) + at];
       if (!edge || !row.unresolved) continue;
       const key = JSON.stringify(['likely target', row.target, edge.link.target, edge.link.subpath, !edge.to]);
       if (pacer.due()) await pacer.pause();
-      row.did_you_mean = index.remembered(key, () => likelyTarget(index, edge));
+      row.did_you_mean = await index.remembered(key, () => likelyTarget(index, edge));
     }
     return { json: { links: rows, total: edges.length, next_cursor } };
   },

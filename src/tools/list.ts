@@ -28,6 +28,7 @@ export const list = defineTool({
     const deep = args.recursive ?? (detailed || (glob !== undefined && /\/|\*\*/.test(glob)));
     const pacer = new Pacer();
     let children = await view.children(folder, args.depth ?? (deep ? Infinity : 1));
+    if (pacer.due()) await pacer.pause();
     if (glob) children = await matching(children, glob, folder, pacer);
     if (detailed) children = children.filter(({ entry }) => entry && entry.mtime >= (since ?? -Infinity));
     const key = sort === 'size' ? 'size' : 'mtime';

@@ -1,11 +1,15 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { filterInSteps, runPaced, type Steps } from '../base/pace';
 import { extensionOf, foldCase, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { OpenFile } from '../index/open-file';
 import type { Reader } from '../index/visible-index';
 import { wholeLink } from '../markdown/inline';
+import { nearPaths } from '../search/near';
 import type { View } from '../view/view';
+
+const FILES_BETWEEN_PAUSES = 1024;
 
 export interface NamedFile {
   file: OpenFile;
@@ -34,7 +38,7 @@ export async function openNamed(view: View, name: string): Promise<NamedFile> {
     throw failure;
   const index = await view.index();
   for (const link of written ? [written] : [{ target: path, subpath: undefined }, wholeLink(`[[${path}]]`)]) {
-    const [only, ...others] = link?.target ? filesNamed(index, link.target) : [];
+    const [only, ...others] = link?.target ? await runPaced(filesNamed(index, link.target)) : [];
     if (!only) continue;
     if (others.length === 0) return { file: await view.open(only.path).parsed(), subpath: link?.subpath };
     const candidates = [only, ...others].slice(0, LIMITS.candidates).map((file) => file.path);
@@ -46,7 +50,7 @@ export async function openNamed(view: View, name: string): Promise<NamedFile> {
 }
 
 /** The file at that very path, or else those whose path ends so, or else those with that alias. */
-export function filesNamed(index: Reader, target: string): Entry[] {
+export function* filesNamed(index: Reader, target: string): Steps<Entry[]> {
   const exact = index.get(target) ?? index.get(`${target}.md`);
   if (exact) return [exact];
   const wanted = foldCase(target);
@@ -56,5 +60,17 @@ export function filesNamed(index: Reader, target: string): Entry[] {
     .filter(({ path }) => endings.some((ending) => foldCase(`/${path}`).endsWith(ending)));
   return named.length > 0
     ? named
-    : index.files().filter(({ note }) => note.aliases.some((alias) => foldCase(alias) === wanted));
+    : yield* filterInSteps(index.files(), ({ note }) => note.aliases.some((alias) => foldCase(alias) === wanted));
+}
+
+/** `nearPaths`, with pauses. The nearest of all are among the nearest of each part. */
+export function* nearPathsInSteps(path: string, files: readonly Entry[]): Steps<string[]> {
+  const nearest: Entry[] = [];
+  for (let at = 0; at < files.length; at += FILES_BETWEEN_PAUSES) {
+    yield;
+    const part = files.slice(at, at + FILES_BETWEEN_PAUSES);
+    const near = nearPaths(path, part);
+    nearest.push(...part.filter((file) => near.includes(file.path)));
+  }
+  return nearPaths(path, nearest);
 }

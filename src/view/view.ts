@@ -1,5 +1,6 @@
 import { GateError, notFound } from '../base/errors';
 import { requireApp, type Host, type PdfText } from '../base/host';
+import { Pacer } from '../base/pace';
 import { contentTypeOf, extensionOf, invalidPath, isNote } from '../base/paths';
 import type { Pending } from '../changes/asking';
 import type { Changes, Receipt, Staged } from '../changes/changes';
@@ -239,8 +240,12 @@ export class View {
     return this.#index();
   }
 
-  #index(): Promise<VisibleIndex> {
-    return this.#parts.files.index(this.#call.access);
+  async #index(): Promise<VisibleIndex> {
+    const pacer = new Pacer();
+    const current = () => this.#parts.files.index(this.#call.access);
+    const index = await current();
+    // All the calls that waited for it go on in one turn. One that pauses here must ask for it again.
+    return pacer.due() ? pacer.pause().then(current) : index;
   }
 
   async #holdsFiles(index: VisibleIndex, folder: string): Promise<boolean> {

@@ -53,6 +53,8 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const columns = syntax.columns.map((term) => ({ get: clauses.getter(term), mayFail: mayFail(term.expression) }));
 
   const notes = await notesFrom(syntax.source, query);
+  // All the queries that waited for the same pages go on in one turn.
+  if (query.budget.due(true)) await query.budget.pause();
   await prepare(notes, compiler, query, syntax.type === 'TASK');
   let selection = selectionOf(syntax.type === 'TASK' ? await tasksIn(notes, query) : notes);
   for (const { type, run } of steps) {
