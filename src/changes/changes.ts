@@ -1,7 +1,7 @@
 import { LIMITS } from '../base/limits';
 import { runPaced, type Steps } from '../base/pace';
 import { NO_PLAN, type Action, type ChangeRef, type Step } from '../journal/change';
-import { diffInSteps } from '../journal/diff';
+import { diffOf } from '../journal/diff';
 import { lengthOf } from '../journal/record';
 import type { Call } from '../policy/call';
 import { OWNER_ACCESS } from '../policy/rights';
@@ -156,7 +156,7 @@ function* diffText(steps: readonly Step[], isSample = false): Steps<string> {
     if (step.kind === 'move') text += `rename from ${path}\nrename to ${step.to}\n`;
     else {
       const [from, to] = [step.kind === 'create' ? '/dev/null' : path, step.kind === 'delete' ? '/dev/null' : path];
-      text += `--- ${from}\n+++ ${to}\n${(yield* diffInSteps(step)).diff.replace(/[^\n]$/, '$&\n')}`;
+      text += `--- ${from}\n+++ ${to}\n${(yield* diffOf(step)).diff.replace(/[^\n]$/, '$&\n')}`;
     }
     if (text.length > LIMITS.pageCharacters) {
       return `${text.slice(0, LIMITS.pageCharacters).toWellFormed()}\n(cut short; the change has ${steps.length} steps)`;

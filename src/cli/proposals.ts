@@ -60,7 +60,7 @@ export function draft(source: SettingsSource, options: Options): Promise<void> {
       for (const problem of item.problems) print(describeProblem(problem));
       if (kind === 'ask') printDifference(await review.netDifference(item));
       for (const file of kind === 'repair' ? await review.differences(item.key) : []) {
-        const difference = file();
+        const difference = await file();
         print(`  ${placeOf(difference)}`);
         printDifference(difference);
       }

@@ -1,7 +1,7 @@
 import type { Audit } from '../audit/audit';
 import { notesReport, type NotesQuery, type NotesReport } from '../audit/reports';
 import { GateError, messageOf } from '../base/errors';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import type { Answering, AnswerKind } from '../changes/answering';
 import type { Changes } from '../changes/changes';
 import type { Drafts } from '../changes/drafts';
@@ -72,20 +72,22 @@ export class Review {
     const pacer = new Pacer();
     const diffs: FileDiff[] = [];
     for (const step of steps) {
-      diffs.push(diffOf(step));
+      diffs.push(await runPaced(diffOf(step)));
       if (pacer.due()) await pacer.pause();
     }
     return [...diffs, ...unmendable];
   }
 
   /** The same files as `diff`, each with the function that works out its difference for a person to read. */
-  async differences(work: Work): Promise<(() => FileDifference)[]> {
+  async differences(work: Work): Promise<(() => Promise<FileDifference>)[]> {
     const { steps, unmendable } = await this.stepsOf(work);
-    const changed = steps.map((step) => () => {
+    const changed = steps.map((step) => async () => {
       const { path, before, after }: Step & Versions = step.kind === 'update' ? withBlankGaps(step) : step;
-      return { ...touchOf(step), ...differenceOf(path, before, after) };
+      return { ...touchOf(step), ...(await runPaced(differenceOf(path, before, after))) };
     });
-    const left = unmendable.map((file) => () => ({ ...touchOf(file), properties: [], lines: [], remark: file.diff }));
+    const left = unmendable.map(
+      (file) => () => Promise.resolve({ ...touchOf(file), properties: [], lines: [], remark: file.diff }),
+    );
     return [...changed, ...left];
   }
 
@@ -128,7 +130,7 @@ export class Review {
   /** The net difference of one note of `draft`. It is empty if the note has changed since. */
   async netDifference({ agent, key }: Pick<DraftItem, 'agent' | 'key'>): Promise<Difference> {
     const net = (await this.parts.drafts.of(agent)).netChanges.find((other) => keyOfNet(other) === key);
-    return differenceOf(net?.now ?? net?.path ?? '', net?.before, net?.after);
+    return runPaced(differenceOf(net?.now ?? net?.path ?? '', net?.before, net?.after));
   }
 
   /** The further proposals that must be accepted with these, or that go when these are rejected. */

@@ -1,6 +1,6 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch, type StructuredPatchHunk } from 'diff';
 import { NOTHING, plainTextInSteps } from '../base/bytes';
-import { runAtOnce, type Steps } from '../base/pace';
+import type { Steps } from '../base/pace';
 import { linesOf } from '../markdown/merge/hunks';
 import { withBlankGaps } from './abridge';
 import type { FileDiff, Step } from './change';
@@ -23,11 +23,7 @@ function sharedLines(before: string[], after: string[]): [start: number, tail: n
   return [start, tail];
 }
 
-export function diffOf(step: Step): FileDiff {
-  return runAtOnce(diffInSteps(step));
-}
-
-export function* diffInSteps(step: Step): Steps<FileDiff> {
+export function* diffOf(step: Step): Steps<FileDiff> {
   if (step.kind === 'move') return { ...touchOf(step), diff: '' };
   return { ...touchOf(step), diff: yield* describe(step.kind === 'update' ? withBlankGaps(step) : step) };
 }

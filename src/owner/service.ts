@@ -126,7 +126,9 @@ export class VaultService implements Owner {
   };
   differences: Owner['differences'] = async (work, page) => {
     const { items, total } = pageOf(await this.gate.review.differences(work), page);
-    return { items: items.map((workOut) => workOut()), total };
+    const differences = [];
+    for (const workOut of items) differences.push(await workOut());
+    return { items: differences, total };
   };
   undo: Owner['undo'] = (change) => this.changing(() => this.gate.review.undo(change));
   changesSince: Owner['changesSince'] = async (...since) =>

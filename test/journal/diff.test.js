@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { diffOf } from '../../src/journal/diff';
+import { atOnce } from '../support/at-once';
 import { tempFolder } from '../support/folders';
 
 const diff = (before, after) =>
-  diffOf({ kind: 'update', path: 'a', before: Buffer.from(before), after: Buffer.from(after) }).diff;
+  atOnce(diffOf)({ kind: 'update', path: 'a', before: Buffer.from(before), after: Buffer.from(after) }).diff;
 const line = fc.constantFrom('a\n', 'b\n', 'c\r\n', '\n', '-- d\n', '\\ e\n');
 const lines = fc.array(line, { maxLength: 12 }).map((some) => some.join(''));
 const ending = fc.constantFrom('', 'end');

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { differenceOf } from '../../src/markdown/merge/difference';
+import { differenceOf as differenceInSteps } from '../../src/markdown/merge/difference';
 import { hunksOf as hunksOfInSteps } from '../../src/markdown/merge/hunks';
 import { MergeConflict } from '../../src/markdown/merge/lines';
 import { mergeFile as mergeFileInSteps, propertiesOf } from '../../src/markdown/merge/note';
 import { atOnce } from '../support/at-once';
 
+const differenceOf = atOnce(differenceInSteps);
 const hunksOf = atOnce(hunksOfInSteps);
 const mergeFile = atOnce(mergeFileInSteps);
 

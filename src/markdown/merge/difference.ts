@@ -43,11 +43,7 @@ export interface Difference {
 }
 
 /** Nothing that differs is left out, but for line breaks and bytes that are not text, of which the remark tells. */
-export function differenceOf(path: string, before?: Buffer, after?: Buffer): Difference {
-  return runAtOnce(differenceInSteps(path, before, after));
-}
-
-export function* differenceInSteps(path: string, before = NOTHING, after = NOTHING): Steps<Difference> {
+export function* differenceOf(path: string, before = NOTHING, after = NOTHING): Steps<Difference> {
   const remarked = (fact: string): Difference => {
     return { properties: [], lines: [], remark: `${fact}: ${before.length} bytes before, ${after.length} after.` };
   };
