@@ -1,6 +1,6 @@
 import { GateError } from '../base/errors';
 import { append } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { runPaced, type Steps } from '../base/pace';
 import { comparePaths, invalidPath, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { LinkResolver } from '../index/resolve';
@@ -67,35 +67,39 @@ export class Redirection {
   }
 
   /** Text of the source or the target, with links that lead where they did once it stands in `home`. */
-  rewrite(text: string, writtenIn: 'source' | 'target', home = writtenIn): string {
+  rewrite(text: string, writtenIn: 'source' | 'target', home = writtenIn): Promise<string> {
     const pathOf = (note: 'source' | 'target'): string => this.#redirect[note] ?? '';
-    return readdress(pathOf(home), text, (link) => this.#readdressed(link, pathOf(writtenIn), pathOf(home)));
+    return runPaced(readdress(pathOf(home), text, (link) => this.#readdressed(link, pathOf(writtenIn), pathOf(home))));
   }
 
   /** Repairs the links in all other notes. */
-  async repairOthers(): Promise<Relinked> {
+  repairOthers(): Promise<Relinked> {
+    return runPaced(this.#repairOthers());
+  }
+
+  *#repairOthers(): Steps<Relinked> {
     const { source, target } = this.#redirect;
     const result: Relinked = { repaired: [], leftToOwner: [] };
     const notes = [...this.#links.linkers(new Set([linkKey(source)]))];
-    const pacer = new Pacer();
     for (const note of notes.sort((a, b) => comparePaths(a.path, b.path))) {
       if (note.path === source || note.path === target) continue;
       const unchanged = this.#links.linksOf(note).map((link): [Address, Address] => [link, link]);
-      this.#noteDebts(note.path, (this.#links.sees(note) ? this.#repair(note, result) : undefined) ?? unchanged);
-      if (pacer.due()) await pacer.pause();
+      const repaired = this.#links.sees(note) ? yield* this.#repair(note, result) : undefined;
+      yield* this.#noteDebts(note.path, repaired ?? unchanged);
+      yield;
     }
     return result;
   }
 
   /** Gives each link's address before and after, if the note was rewritten. */
-  #repair({ path }: Entry, result: Relinked): [Address, Address][] | undefined {
+  *#repair({ path }: Entry, result: Relinked): Steps<[Address, Address][] | undefined> {
     const addresses: [Address, Address][] = [];
     const change = (link: Address & { style: LinkStyle }): Address => {
       const fresh = this.#readdressed(link, path, path);
       addresses.push([link, fresh]);
       return fresh;
     };
-    return stageRepair(this.#transaction, path, (text) => readdress(path, text, change), result)
+    return (yield* stageRepair(this.#transaction, path, (text) => readdress(path, text, change), result))
       ? addresses
       : undefined;
   }
@@ -124,7 +128,7 @@ export class Redirection {
     return { path: followed.leaves ? target : source, ...followed };
   }
 
-  #noteDebts(note: string, addresses: readonly [Address, Address][]): void {
+  *#noteDebts(note: string, addresses: readonly [Address, Address][]): Steps {
     const [before, after] = this.#real;
     const earlier = this.#transaction.debts.get(note);
     const [debts, counts] = [new Map() as Debts, new Map<string, number>()];
@@ -136,6 +140,7 @@ export class Redirection {
       const isWrong = wanted && (wanted.subpath !== link.subpath || wanted.path !== after.resolve(link.target, note));
       append(debts, withSubpath(link.target, link.subpath), isWrong ? withSubpath(wanted.path, wanted.subpath) : null);
       wrong ||= !!isWrong;
+      yield;
     }
     if (wrong) this.#transaction.debts.set(note, debts);
     else this.#transaction.debts.delete(note);

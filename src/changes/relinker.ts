@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeInSteps, encode } from '../base/bytes';
 import { append } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { comparePaths, extensionOf, invalidPath, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { LinkResolver } from '../index/resolve';
@@ -8,6 +9,7 @@ import type { Step } from '../journal/change';
 import { netMoves } from '../journal/steps';
 import { relink } from '../markdown/relink';
 import { following, hasSubpath, nextOf, type Debts } from './debts';
+import { parseAhead } from './new-content';
 import { isImplicitlyRelative, spellTarget } from './spell';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -100,14 +102,16 @@ export class Relinker {
   private async updateDebts(
     relocation: Relocation,
     notes: Entry[],
-    repair: (note: Entry) => [string, string][] | undefined,
+    repair: (note: Entry) => Steps<[string, string][] | undefined> | undefined,
   ): Promise<void> {
     const moved = (path: string): string => relocation.moves.get(path) ?? path;
     const earlier = this.transaction.debts;
     this.transaction.debts = new Map([...earlier].map(([note, debts]) => [moved(note), following(debts, moved)]));
     const pacer = new Pacer();
+    let links = 0;
     for (const note of notes) {
-      const rewritten = repair(note);
+      const repairing = repair(note);
+      const rewritten = repairing && (await runPaced(repairing));
       // Links to a heading or block that is owed a new name stay owed.
       const owing = [...(this.transaction.debts.get(moved(note.path)) ?? [])];
       const debts: Debts = new Map(owing.filter(([text, all]) => hasSubpath(text) && all.some(Boolean)));
@@ -123,6 +127,7 @@ export class Relinker {
         // A canvas card names its file by the exact path, where a link would still find it by name.
         const isStaleCard = !rewritten && extensionOf(note.path) === 'canvas' && relocation.moves.has(old);
         wrong ||= wanted !== null && (isStaleCard || relocation.real[1].resolve(target, moved(note.path)) !== wanted);
+        if (++links % 256 === 0 && pacer.due()) await pacer.pause();
       }
       if (wrong) this.transaction.debts.set(moved(note.path), debts);
       else this.transaction.debts.delete(moved(note.path));
@@ -130,10 +135,10 @@ export class Relinker {
     }
   }
 
-  private repair(relocation: Relocation, note: Entry, result: Relinked): [string, string][] | undefined {
+  private *repair(relocation: Relocation, note: Entry, result: Relinked): Steps<[string, string][] | undefined> {
     const path = relocation.moves.get(note.path) ?? note.path;
     const texts: [string, string][] = [];
-    const rewrite = (text: string): string =>
+    const rewrite = (text: string): Steps<string> =>
       relink(path, text, ({ target, style }) => {
         let fresh = style === 'file-card' ? relocation.moves.get(target) : retarget(relocation, note, target);
         const wanted = fresh === undefined ? undefined : relocation.seen[1].resolve(fresh, path);
@@ -144,29 +149,31 @@ export class Relinker {
         texts.push([target, fresh ?? target]);
         return fresh;
       });
-    return stageRepair(this.transaction, path, rewrite, result) ? texts : undefined;
+    return (yield* stageRepair(this.transaction, path, rewrite, result)) ? texts : undefined;
   }
 }
 
 /** Rewrites the links of a visible note, if they need it and the caller may. Enters the note in `result`. */
-export function stageRepair(
+export function* stageRepair(
   transaction: Transaction,
   path: string,
-  rewrite: (text: string) => string,
+  rewrite: (text: string) => Steps<string>,
   result: Relinked,
-): boolean {
+): Steps<boolean> {
   const found = transaction.find(path);
   if (!('opened' in found)) return false;
   const before = found.opened.bytes;
-  const text = before.toString();
-  const relinked = rewrite(text);
+  const text = yield* decodeInSteps(before);
+  const relinked = yield* rewrite(text);
   if (relinked === text) return false;
-  const after = Buffer.from(relinked);
-  const altersCode = (): boolean => transaction.code.addsCode({ path, bytes: after }, [{ path, bytes: before }]);
-  if (!transaction.may(path, 'write') || !isUtf8(before) || altersCode()) {
+  const after = encode(relinked);
+  const altersCode = (): Steps<boolean> =>
+    transaction.code.addsCodeInSteps({ path, bytes: after }, [{ path, bytes: before }]);
+  if (!transaction.may(path, 'write') || !isUtf8(before) || (yield* altersCode())) {
     result.leftToOwner.push(path);
     return false;
   }
+  yield* parseAhead({ path, bytes: after });
   transaction.stage.update({ ...found.file, bytes: before }, after);
   result.repaired.push(path);
   return true;

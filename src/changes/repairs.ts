@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
 import { append } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import { NO_PLAN, type FileDiff, type Origin, type Step, type Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
@@ -53,8 +53,8 @@ export async function stageRepairs(
     try {
       const found = transaction.find(path);
       if (!('opened' in found)) continue;
-      const text = found.opened.requireText();
-      const relinked = readdress(path, text, (link) => {
+      const text = await found.opened.readText();
+      const relinking = readdress(path, text, (link) => {
         const { path: earlier = '', subpath = '' } = nextPlace(debts, counts, link) ?? {};
         const wanted = moves.get(earlier) ?? earlier;
         if (!links.get(wanted)) return undefined;
@@ -70,6 +70,7 @@ export async function stageRepairs(
         });
         return undefined;
       });
+      const relinked = await runPaced(relinking);
       if (relinked !== text)
         transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, Buffer.from(relinked));
     } catch (error) {

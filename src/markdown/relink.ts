@@ -26,20 +26,12 @@ export type Readdress = (link: Address & { style: LinkStyle }) => Address | unde
 const LINK_MARK = /\[\[|\][(:]/;
 
 /** Gives links to other files the targets that `retarget` returns. Only the file part of each changes. */
-export function relink(path: string, text: string, retarget: Retarget): string {
-  return runAtOnce(relinkInSteps(path, text, retarget));
-}
-
-export function relinkInSteps(path: string, text: string, retarget: Retarget): Steps<string> {
-  return readdressInSteps(path, text, (link) => ({ ...link, target: (link.target && retarget(link)) ?? link.target }));
+export function relink(path: string, text: string, retarget: Retarget): Steps<string> {
+  return readdress(path, text, (link) => ({ ...link, target: (link.target && retarget(link)) ?? link.target }));
 }
 
 /** Gives the links of a note, canvas or base the addresses that `change` returns. Those in bases are asked for last. */
-export function readdress(path: string, text: string, change: Readdress): string {
-  return runAtOnce(readdressInSteps(path, text, change));
-}
-
-export function* readdressInSteps(path: string, text: string, change: Readdress): Steps<string> {
+export function* readdress(path: string, text: string, change: Readdress): Steps<string> {
   if (extensionOf(path) === 'canvas') return splice(text, canvasSplices(text, change));
   if (extensionOf(path) === 'base') return splice(text, yield* baseLinkSplices(text, true, change));
   const frontmatter = findFrontmatter(text);

@@ -39,9 +39,9 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const follow = (old: string) => ({ leaves: true, ...respelled(old, before, after, shift) });
   const links = await edits.redirect({ source: from, target: to, merges: true, follow });
 
-  const arriving = links.rewrite(source.text, 'source', 'target');
-  const joined = await naming(to, () =>
-    runPaced(addPiece(links.rewrite(target.text, 'target'), arriving.slice(bodyStartOf(arriving)))),
+  const arriving = await links.rewrite(source.text, 'source', 'target');
+  const joined = await naming(to, async () =>
+    runPaced(addPiece(await links.rewrite(target.text, 'target'), arriving.slice(bodyStartOf(arriving)))),
   );
   const { text: united, dropped } = await naming(to, () => uniteProperties(joined, arriving));
   const { text, selfLinks } = await runPaced(withoutSelfEmbeds(united, links.inward));
@@ -94,8 +94,10 @@ export async function moveSection(
   };
   const links = await edits.redirect({ source: from, target: to, follow });
 
-  const text = await runPaced(addPiece(links.rewrite(start, 'target'), links.rewrite(piece, 'source', 'target')));
-  const remaining = links.rewrite(rest, 'source');
+  const text = await runPaced(
+    addPiece(await links.rewrite(start, 'target'), await links.rewrite(piece, 'source', 'target')),
+  );
+  const remaining = await links.rewrite(rest, 'source');
   await edits.bulk.keepHiding(source.file, remaining);
   await edits.update(source.file, remaining);
   const moved = target

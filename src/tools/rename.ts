@@ -116,7 +116,7 @@ async function renameAnchor(edits: Edits, args: RenameArguments): Promise<Staged
     runPaced(kind === 'heading' ? renameHeading(text, from, to, occurrence) : renameBlock(text, from, to)),
   );
   const links = await edits.redirect({ source: path, follow: (old) => ({ subpath: renamed.subpathFor(old) }) });
-  const result = links.rewrite(renamed.text, 'source');
+  const result = await links.rewrite(renamed.text, 'source');
   await edits.bulk.keepHiding(file, result);
   const revision = await edits.update(file, result);
   return { path, revision, ...summaryOfLinks(await links.repairOthers()) };

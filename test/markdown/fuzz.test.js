@@ -11,7 +11,7 @@ import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-te
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { relink } from '../../src/markdown/relink';
+import { relink as relinkInSteps } from '../../src/markdown/relink';
 import { blocksOf } from '../../src/markdown/sections';
 import { carriesTag } from '../../src/markdown/tags';
 import { atOnce } from '../support/at-once';
@@ -19,6 +19,7 @@ import { atOnce } from '../support/at-once';
 const appendText = atOnce(appendTextInSteps);
 const replaceBlock = atOnce(replaceBlockInSteps);
 const replaceSection = atOnce(replaceSectionInSteps);
+const relink = atOnce(relinkInSteps);
 const replaceText = atOnce(replaceTextInSteps);
 
 const PIECES = [

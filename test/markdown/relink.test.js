@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { parseNote } from '../../src/markdown/parse';
-import { relink } from '../../src/markdown/relink';
+import { relink as relinkInSteps } from '../../src/markdown/relink';
+import { atOnce } from '../support/at-once';
+
+const relink = atOnce(relinkInSteps);
 import { refusal } from './refusal';
 
 const rename = (text, name, path = 'Map.md') =>
