@@ -1,5 +1,7 @@
 import { diffArrays } from 'diff';
 import { isInCharacter, revisionOf, sharedEnd, sharedStart } from '../base/bytes';
+import type { Steps } from '../base/pace';
+import { linesOf } from '../markdown/merge/hunks';
 import type { Gap, Step } from './change';
 
 /*
@@ -18,7 +20,7 @@ const MOST_COMPARISONS = 5_000_000;
 const MOST_LINES = 200_000;
 const NEWLINE = 10;
 
-export function abridge(step: Update): Update {
+export function* abridge(step: Update): Steps<Update> {
   const { before, after } = step;
   if (step.gaps || Math.min(before.length, after.length) <= WHOLE_BYTES) return step;
   const gaps: Gap[] = [];
@@ -27,7 +29,8 @@ export function abridge(step: Update): Update {
   const properties = before.toString('latin1', 0, 6).includes('---') ? before.indexOf('\n---', 3) : -1;
   // Properties that the change touches are kept whole, as they are merged by key.
   const least = sharedStart(before, after) <= properties ? properties : 0;
-  for (const [beforeAt, afterAt, length] of sharedStretches(before, after)) {
+  for (const [beforeAt, afterAt, length] of yield* sharedStretches(before, after)) {
+    yield;
     const isLast = beforeAt + length === before.length && afterAt + length === after.length;
     const start = breakAfter(before, Math.max(beforeAt, least) + CONTEXT);
     const end = isLast ? before.length : breakAfter(before, beforeAt + length - CONTEXT * 1.5);
@@ -41,6 +44,7 @@ export function abridge(step: Update): Update {
   if (gaps.length === 0) return step;
   old.push(before.subarray(from));
   fresh.push(after.subarray(to));
+  yield;
   const revisions = { before: revisionOf(before), after: revisionOf(after) };
   return { ...step, before: Buffer.concat(old), after: Buffer.concat(fresh), gaps, revisions };
 }
@@ -123,13 +127,13 @@ function breakAfter(bytes: Buffer, at: number): number {
 }
 
 /** What the two versions have in common, in order. */
-function sharedStretches(before: Buffer, after: Buffer): [beforeAt: number, afterAt: number, length: number][] {
+function* sharedStretches(before: Buffer, after: Buffer): Steps<[beforeAt: number, afterAt: number, length: number][]> {
   const start = sharedStart(before, after);
   const end = sharedEnd(before, after, start);
   const stretches: [number, number, number][] = [[0, 0, start]];
   const [old, fresh] = [before, after].map((bytes) => bytes.subarray(start, bytes.length - end)) as [Buffer, Buffer];
   if (Math.min(old.length, fresh.length) > WHOLE_BYTES && old.length + fresh.length < MOST_LINES * 64) {
-    const [a = [], b = []] = [old, fresh].map((bytes) => bytes.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? []);
+    const [a, b] = [yield* linesOf(old.toString('latin1')), yield* linesOf(fresh.toString('latin1'))];
     const maxEditLength = Math.min(400, Math.floor(MOST_COMPARISONS / (a.length + b.length)));
     let [beforeAt, afterAt] = [start, start];
     // With a comparator, the library does not first put every line in a set.

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { NOTHING, sharedEnd, sharedStart } from '../base/bytes';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import { abridge } from './abridge';
 import type { Plan, Step, Touch } from './change';
 
@@ -72,7 +72,7 @@ export async function encodeChange(about: object, plan: Plan): Promise<{ record:
   const pacer = new Pacer();
   const steps: Step[] = [];
   for (const step of plan.steps) {
-    steps.push(step.kind === 'update' ? abridge(step) : step);
+    steps.push(step.kind === 'update' ? await runPaced(abridge(step)) : step);
     if (pacer.due()) await pacer.pause();
   }
   if (steps.every((step, at) => step === plan.steps[at])) return { record: await encodeRecord(about, plan), copy: [] };

@@ -1,5 +1,8 @@
 import fc from 'fast-check';
-import { abridge, applyExactly, wholeVersions } from '../../src/journal/abridge';
+import { abridge as abridgeInSteps, applyExactly, wholeVersions } from '../../src/journal/abridge';
+import { atOnce } from '../support/at-once';
+
+const abridge = atOnce(abridgeInSteps);
 import { inverse } from '../../src/journal/steps';
 
 const recorded = (before, after) =>
