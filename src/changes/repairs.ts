@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { revisionOf } from '../base/bytes';
+import { decodeInSteps, encode, revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
 import { append } from '../base/lists';
-import { Pacer, runPaced } from '../base/pace';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { NO_PLAN, type FileDiff, type Origin, type Step, type Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
@@ -71,8 +71,7 @@ export async function stageRepairs(
         return undefined;
       });
       const relinked = await runPaced(relinking);
-      if (relinked !== text)
-        transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, Buffer.from(relinked));
+      if (relinked !== text) transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, encode(relinked));
     } catch (error) {
       unmendable.push({
         kind: 'update',
@@ -104,7 +103,8 @@ export async function oweRepairsBack(transaction: Transaction, repairs: readonly
       const file = links.get(resolver.resolve(target, step.path) ?? '');
       return !step.gaps || !file || lacksAnchor(file, subpath);
     };
-    const [first, repaired] = [addressesIn(step.path, step.before), addressesIn(step.path, step.after)];
+    const first = await runPaced(addressesIn(step.path, step.before));
+    const repaired = await runPaced(addressesIn(step.path, step.after));
     const debts: Debts = new Map();
     for (const [at, link] of repaired.entries()) {
       const wanted = isCertain(link) && placeOf(first[at] ?? link);
@@ -115,8 +115,8 @@ export async function oweRepairsBack(transaction: Transaction, repairs: readonly
   }
 }
 
-function addressesIn(path: string, bytes: Buffer): Address[] {
+function* addressesIn(path: string, bytes: Buffer): Steps<Address[]> {
   const links: Address[] = [];
-  readdress(path, bytes.toString(), (link) => void links.push(link));
+  yield* readdress(path, yield* decodeInSteps(bytes), (link) => void links.push(link));
   return links;
 }
