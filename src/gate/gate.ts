@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Audit } from '../audit/audit';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
+import { runPaced } from '../base/pace';
 import type { Hiding } from '../hiding/hiding';
 import type { Catalogue } from '../index/catalogue';
 import type { Opening } from '../index/open-file';
@@ -198,6 +199,6 @@ function bytesOf({ json, text, image }: ToolResult): number {
 async function suggest(error: GateError, view: View): Promise<void> {
   const { path } = error.details;
   if (error.code !== 'not_found' || typeof path !== 'string' || path.startsWith('@') || !view.mayList) return;
-  const near = nearPaths(path, (await view.index()).files());
+  const near = await runPaced(nearPaths(path, (await view.index()).files()));
   if (near.length > 0) error.details.did_you_mean = near;
 }

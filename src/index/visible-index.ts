@@ -1,4 +1,4 @@
-import { append } from '../base/lists';
+import { append, withRoom } from '../base/lists';
 import { Pacer } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
@@ -47,11 +47,7 @@ export class VisibleIndex implements EntryObserver {
     const before = old && this.sees(old) ? old : undefined;
     this.resolver = undefined;
     if (this.crowdLinks.size > 0) this.crowdLinks.clear();
-    if (id >= this.mask.length) {
-      const grown = new Uint8Array(id * 2);
-      grown.set(this.mask);
-      this.mask = grown;
-    }
+    this.mask = withRoom(this.mask, id + 1);
     this.mask[id] = Number(entry !== undefined && this.isVisible(entry));
     const after = entry && this.sees(entry) ? entry : undefined;
     if (before) this.resolved.changed(before);

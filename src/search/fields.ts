@@ -3,7 +3,7 @@ import { nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { lineEnd, nextLineStart } from '../markdown/lines';
 import type { Span } from '../markdown/note';
-import { blocksOf } from '../markdown/sections';
+import { blocksOfInSteps } from '../markdown/sections';
 import type { Needle } from './needle';
 import { Passage } from './passage';
 import type { Field } from './query';
@@ -13,50 +13,62 @@ export function isPartOfText(field: Field): boolean {
   return field !== 'file' && field !== 'path' && field !== 'tag';
 }
 
-/**
- * The passages that an operator tries, each by itself. Inside another operator, only those `within` its passage.
- * Those that lack one of `required` may be left out.
- */
-export function* passagesOf(entry: Entry, field: Field, within: Span, required: Needle[]): Generator<Passage> {
-  if (field === 'file') yield new Passage(nameOf(entry.path));
-  else if (field === 'path') yield new Passage(entry.path);
-  else if (field === 'tag') for (const tag of entry.note.tags) yield new Passage(tag);
-  else if (entry.text !== '') {
-    for (const span of spansOf(entry, field, within, required)) {
-      const start = Math.max(span.start, within.start);
-      const end = Math.min(span.end, within.end);
-      if (start < end || (start === end && span.start === span.end)) {
-        yield new Passage(entry.text.slice(start, end), start);
-      }
+/** The passages of one file that operators try. Among them comes nothing wherever the work may pause. */
+export class FileParts {
+  /** Nested operators ask again for each of their passages. */
+  private blocks?: Span[];
+
+  constructor(private readonly entry: Entry) {}
+
+  /** Inside another operator, only those `within` its passage. Those that lack one of `required` may be left out. */
+  *passages(field: Field, within: Span, required: Needle[]): Generator<Passage | void> {
+    const { path, text, note } = this.entry;
+    if (field === 'file') yield new Passage(nameOf(path));
+    else if (field === 'path') yield new Passage(path);
+    else if (field === 'tag') for (const tag of note.tags) yield new Passage(tag);
+    else if (text !== '') {
+      if (field === 'block') this.blocks ??= yield* blocksOfInSteps(text);
+      for (const span of this.spans(field, within, required)) yield span && clipped(text, span, within);
+    }
+  }
+
+  private spans(field: Field, within: Span, required: Needle[]): Iterable<Span | void> {
+    const { text, note } = this.entry;
+    switch (field) {
+      case 'line':
+        return linesOf(text, within, required);
+      case 'block':
+        return overlapping(this.blocks ?? [], within);
+      case 'section':
+        return sectionsOf(this.entry, within);
+      case 'task':
+        return overlapping(note.tasks, within);
+      case 'task-todo':
+      case 'task-done':
+        return overlapping(note.tasks, within).filter(({ status }) => (status === ' ') === (field === 'task-todo'));
+      default:
+        return [within];
     }
   }
 }
 
-function spansOf(entry: Entry, field: Field, within: Span, required: Needle[]): Iterable<Span> {
-  const { text, note } = entry;
-  switch (field) {
-    case 'line':
-      return linesOf(text, within, required);
-    case 'block':
-      return overlapping(cachedBlocks(entry), within);
-    case 'section':
-      return sectionsOf(entry, within);
-    case 'task':
-      return overlapping(note.tasks, within);
-    case 'task-todo':
-    case 'task-done':
-      return overlapping(note.tasks, within).filter(({ status }) => (status === ' ') === (field === 'task-todo'));
-    default:
-      return [within];
-  }
+function clipped(text: string, span: Span, within: Span): Passage | undefined {
+  const start = Math.max(span.start, within.start);
+  const end = Math.min(span.end, within.end);
+  const isLeft = start < end || (start === end && span.start === span.end);
+  return isLeft ? new Passage(text.slice(start, end), start) : undefined;
 }
 
-function* linesOf(text: string, within: Span, [first, ...others]: Needle[]): Generator<Span> {
+function* linesOf(text: string, within: Span, [first, ...others]: Needle[]): Generator<Span | void> {
   const lineAt = (start: number): Span => ({ start, end: lineEnd(text, start) });
-  if (first) {
-    const passage = new Passage(text.slice(within.start, within.end));
-    for (const offset of passage.linesNear(first, others)) yield lineAt(within.start + offset);
-  } else for (let start = within.start; start < within.end; start = nextLineStart(text, start)) yield lineAt(start);
+  if (!first)
+    for (let start = within.start; start < within.end; start = nextLineStart(text, start)) yield lineAt(start);
+  else {
+    for (const stretch of new Passage(text.slice(within.start, within.end), within.start).stretches()) {
+      if (stretch.start > within.start) yield;
+      for (const offset of stretch.linesNear(first, others)) yield lineAt(stretch.start + offset);
+    }
+  }
 }
 
 /** From one heading, of any level, to the next. */
@@ -75,12 +87,4 @@ function overlapping<Part extends Span>(parts: readonly Part[], within: Span): P
   let end = first;
   while ((parts[end]?.start ?? Infinity) <= within.end) end++;
   return parts.slice(first, end);
-}
-
-/** The blocks of the note last asked about: nested operators ask again for each of its passages. */
-let last: { entry: WeakRef<Entry>; blocks: Span[] } | undefined;
-
-function cachedBlocks(entry: Entry): Span[] {
-  if (last?.entry.deref() !== entry) last = { entry: new WeakRef(entry), blocks: blocksOf(entry.text) };
-  return last.blocks;
 }

@@ -2,7 +2,7 @@ import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Span } from '../markdown/note';
 import { isTagWithin } from '../markdown/tags';
-import { isPartOfText, passagesOf } from './fields';
+import { FileParts, isPartOfText } from './fields';
 import { namesOf } from './names';
 import type { Needle } from './needle';
 import { Passage } from './passage';
@@ -26,8 +26,11 @@ interface Place {
 export class Matcher {
   /** The innermost line, block, section or task that made the file match, if one did. */
   focus?: Span;
+  private readonly parts: FileParts;
 
-  constructor(private readonly entry: Entry) {}
+  constructor(private readonly entry: Entry) {
+    this.parts = new FileParts(entry);
+  }
 
   matches(query: Query): Steps<boolean> {
     return this.test(query, { kind: 'anywhere', span: { start: 0, end: this.entry.text.length } });
@@ -36,10 +39,11 @@ export class Matcher {
   /** Every line, block, section or task in which the operator matches. */
   *spansOf({ field, query, required }: Operator): Steps<Span[]> {
     const spans: Span[] = [];
-    for (const passage of passagesOf(this.entry, field, { start: 0, end: this.entry.text.length }, required)) {
+    for (const passage of this.parts.passages(field, { start: 0, end: this.entry.text.length }, required)) {
+      yield;
+      if (!passage) continue;
       const span = { start: passage.start, end: passage.start + passage.text.length };
       if (yield* this.test(query, { kind: field, passages: [passage], span })) spans.push(span);
-      yield;
     }
     return spans;
   }
@@ -92,7 +96,11 @@ export class Matcher {
   private *testField({ field: kind, query, required }: Operator, outer: Place): Steps<boolean> {
     const inText = isPartOfText(kind);
     let tried = 0;
-    for (const passage of passagesOf(this.entry, kind, outer.span, required)) {
+    for (const passage of this.parts.passages(kind, outer.span, required)) {
+      if (!passage) {
+        yield;
+        continue;
+      }
       const span = inText ? { start: passage.start, end: passage.start + passage.text.length } : outer.span;
       if (yield* this.test(query, { kind, passages: [passage], span })) {
         if (inText && kind !== 'content') this.focus ??= span;

@@ -1,10 +1,12 @@
 import { distance } from 'fastest-levenshtein';
+import type { Steps } from '../base/pace';
 import { comparePaths, nameOf, stemOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 
 const SUGGESTIONS = 3;
 /** Names that merely contain one another rank below any typo. */
 const CONTAINED = 3;
+const STEP_FILES = 1024;
 
 interface Suggestion {
   path: string;
@@ -13,12 +15,13 @@ interface Suggestion {
 }
 
 /** Up to three of `files` that `path` may have meant: its name in another folder, case or type, a typo, or a part. */
-export function nearPaths(path: string, files: readonly Entry[]): string[] {
+export function* nearPaths(path: string, files: readonly Entry[]): Steps<string[]> {
   const asked = path.toLowerCase();
   const stem = stemOf(asked);
   const name = nameOf(asked);
   const best: Suggestion[] = [];
-  for (const file of files) {
+  for (const [at, file] of files.entries()) {
+    if (at % STEP_FILES === 0) yield;
     const other = stemOf(file.path).toLowerCase();
     // "Release 1.2" has no extension, though it looks so.
     const apart = other === name ? 0 : nameDistance(stem, other);

@@ -10,6 +10,9 @@ import type { Regex } from './regex';
 /** The files whose text a regular expression sees just as it is saved. Finding that out takes longer than matching. */
 const cleanFiles = new WeakSet<Entry>();
 
+/** A longer text is folded in stretches of whole lines, of about this many characters. */
+const STRETCH = 65_536;
+
 /** A piece of text that patterns are matched against, prepared at most once for each kind of pattern. */
 export class Passage {
   private folding?: Folding;
@@ -17,6 +20,7 @@ export class Passage {
   private clean?: string;
   private isPlain?: boolean;
   private lowered?: string;
+  private parts?: Passage[];
 
   constructor(
     readonly text: string,
@@ -32,7 +36,27 @@ export class Passage {
     return this.foldedText;
   }
 
+  stretches(): readonly Passage[] {
+    const { text } = this;
+    if (text.length <= STRETCH) return [this];
+    if (this.parts) return this.parts;
+    this.parts = [];
+    for (let from = 0, until; from < text.length; from = until) {
+      until = nextLineStart(text, from + STRETCH);
+      this.parts.push(new Passage(text.slice(from, until), this.start + from));
+    }
+    return this.parts;
+  }
+
   *contains(needle: Needle): Steps<boolean> {
+    for (const stretch of needle.text.includes('\n') ? [this] : this.stretches()) {
+      if (yield* stretch.holds(needle)) return true;
+      if (stretch !== this) yield;
+    }
+    return false;
+  }
+
+  private *holds(needle: Needle): Steps<boolean> {
     // Most matches are spelled as they were typed, and then only their own line needs folding.
     const typed = this.folding === needle.folding ? -1 : this.text.indexOf(needle.source);
     const line = typed < 0 ? '' : this.text.slice(lineStart(this.text, typed), lineEnd(this.text, typed));

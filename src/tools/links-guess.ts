@@ -4,9 +4,9 @@ import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Anchors, headingKey, lacksAnchor } from '../markdown/anchors';
 import type { Link } from '../markdown/note';
-import { countTypos } from '../search/near';
+import { countTypos, nearPaths } from '../search/near';
 import { hasExtension } from './extensions';
-import { filesNamed, nearPathsInSteps } from './read-names';
+import { filesNamed } from './read-names';
 
 /** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
 export async function likelyTarget(
@@ -34,7 +34,7 @@ function* likelyFile(index: Reader, target: string): Steps<string | undefined> {
   // A missing image was not meant to be a note, nor the reverse.
   const wantsNote = !namesAttachment(target);
   const files = yield* filterInSteps(index.files(), ({ path }) => isNote(path) === wantsNote);
-  return (yield* nearPathsInSteps(target, files))[0];
+  return (yield* nearPaths(target, files))[0];
 }
 
 function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {

@@ -2,9 +2,9 @@ import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { Pacer, runPaced } from '../base/pace';
 import { isNote } from '../base/paths';
+import { nearPaths } from '../search/near';
 import type { View } from '../view/view';
 import { offsetOf } from './paging';
-import { nearPathsInSteps } from './read-names';
 import type { ToolResult } from './tool';
 
 const MOST_NAMES = 200;
@@ -67,7 +67,7 @@ async function failure(view: View, name: string, error: unknown): Promise<ToolRe
   if (!(error instanceof GateError)) throw error;
   const near =
     error.code === 'not_found' && !name.startsWith('@')
-      ? await runPaced(nearPathsInSteps(name, (await view.index()).files()))
+      ? await runPaced(nearPaths(name, (await view.index()).files()))
       : [];
   const path = name.slice(0, LIMITS.pathLength).toWellFormed();
   return { json: { ...error.toJSON(), path, did_you_mean: near.length > 0 ? near : undefined } };

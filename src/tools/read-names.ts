@@ -6,10 +6,7 @@ import type { Entry } from '../index/entry';
 import type { OpenFile } from '../index/open-file';
 import type { Reader } from '../index/visible-index';
 import { wholeLink } from '../markdown/inline';
-import { nearPaths } from '../search/near';
 import type { View } from '../view/view';
-
-const FILES_BETWEEN_PAUSES = 1024;
 
 export interface NamedFile {
   file: OpenFile;
@@ -61,16 +58,4 @@ export function* filesNamed(index: Reader, target: string): Steps<Entry[]> {
   return named.length > 0
     ? named
     : yield* filterInSteps(index.files(), ({ note }) => note.aliases.some((alias) => foldCase(alias) === wanted));
-}
-
-/** `nearPaths`, with pauses. The nearest of all are among the nearest of each part. */
-export function* nearPathsInSteps(path: string, files: readonly Entry[]): Steps<string[]> {
-  const nearest: Entry[] = [];
-  for (let at = 0; at < files.length; at += FILES_BETWEEN_PAUSES) {
-    yield;
-    const part = files.slice(at, at + FILES_BETWEEN_PAUSES);
-    const near = nearPaths(path, part);
-    nearest.push(...part.filter((file) => near.includes(file.path)));
-  }
-  return nearPaths(path, nearest);
 }

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { compileGlob } from '../../src/base/glob';
-import { nearPaths } from '../../src/search/near';
+import { nearPaths as nearPathsInSteps } from '../../src/search/near';
+import { atOnce } from '../support/at-once';
+
+const nearPaths = atOnce(nearPathsInSteps);
 
 describe('globs', () => {
   test.each([

@@ -1,6 +1,3 @@
-import { runAtOnce } from '../../src/base/pace';
-import { nearPaths } from '../../src/search/near';
-import { nearPathsInSteps } from '../../src/tools/read-names';
 import { openGate } from '../support/gate';
 
 const files = {
@@ -41,10 +38,4 @@ test('mentions are whole words of prose, by name or alias', async () => {
 
 test('depth is refused where it means nothing', async () => {
   expect((await call('links', { kind: 'orphans', depth: 2 })).code).toBe('invalid_argument');
-});
-
-test('near paths that are sought in parts are the nearest of all', () => {
-  const many = Array.from({ length: 3000 }, (_, at) => ({ path: `${at % 7}/Plan ${(at * 37) % 1500}.md` }));
-  for (const path of ['3/Plan 77.md', 'Plan 1499', '6/plna 5.md', 'Other'])
-    expect(runAtOnce(nearPathsInSteps(path, many))).toEqual(nearPaths(path, many));
 });
