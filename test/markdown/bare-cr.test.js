@@ -1,21 +1,8 @@
-import {
-  appendText as appendTextInSteps,
-  replaceBlock as replaceBlockInSteps,
-  replaceSection as replaceSectionInSteps,
-} from '../../src/markdown/edit';
-import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-text';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { findBlock as findBlockInSteps } from '../../src/markdown/block-ids';
 import { carriesTag } from '../../src/markdown/tags';
 import { refusal } from './refusal';
-import { atOnce } from '../support/at-once';
-
-const appendText = atOnce(appendTextInSteps);
-const replaceBlock = atOnce(replaceBlockInSteps);
-const replaceSection = atOnce(replaceSectionInSteps);
-const replaceText = atOnce(replaceTextInSteps);
-const findBlock = atOnce(findBlockInSteps);
+import { appendText, findBlock, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 
 const body = '# Plan\r\rSee [[Pond]].\r\rA paragraph. ^id\r';
 const withProperties = `---\rtags:\r  - private\r---\r${body}`;

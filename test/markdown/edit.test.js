@@ -1,16 +1,5 @@
-import {
-  appendText as appendTextInSteps,
-  replaceBlock as replaceBlockInSteps,
-  replaceSection as replaceSectionInSteps,
-} from '../../src/markdown/edit';
-import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-text';
 import { refusal } from './refusal';
-import { atOnce } from '../support/at-once';
-
-const appendText = atOnce(appendTextInSteps);
-const replaceBlock = atOnce(replaceBlockInSteps);
-const replaceSection = atOnce(replaceSectionInSteps);
-const replaceText = atOnce(replaceTextInSteps);
+import { appendText, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 
 describe('appendText', () => {
   const trip = '# Trip\n\n## Покупки\n- tea\n\n## Route\nNorth.\n';

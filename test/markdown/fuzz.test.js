@@ -2,25 +2,13 @@ import fc from 'fast-check';
 import { GateError } from '../../src/base/errors';
 import { codeFinder } from '../../src/markdown/code';
 import { RULES } from '../../src/markdown/code-plugins';
-import {
-  appendText as appendTextInSteps,
-  replaceBlock as replaceBlockInSteps,
-  replaceSection as replaceSectionInSteps,
-} from '../../src/markdown/edit';
-import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-text';
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { relink as relinkInSteps } from '../../src/markdown/relink';
 import { blocksOf } from '../../src/markdown/sections';
 import { carriesTag } from '../../src/markdown/tags';
 import { atOnce } from '../support/at-once';
-
-const appendText = atOnce(appendTextInSteps);
-const replaceBlock = atOnce(replaceBlockInSteps);
-const replaceSection = atOnce(replaceSectionInSteps);
-const relink = atOnce(relinkInSteps);
-const replaceText = atOnce(replaceTextInSteps);
+import { appendText, relink, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 
 const PIECES = [
   ...[

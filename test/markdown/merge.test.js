@@ -1,14 +1,8 @@
 import fc from 'fast-check';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { differenceOf as differenceInSteps } from '../../src/markdown/merge/difference';
-import { hunksOf as hunksOfInSteps } from '../../src/markdown/merge/hunks';
 import { MergeConflict } from '../../src/markdown/merge/lines';
-import { mergeFile as mergeFileInSteps, propertiesOf } from '../../src/markdown/merge/note';
-import { atOnce } from '../support/at-once';
-
-const differenceOf = atOnce(differenceInSteps);
-const hunksOf = atOnce(hunksOfInSteps);
-const mergeFile = atOnce(mergeFileInSteps);
+import { propertiesOf } from '../../src/markdown/merge/note';
+import { differenceOf, hunksOf, mergeFile } from '../support/markdown';
 
 const merge = (base, wanted, current, path = 'a.md') => mergeFile(path, { base, wanted, current });
 const head = (...lines) => `---\n${lines.join('\n')}\n---\n`;

@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { parseNote } from '../../src/markdown/parse';
-import { relink as relinkInSteps } from '../../src/markdown/relink';
-import { atOnce } from '../support/at-once';
-
-const relink = atOnce(relinkInSteps);
+import { relink } from '../support/markdown';
 import { refusal } from './refusal';
 
 const rename = (text, name, path = 'Map.md') =>

@@ -1,16 +1,7 @@
 import { parseNote } from '../../src/markdown/parse';
-import { findBlock as findBlockInSteps } from '../../src/markdown/block-ids';
-import {
-  blocksOf,
-  codeBlocks as codeBlocksInSteps,
-  findSection as findSectionInSteps,
-} from '../../src/markdown/sections';
+import { blocksOf } from '../../src/markdown/sections';
 import { refusal } from './refusal';
-import { atOnce } from '../support/at-once';
-
-const findBlock = atOnce(findBlockInSteps);
-const codeBlocks = atOnce(codeBlocksInSteps);
-const findSection = atOnce(findSectionInSteps);
+import { codeBlocks, findBlock, findSection } from '../support/markdown';
 
 const cut = (text, { start, end }) => text.slice(start, end);
 

@@ -1,25 +1,17 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { GateError } from '../../src/base/errors';
-import {
-  appendText as appendTextInSteps,
-  replaceBlock as replaceBlockInSteps,
-  replaceSection as replaceSectionInSteps,
-} from '../../src/markdown/edit';
-import { replaceText as replaceTextInSteps } from '../../src/markdown/replace-text';
-import { addPiece as addPieceInSteps, cutSection as cutSectionInSteps } from '../../src/markdown/merge';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { renameHeading as renameHeadingInSteps } from '../../src/markdown/rename';
 import { describeRealVaults, readFiles, realVault } from '../support/folders';
-import { atOnce } from '../support/at-once';
-
-const appendText = atOnce(appendTextInSteps);
-const replaceBlock = atOnce(replaceBlockInSteps);
-const replaceSection = atOnce(replaceSectionInSteps);
-const replaceText = atOnce(replaceTextInSteps);
-const addPiece = atOnce(addPieceInSteps);
-const cutSection = atOnce(cutSectionInSteps);
-const renameHeading = atOnce(renameHeadingInSteps);
+import {
+  addPiece,
+  appendText,
+  cutSection,
+  renameHeading,
+  replaceBlock,
+  replaceSection,
+  replaceText,
+} from '../support/markdown';
 
 const RUNS = Number(process.env.STRUCTURE_RUNS ?? 1500);
 const PROPERTIES = /^\uFEFF?---\r?\n(?:[^]*?\n)?---[ \t]*(?:\r?\n|$)/;

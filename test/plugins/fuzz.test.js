@@ -6,13 +6,11 @@ import { BoardDates } from '../../src/markdown/tasks/due-dates';
 import { editTask } from '../../src/markdown/tasks/edit';
 import { descriptionOf, readFields, valuesOf } from '../../src/markdown/tasks/fields';
 import { TaskSettings } from '../../src/markdown/tasks/settings';
-import { fillPlainCommands, fillTemplate, startWith as startWithInSteps } from '../../src/markdown/template';
+import { fillPlainCommands, fillTemplate } from '../../src/markdown/template';
 import { Budget } from '../../src/query/budget';
 import { renderTasks } from '../../src/query/tasks/block';
 import { NOW } from './support';
-import { atOnce } from '../support/at-once';
-
-const startWith = atOnce(startWithInSteps);
+import { startWith } from '../support/markdown';
 
 const runs = { numRuns: Number(process.env.RUNS ?? 400) };
 const soup = (pieces, separator = '', maxLength = 12) =>
