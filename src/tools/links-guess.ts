@@ -1,25 +1,32 @@
 import { filterInSteps, runPaced, type Steps } from '../base/pace';
 import { extensionOf, isNote, linkKey, nameOf } from '../base/paths';
-import type { Entry } from '../index/entry';
+import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Anchors, headingKey, lacksAnchor } from '../markdown/anchors';
-import type { Link } from '../markdown/note';
 import { countTypos, nearPaths } from '../search/near';
 import { hasExtension } from './extensions';
 import { filesNamed } from './read-names';
 
-/** What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or a file of that alias or a near name. */
+/**
+ * What a broken link may have meant, as it would stand between the brackets: the nearest heading or block, or another
+ * file of that alias or a near name.
+ */
 export async function likelyTarget(
   index: Reader,
-  { link, to }: { link: Link; to?: Entry },
+  { source, link, to }: Backlink & { to?: Entry },
 ): Promise<string | undefined> {
   const { target, subpath = '' } = link;
-  const guess = () => runPaced(likelyFile(index, target));
-  const file = to ?? index.get((await index.remembered(`likely file ${target}`, guess, 'names')) ?? '');
+  const guess = () => runPaced(likelyPaths(index, target));
+  const paths = to ? [] : await index.remembered(`likely paths ${target}`, guess, 'names');
+  const file = to ?? index.get(paths.find((path) => path !== source.path) ?? '');
   if (!file) return undefined;
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
-  const anchor = lacksAnchor(file, subpath) ? nearestAnchor(Anchors.of(file), subpath) : subpath;
+  const anchor = lacksAnchor(file, subpath)
+    ? index.remembered(JSON.stringify(['nearest anchor', file.path, subpath]), () =>
+        nearestAnchor(Anchors.of(file), subpath),
+      )
+    : subpath;
   return anchor ? `${name}#${anchor}` : name || nameOf(path);
 }
 
@@ -28,13 +35,14 @@ export function namesAttachment(target: string): boolean {
   return hasExtension(target) && !isNote(target);
 }
 
-function* likelyFile(index: Reader, target: string): Steps<string | undefined> {
-  const [named] = yield* filesNamed(index, nameOf(target));
-  if (named) return named.path;
+/** The likeliest first. */
+function* likelyPaths(index: Reader, target: string): Steps<string[]> {
+  const named = yield* filesNamed(index, nameOf(target));
+  if (named.length > 0) return named.map(({ path }) => path);
   // A missing image was not meant to be a note, nor the reverse.
   const wantsNote = !namesAttachment(target);
   const files = yield* filterInSteps(index.files(), ({ path }) => isNote(path) === wantsNote);
-  return (yield* nearPaths(target, files))[0];
+  return yield* nearPaths(target, files);
 }
 
 function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {

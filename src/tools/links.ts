@@ -62,9 +62,8 @@ export const links = defineTool({
     for (const [at, row] of rows.entries()) {
       const edge = edges[offsetOf(args.cursor) + at];
       if (!edge || !row.unresolved) continue;
-      const key = JSON.stringify(['likely target', row.target, edge.link.target, edge.link.subpath, !edge.to]);
       if (pacer.due()) await pacer.pause();
-      row.did_you_mean = await index.remembered(key, () => likelyTarget(index, edge));
+      row.did_you_mean = await likelyTarget(index, edge);
     }
     return { json: { links: rows, total: edges.length, next_cursor } };
   },

@@ -28,6 +28,16 @@ test('links to missing notes, headings and blocks are unresolved, each with a li
   ]);
 });
 
+test('the likely target of a link to a missing file is never the linking note', async () => {
+  const trips = { '2023 Japan Trip.md': '[[Japan]] [[2023 Japan]]', 'Food of Japan and Korea.md': '[[Japan]]' };
+  const { links } = await openGate({ files: trips }).call('links', { kind: 'unresolved' });
+  expect(links.map((row) => [row.source, row.link, row.did_you_mean])).toEqual([
+    ['2023 Japan Trip.md', '[[Japan]]', 'Food of Japan and Korea'],
+    ['2023 Japan Trip.md', '[[2023 Japan]]', undefined],
+    ['Food of Japan and Korea.md', '[[Japan]]', '2023 Japan Trip'],
+  ]);
+});
+
 test('mentions are whole words of prose, by name or alias', async () => {
   const { links } = await call('links', { kind: 'mentions', path: 'Kitchen.md' });
   expect(links).toEqual([
