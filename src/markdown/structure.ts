@@ -1,4 +1,5 @@
 import { findInSteps, mapInSteps, type Steps } from '../base/pace';
+import { idOfBlock } from './block-ids';
 import { isProse, walkBlocksInSteps, type Block } from './blocks';
 import { bodyStartOf, findFrontmatter } from './frontmatter';
 import { lineEnd, lineStart, nextLineStart, type Splice } from './lines';
@@ -6,8 +7,7 @@ import type { Span } from './note';
 
 /** Characters on each side of an edit that are parsed to judge it. The whole note is parsed only before a refusal. */
 const NEARBY = 16_384;
-const ID_AT_END = /(?<=^|\s|\]\])\^[a-z\d-]+(?=[ \t]*$)/i;
-const ID_AT_LINE_END = new RegExp(ID_AT_END, 'im');
+const ID_AT_LINE_END = /(?<=^|\s|\]\])\^[a-z\d-]+(?=[ \t]*$)/im;
 const TABLE_RULE = /^[ \t|:]*-[-\s|:]*$/m;
 
 /** The start of a footnote or of a link definition. The group is its label, with the `^` of a footnote. */
@@ -79,7 +79,7 @@ export function* sideEffect(
   const target = { start: splices[0]?.start ?? 0, end: splices.at(-1)?.end ?? 0 };
   const [old, edited] = yield* blocksAround(before, after, target, reach);
   const headings = new Set(edited.filter(({ type }) => type === 'heading').map(({ start }) => start));
-  const ids = new Set(yield* mapInSteps(edited, (block) => idOf(after, block)?.start));
+  const ids = new Set(yield* mapInSteps(edited, (block) => idOfBlock(after, block)?.start));
   let [next, shift] = [0, 0];
   /** Where a span begins after the edit, unless the edit touches it. Spans must be asked for in order. */
   const untouched = ({ start, end }: Span): number | undefined => {
@@ -94,24 +94,15 @@ export function* sideEffect(
     const start = untouched(block.type === 'heading' ? block : line);
     if (start !== undefined && headings.has(start) !== (block.type === 'heading'))
       return headings.has(start) ? `turn the line ${quoted} into a heading` : `undo the heading ${quoted}`;
-    const id = idOf(before, block);
-    const idStart = id && untouched(id);
-    if (!id || idStart === undefined || ids.has(idStart)) return undefined;
-    return `cost a block its id ${before.slice(id.start, id.end)}`;
+    const mark = idOfBlock(before, block);
+    const idStart = mark && untouched({ start: mark.start, end: mark.start + 1 + mark.id.length });
+    if (!mark || idStart === undefined || ids.has(idStart)) return undefined;
+    return `cost a block its id ^${mark.id}`;
   };
   const effect = (yield* mapInSteps(old, effectOn)).find(Boolean);
   if (effect === undefined || !findFrontmatter(before) !== !findFrontmatter(after)) return undefined;
   if ((before.match(/^[ \t>]*(?:```|~~~)/gm)?.length ?? 0) % 2 === 1) return undefined;
   return reach < before.length ? yield* sideEffect(before, after, splices, Infinity) : effect;
-}
-
-function idOf(text: string, block: Block): Span | undefined {
-  if (!isProse(block)) return undefined;
-  const caret = block.start + text.slice(block.start, block.end).lastIndexOf('^');
-  if (caret < block.start) return undefined;
-  const from = Math.max(block.start, lineStart(text, block.end), caret - 2);
-  const id = ID_AT_END.exec(text.slice(from, block.end));
-  return id ? { start: from + id.index, end: from + id.index + id[0].length } : undefined;
 }
 
 function* blocksAround(before: string, after: string, target: Span, reach: number): Steps<[Block[], Block[]]> {

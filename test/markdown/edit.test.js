@@ -28,6 +28,10 @@ describe('appendText', () => {
 });
 
 describe('replaceText', () => {
+  test('takes an id that ends a table cell for none, as the parser does', () => {
+    expect(refusal(() => replaceText('a | b\nrule\nc | d ^id\n', 'rule', '-|-')).message).toMatch(/its id \^id/);
+  });
+
   const dollars = "$$e=mc^2$$ and $& and $' and $` and $1";
   test.each([
     ['top\nSLOT\nbottom\n', 'SLOT', dollars, {}, `top\n${dollars}\nbottom\n`],
