@@ -9,7 +9,9 @@ export type { Block };
 /** Lines without `>` that continue a quote, in one note. Each costs work at every depth of the quote. */
 const LAZY_LINES = 10_000;
 
+/** Characters that are parsed between two pauses. */
 export const WINDOW = 32_768;
+/** Blocks that are visited between two pauses. */
 const BATCH = 512;
 const FOOTNOTE = /\[\^[^\]\s]{1,200}\]:/y;
 
@@ -22,7 +24,10 @@ parser.block.ruler.after('fence', 'delimited', delimited, { alt: ['paragraph'] }
 parser.block.ruler.before('paragraph', 'footnote', startsFootnote, { alt: ['paragraph', 'blockquote'] });
 parser.block.ruler.before('paragraph', 'end_lazy_quote', endLazyQuote, { alt: ['blockquote'] });
 
-/** Visits the blocks of the text from offset `from` on, each container after what it holds. */
+/**
+ * Visits the blocks of the text from offset `from` on, each container after what it holds. The token of a fence gets
+ * its `content` only with `keepContent`.
+ */
 export function walkBlocks(text: string, from: number, visit: (block: Block) => void, keepContent = false): void {
   const state = new BlockState(text, from, parser, visit, keepContent);
   parser.block.tokenize(state, 0, state.lineMax);
@@ -33,11 +38,11 @@ export function* walkBlocksInSteps(
   text: string,
   from: number,
   visit: (block: Block) => void,
-  window = WINDOW,
   keepContent = false,
+  window = WINDOW,
 ): Steps {
   if (from + window >= text.length) return walkBlocks(text, from, visit, keepContent);
-  for (const blocks of blockBatches(text, from, window, keepContent)) {
+  for (const blocks of blockBatches(text, from, keepContent, window)) {
     for (const block of blocks) visit(block);
     yield;
   }
@@ -51,8 +56,8 @@ export function* walkBlocksInSteps(
 export function* blockBatches(
   text: string,
   from: number,
-  window = WINDOW,
   keepContent = false,
+  window = WINDOW,
 ): Generator<Block[], void> {
   let resumed = AT_START;
   for (let [start, size] = [from, window]; start < text.length;) {

@@ -18,7 +18,7 @@ import {
 import { matchEnd } from './link-syntax';
 import type { Note, Span } from './note';
 import { parseNoteInSteps, TASK_BOX } from './parse';
-import { BOARD_SETTINGS, closingStart, findSection, hasHeading, missingHeading } from './sections';
+import { BOARD_SETTINGS, closingStart, findSection, hasHeading, isBoard, missingHeading } from './sections';
 import { keepsBlocks } from './structure';
 
 const LIST_MARKER = /(?:[-*+]|\d{1,9}[.)])[ \t]+/y;
@@ -92,7 +92,7 @@ function* addSection(text: string, note: Note, name: string, content: string): S
 
 /** Where the archive of a Kanban board begins. A lane below it would count as archived. */
 function endOfLanes(text: string, note: Note): number | undefined {
-  if (!Object.hasOwn(note.properties, 'kanban-plugin')) return undefined;
+  if (!isBoard(note)) return undefined;
   return /^\*\*\*[ \t]*[\r\n]+#/m.exec(text)?.index;
 }
 

@@ -56,6 +56,14 @@ export function readProperties(text: string, frontmatter: Span): Properties {
   }
 }
 
+/** A note's properties, or undefined when they cannot be parsed. */
+export function propertiesOf(text: string): Record<string, unknown> | undefined {
+  const frontmatter = findFrontmatter(text);
+  if (!frontmatter) return {};
+  const { values, error } = readProperties(text, frontmatter);
+  return error === undefined ? values : undefined;
+}
+
 /** Returns `after`, unless the edit that made it broke properties that were whole. Broken ones may be mended in steps. */
 export function keepingProperties(before: string, after: string): string {
   const [old, edited] = [findFrontmatter(before), findFrontmatter(after)];

@@ -1,6 +1,6 @@
 import type { Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
-import { type Block, walkBlocksInSteps, WINDOW } from './blocks';
+import { type Block, walkBlocksInSteps } from './blocks';
 import { scanInline } from './inline';
 import { lineEnd, lineStart, nextLineStart } from './lines';
 import type { Note, Span } from './note';
@@ -20,7 +20,7 @@ export function* livePartsOf(text: string, note: Note): Steps<LivePart[]> {
     if (block.type === 'fence') fences.push(block);
     if (block.type === 'paragraph' || block.type === 'heading' || block.type === 'row') addCode(text, block, parts);
   };
-  yield* walkBlocksInSteps(text, note.bodyStart, visit, WINDOW, true);
+  yield* walkBlocksInSteps(text, note.bodyStart, visit, true);
   for (const { start, end, token } of fences) {
     const [language = ''] = (token?.info ?? '').trim().toLowerCase().split(/\s/, 1);
     parts.push({ type: 'block', start, end, language, source: token?.content ?? '' });

@@ -5,11 +5,11 @@ import { mapInSteps, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { namedBlocks } from './block-ids';
 import { appendText } from './edit';
-import { bodyStartOf, findFrontmatter } from './frontmatter';
+import { bodyStartOf, findFrontmatter, propertiesOf } from './frontmatter';
 import { proseSplices, scanInlineInSteps } from './inline';
 import { lineBreakAt, lineStart, nextLineStart, splice, type Splice, trimmedEnd } from './lines';
 import type { Span } from './note';
-import { parseNote, parseNoteInSteps } from './parse';
+import { parseNoteInSteps } from './parse';
 import { asList, editProperties } from './properties-edit';
 import { findSection } from './sections';
 import { blocksIn, DEFINITION } from './structure';
@@ -124,17 +124,16 @@ function* labelsOf(text: string): Steps<Splice[]> {
 }
 
 /**
- * Gives a note the properties of another too. Lists are united, without the other's empty items. Where two single values differ, the note's own stays
- * and the other is given back as `dropped`.
+ * Gives a note the properties of another too. Lists are united, without the other's empty items. Where two single
+ * values differ, the note's own stays and the other is given back as `dropped`.
  */
 export function uniteProperties(text: string, other: string): { text: string; dropped: [string, unknown][] } {
-  const propertiesOf = (note: string) => parseNote(note.slice(0, bodyStartOf(note))).properties;
-  const properties = propertiesOf(text);
+  const properties = propertiesOf(text) ?? {};
   const spellings = new Map(Object.keys(properties).map((name) => [foldCase(name), name]));
   const [set, add, dropped]: [[string, unknown][], [string, unknown][], [string, unknown][]] = [[], [], []];
   const isEmpty = (value: unknown): boolean => value === null || value === '';
   const isMapping = (value: unknown): boolean => typeof value === 'object' && !Array.isArray(value);
-  for (const [given, written] of Object.entries(propertiesOf(other))) {
+  for (const [given, written] of Object.entries(propertiesOf(other) ?? {})) {
     const value = Array.isArray(written) ? written.filter((item) => !isEmpty(item)) : written;
     const name = spellings.get(foldCase(given));
     const own = name === undefined ? null : properties[name];

@@ -65,7 +65,7 @@ export function* parseNoteInSteps(text: string): Steps<Note> {
 /** Gathers the structure of a note, or of all the cards of a canvas. */
 export class NoteBuilder {
   readonly headings: Heading[] = [];
-  readonly links: Link[] = [];
+  private readonly links: Link[] = [];
   private readonly tasks: Task[] = [];
   private readonly tags = new Map<string, string>();
   private readonly blockIds: string[] = [];

@@ -6,10 +6,10 @@ import { baseSplices, type BaseRenames } from './bases';
 import { chooseBlock, namedBlocks } from './block-ids';
 import { canvasFields, isCardText } from './canvas-edit';
 import { quote } from './choose';
-import { bodyStartOf, findFrontmatter, keepingProperties } from './frontmatter';
+import { bodyStartOf, findFrontmatter, keepingProperties, propertiesOf } from './frontmatter';
 import { proseSplices, scanInlineInSteps } from './inline';
 import { lineStart, shifted, splice, type Splice, trimmedEnd } from './lines';
-import { parseNote, parseNoteInSteps } from './parse';
+import { parseNoteInSteps } from './parse';
 import { editProperties, readOrRefuse } from './properties-edit';
 import { findSection } from './sections';
 import { isTagWithin, tagReader } from './tags';
@@ -58,7 +58,7 @@ function renameListedTags(
   let result = keepingProperties(text, splice(text, splices));
   // A list that held both names would now hold the new one twice.
   for (const key of keys) {
-    const list = parseNote(result.slice(0, bodyStartOf(result))).properties[key];
+    const list = propertiesOf(result)?.[key];
     if (!Array.isArray(list)) continue;
     const seen = new Set<string>();
     const isFirst = (tag: string): boolean => seen.size < seen.add(foldCase(tag.replace(/^#/, ''))).size;

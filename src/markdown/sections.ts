@@ -1,7 +1,7 @@
-import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
+import { mapInSteps, type Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 import { toNfc } from '../base/unicode';
-import { isContainer, walkBlocksInSteps, WINDOW, type Block } from './blocks';
+import { isContainer, walkBlocksInSteps, type Block } from './blocks';
 import { choose, missing, quote, shorten } from './choose';
 import { bodyStartOf } from './frontmatter';
 import { lineAt, lineStart, nextLineStart, requireLines, trimmedEnd } from './lines';
@@ -14,6 +14,10 @@ export interface Section extends Span {
 
 /** A Kanban board keeps its settings in a comment, which must be last in the file. */
 export const BOARD_SETTINGS = '%% kanban:settings';
+
+export function isBoard({ properties }: Note): boolean {
+  return Object.hasOwn(properties, 'kanban-plugin');
+}
 
 interface Outlined {
   heading: Heading;
@@ -33,9 +37,9 @@ const SPELLINGS: Spelling[] = [
 ];
 
 /**
- * The content under a heading, subsections included, but not the footnotes and comments that close the note.
- * The heading is named by its text, by `## Text`, or by a path
- * (`A > B`, `A#B`) that may skip levels. An exact spelling wins over one that differs in case or punctuation.
+ * The content under a heading, subsections included, but not the footnotes and comments that close the note. The
+ * heading is named by its text, by `## Text`, or by a path (`A > B`, `A#B`) that may skip levels. An exact spelling
+ * wins over one that differs in case or punctuation.
  */
 export function* findSection(text: string, note: Note, name: string, occurrence?: number): Steps<Section> {
   requireLines(text);
@@ -47,10 +51,7 @@ export function* findSection(text: string, note: Note, name: string, occurrence?
   const next = note.headings.find((other) => other.start > heading.start && other.level <= heading.level);
   const start = nextLineStart(text, heading.end);
   const end = next ? lineStart(text, next.start) : yield* closingStart(text, note.headings.at(-1)?.start ?? start);
-  return {
-    heading,
-    ...(Object.hasOwn(note.properties, 'kanban-plugin') ? cardsOf(text, { start, end }) : { start, end }),
-  };
+  return { heading, ...(isBoard(note) ? cardsOf(text, { start, end }) : { start, end }) };
 }
 
 /** Where the footnotes, link definitions and comments that close a note begin. `from` is the start of any block before. */
@@ -140,11 +141,7 @@ function describe(entry: Outlined): { heading: string; line: number } {
  * The blocks that the `block:` search operator looks in, in order and without overlap. A quote, callout or table is
  * one block, and so is a list item without the items under it.
  */
-export function blocksOf(text: string): Span[] {
-  return runAtOnce(blocksOfInSteps(text));
-}
-
-export function* blocksOfInSteps(text: string): Steps<Span[]> {
+export function* blocksOf(text: string): Steps<Span[]> {
   const spans: Span[] = [];
   let lastOwner: Block | undefined;
   yield* walkBlocksInSteps(text, bodyStartOf(text), (block) => {
@@ -165,7 +162,7 @@ export function* codeBlocks(text: string): Steps<{ info: string; content: string
   const from = bodyStartOf(text);
   const firstLine = lineAt(text, from);
   const fences: Block[] = [];
-  yield* walkBlocksInSteps(text, from, (block) => block.type === 'fence' && fences.push(block), WINDOW, true);
+  yield* walkBlocksInSteps(text, from, (block) => block.type === 'fence' && fences.push(block), true);
   return fences.map(({ token, line }) => ({
     info: token?.info.trim() ?? '',
     content: token?.content ?? '',

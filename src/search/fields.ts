@@ -3,7 +3,7 @@ import { nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { lineEnd, nextLineStart } from '../markdown/lines';
 import type { Span } from '../markdown/note';
-import { blocksOfInSteps } from '../markdown/sections';
+import { blocksOf } from '../markdown/sections';
 import type { Needle } from './needle';
 import { Passage } from './passage';
 import type { Field } from './query';
@@ -27,7 +27,7 @@ export class FileParts {
     else if (field === 'path') yield new Passage(path);
     else if (field === 'tag') for (const tag of note.tags) yield new Passage(tag);
     else if (text !== '') {
-      if (field === 'block') this.blocks ??= yield* blocksOfInSteps(text);
+      if (field === 'block') this.blocks ??= yield* blocksOf(text);
       for (const span of this.spans(field, within, required)) yield span && clipped(text, span, within);
     }
   }

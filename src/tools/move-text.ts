@@ -10,6 +10,7 @@ import { bodyStartOf } from '../markdown/frontmatter';
 import { splice } from '../markdown/lines';
 import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
 import { parseNoteInSteps } from '../markdown/parse';
+import { isBoard } from '../markdown/sections';
 import { naming, openMarkdown } from './change-tool';
 import { firstFew, summaryOfLinks } from './many-notes';
 
@@ -28,7 +29,7 @@ export async function mergeNotes(edits: Edits, { from, to, if_revision: revision
   const { bodyStart, properties, propertiesError } = await runPaced(parseNoteInSteps(source.text));
   if (DRAWN_BY_PLUGIN.some((name) => Object.hasOwn(properties, name)))
     throw invalidArgument(`${JSON.stringify(from)} is a board or drawing, and would turn the other note into one.`);
-  if (Object.hasOwn(target.file.entry.note.properties, 'kanban-plugin'))
+  if (isBoard(target.file.entry.note))
     throw invalidArgument(`${JSON.stringify(to)} is a board, which keeps only cards. Use append to add one.`);
   if (propertiesError !== undefined)
     throw invalidArgument(`Mend the properties of ${JSON.stringify(from)} first. ${propertiesError}.`);

@@ -133,22 +133,14 @@ export class View {
 
   /** Like `open`, but says so when the path is a folder. */
   async file(path: string): Promise<OpenFile> {
-    const found = await this.fileOrFolder(path);
+    const found = await this.#fileOrFolder(path);
     if (found) return found;
     if (extensionOf(path) !== '' && !(await this.#holdsFiles(await this.#index(), path))) throw notFound(path);
     throw invalidPath(`${JSON.stringify(path)} is a folder. Use list to see what it holds.`);
   }
 
-  /** The file at `path`, or undefined when a folder is there. */
-  async fileOrFolder(path: string): Promise<OpenFile | undefined> {
-    const found = this.#find(path);
-    if ('opened' in found) return found.opened.parsed();
-    if (await this.#isFolder(await this.#index(), path)) return undefined;
-    throw notFound(path, found.denial);
-  }
-
   async stat(path: string): Promise<Stat> {
-    const file = await this.fileOrFolder(path);
+    const file = await this.#fileOrFolder(path);
     return file
       ? { type: 'file', entry: file.entry, revision: file.isTooLarge ? undefined : file.revision }
       : { type: 'directory' };
@@ -232,6 +224,14 @@ export class View {
     const found = this.#parts.files.open(this.#call.access, path, this.#draft?.sourceOf(path));
     if ('opened' in found) this.shown(found.file.path);
     return found;
+  }
+
+  /** The file at `path`, or undefined when a folder is there. */
+  async #fileOrFolder(path: string): Promise<OpenFile | undefined> {
+    const found = this.#find(path);
+    if ('opened' in found) return found.opened.parsed();
+    if (await this.#isFolder(await this.#index(), path)) return undefined;
+    throw notFound(path, found.denial);
   }
 
   /** The index for an answer, which then says that it lacks the caller's draft. */

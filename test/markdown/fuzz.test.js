@@ -5,10 +5,9 @@ import { RULES } from '../../src/markdown/code-plugins';
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { blocksOf } from '../../src/markdown/sections';
 import { carriesTag } from '../../src/markdown/tags';
 import { atOnce } from '../support/at-once';
-import { appendText, relink, replaceBlock, replaceSection, replaceText } from '../support/markdown';
+import { appendText, blocksOf, relink, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 
 const PIECES = [
   ...[

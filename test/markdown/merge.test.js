@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { editProperties } from '../../src/markdown/properties-edit';
 import { MergeConflict } from '../../src/markdown/merge/lines';
-import { propertiesOf } from '../../src/markdown/merge/note';
+import { propertiesOf } from '../../src/markdown/frontmatter';
 import { differenceOf, hunksOf, mergeFile } from '../support/markdown';
 
 const merge = (base, wanted, current, path = 'a.md') => mergeFile(path, { base, wanted, current });

@@ -1,7 +1,6 @@
 import { parseNote } from '../../src/markdown/parse';
-import { blocksOf } from '../../src/markdown/sections';
 import { refusal } from './refusal';
-import { codeBlocks, findBlock, findSection } from '../support/markdown';
+import { blocksOf, codeBlocks, findBlock, findSection } from '../support/markdown';
 
 const cut = (text, { start, end }) => text.slice(start, end);
 

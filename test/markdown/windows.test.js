@@ -41,7 +41,7 @@ test('a text walked in windows has the blocks that it has in one go', () => {
     fc.integer({ min: 1, max: 60 }),
     (lines, ending, window) => {
       const text = lines.join(ending);
-      expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, window)])).toEqual(
+      expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, false, window)])).toEqual(
         blocksOf((visit) => walkBlocks(text, 0, visit)),
       );
     },
@@ -51,7 +51,7 @@ test('a text walked in windows has the blocks that it has in one go', () => {
 
 test('a quote that looks past the end of a window leaves no place to go on at', () => {
   const text = '> # h\nlazy\n> a\n> b\n> c\nlazy\n';
-  expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, 16)])).toEqual(
+  expect(blocksOf((visit) => [...walkBlocksInSteps(text, 0, visit, false, 16)])).toEqual(
     blocksOf((visit) => walkBlocks(text, 0, visit)),
   );
 });
@@ -62,7 +62,7 @@ test.each([
   ['table', '| a |\n|---|\n', '| row |\n'],
 ])('a long %s is parsed a window at a time', (_, head, line) => {
   const tokenize = jest.spyOn(parser.block, 'tokenize');
-  const lines = [...blockBatches(head + line.repeat(1000), 0, 100)].flat().at(-1).end / line.length;
+  const lines = [...blockBatches(head + line.repeat(1000), 0, false, 100)].flat().at(-1).end / line.length;
   const mostLines = Math.max(...tokenize.mock.calls.map(([, , end]) => end));
   tokenize.mockRestore();
   expect(lines).toBeGreaterThan(999);

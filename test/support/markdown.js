@@ -24,6 +24,7 @@ export const mergeFile = atOnce(note.mergeFile);
 export const relink = atOnce(relinking.relink);
 export const renameHeading = atOnce(rename.renameHeading);
 export const replaceText = atOnce(replacing.replaceText);
+export const blocksOf = atOnce(sections.blocksOf);
 export const codeBlocks = atOnce(sections.codeBlocks);
 export const findSection = atOnce(sections.findSection);
 export const startWith = atOnce(template.startWith);

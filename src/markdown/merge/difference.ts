@@ -3,10 +3,10 @@ import { NOTHING, plainTextInSteps } from '../../base/bytes';
 import { LIMITS } from '../../base/limits';
 import { mapInSteps, runAtOnce, type Steps } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
-import { bodyStartOf } from '../frontmatter';
+import { bodyStartOf, propertiesOf } from '../frontmatter';
 import { countBreaks, textStart } from '../lines';
 import { bareLines, hunksOf, type Hunk } from './hunks';
-import { byIdentity, propertiesOf, valueOf, valueText } from './note';
+import { byIdentity, valueOf, valueText } from './note';
 
 const CONTEXT_LINES = 2;
 /** Characters that one difference compares word by word. Further lines are marked whole, which bounds its time. */
@@ -79,9 +79,7 @@ function valuePieces(was: unknown, is: unknown): Piece[] {
   const [old, fresh] = [was, is].map((value) => [...byIdentity([value ?? []].flat())]) as [Items, Items];
   const texts = (items: Items): string[] => items.map(([, item]) => valueText(item));
   const ids = (items: Items): string[] => items.map(([id]) => id);
-  const [oldTexts, newTexts] = [texts(old), texts(fresh)];
-  const hunks = runAtOnce(hunksOf(ids(old), ids(fresh)));
-  return piecesOf(oldTexts, newTexts, hunks);
+  return piecesOf(texts(old), texts(fresh), runAtOnce(hunksOf(ids(old), ids(fresh))));
 }
 
 type Items = [id: string, item: unknown][];
@@ -119,8 +117,9 @@ function* changedRows(removed: string[], added: string[], budget: { characters: 
     for (let at = next; !row && at < Math.min(added.length, next + LOOK_AHEAD); at++) {
       const fresh = added[at] as string;
       row = (budget.characters -= old.length + fresh.length) > 0 ? rewordedRow(old, fresh) : undefined;
-      if (row) rows.push(...(yield* wholeRows(added.slice(next, at), 'added')));
-      if (row) next = at + 1;
+      if (!row) continue;
+      rows.push(...(yield* wholeRows(added.slice(next, at), 'added')));
+      next = at + 1;
     }
     rows.push(...(row ? [row] : yield* wholeRows([old], 'removed')));
     yield;

@@ -3,7 +3,7 @@ import { GateError } from '../../base/errors';
 import { runAtOnce, type Steps } from '../../base/pace';
 import { extensionOf } from '../../base/paths';
 import { checkCanvas } from '../canvas';
-import { bodyStartOf, findFrontmatter, readProperties } from '../frontmatter';
+import { bodyStartOf, propertiesOf, readProperties } from '../frontmatter';
 import { lineBreakAt, textStart } from '../lines';
 import { editProperties } from '../properties-edit';
 import { isCollection } from '../yaml-write';
@@ -127,12 +127,6 @@ export function byIdentity(items: unknown[]): Map<string, unknown> {
 export function valueText(value: unknown): string {
   if (Array.isArray(value)) return value.map(valueText).join(', ');
   return typeof value === 'string' ? value : value === undefined || value === null ? '' : JSON.stringify(value);
-}
-
-/** Undefined when they cannot be parsed. */
-export function propertiesOf(text: string): Values | undefined {
-  const frontmatter = findFrontmatter(text);
-  return frontmatter ? yamlValues(text.slice(frontmatter.start, frontmatter.end)) : {};
 }
 
 function yamlValues(yaml: string): Values | undefined {

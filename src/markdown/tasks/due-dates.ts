@@ -3,7 +3,7 @@ import moment from 'moment';
 import { parser } from '../blocks';
 import { lineEnd, nextLineStart } from '../lines';
 import type { Note, Span } from '../note';
-import { BOARD_SETTINGS } from '../sections';
+import { BOARD_SETTINGS, isBoard } from '../sections';
 import { dayIn, ISO_DAY } from './days';
 
 /** Spans the date with its marks. */
@@ -33,7 +33,7 @@ export class BoardDates {
 
   /** `defaults` are the settings that hold where the board has none of its own. */
   static of(text: string, note: Note, defaults: () => object): BoardDates | undefined {
-    if (!Object.hasOwn(note.properties, 'kanban-plugin')) return undefined;
+    if (!isBoard(note)) return undefined;
     return new BoardDates({ ...defaults(), ...note.properties, ...boardSettings(text) });
   }
 

@@ -30,7 +30,7 @@ const FIELDS = {
 };
 
 export type FieldName = keyof typeof FIELDS;
-export const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
+const FIELD_NAMES = Object.keys(FIELDS) as FieldName[];
 
 /** Spans the whole field: its sign and value, or its brackets. */
 export interface Field extends Span {

@@ -4,6 +4,7 @@ import { LIMITS } from '../../base/limits';
 import { Pacer } from '../../base/pace';
 import { contentTypeOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
+import { isoTime } from '../arguments';
 import { page, pagingArguments } from '../paging';
 import { defineOperation } from '../tool';
 
@@ -26,7 +27,7 @@ export function folderEntry(path: string): AfiEntry {
 }
 
 function fileEntry(path: string, { size, mtime, ctime }: Entry): AfiEntry {
-  const times = { mtime: new Date(mtime).toISOString(), ctime: new Date(ctime).toISOString() };
+  const times = { mtime: isoTime(mtime), ctime: isoTime(ctime) };
   return { path: `/${path}`, type: 'file', size, ...times, content_type: contentTypeOf(path) };
 }
 
