@@ -66,7 +66,7 @@ export class BlockState extends MarkdownIt.StateBlock {
   /** Unmarked lines taken into quotes so far, and the last such line at each depth. */
   lazyLines = 0;
   readonly lastLazyLine: number[] = [];
-  /** The last of those lines. Without bound once a quote has looked to the end of the text, which may go on. */
+  /** The last unmarked line that a quote has looked at. Infinity once one has reached the end of this window. */
   lookedAhead = -1;
   /** The lines on which a block began after a quote had looked past them. How it parses depends on that. */
   readonly overlooked = new Set<number>();

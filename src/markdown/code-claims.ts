@@ -11,7 +11,7 @@ const WORD = /["'`]([\w+#.:-]{1,60})(?=["'`]|\$\{)/g;
 /**
  * A language that is spelled out in the call is claimed. Where the plugin works a name out, that name must come from
  * somewhere, so every quoted word of its source and settings counts, and one such as `ad-` counts as a prefix. A source
- * that cannot be read may claim anything.
+ * that cannot be read may claim anything. The result takes the settings, so it can be kept while they change.
  */
 export function claimsOf(source: string | undefined): (settings: () => unknown) => Claims {
   if (source === undefined) return () => () => true;

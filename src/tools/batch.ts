@@ -57,7 +57,7 @@ export const batch = defineChange({
   },
 });
 
-/** A check that comes before an operation has named any path is logged under that operation's. */
+/** Runs a check of one operation, so that the audit log gives that operation's path for a refusal. */
 function about<Result>(sent: unknown, check: () => Result): Result {
   try {
     return check();

@@ -32,7 +32,7 @@ export function defineChange<Input extends ChangeInput>(
     ...tool,
     tier(sent) {
       const tier = tool.tier?.(sent) ?? tierOf(tool.scopes);
-      // Looking first must not use up the few bulk calls that the job itself needs.
+      // A dry run must not use up the few bulk calls that the job itself needs.
       return tier === 'bulk' && sent.dry_run === true ? 'write' : tier;
     },
     run: async (view, args) => ({ json: await view.change(args.dry_run, (edits) => stage(edits, args)) }),

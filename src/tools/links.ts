@@ -79,7 +79,7 @@ async function filesAt(view: View, name: string): Promise<Entry[]> {
   }
 }
 
-/** A vault that was copied without its images has more of those links than of any that can be mended. */
+/** In a vault that was copied without its images, the links to those would bury the links that can be mended. */
 function* attachmentsLast(edges: Edge[]): Steps<Edge[]> {
   const parts: [Edge[], Edge[]] = [[], []];
   yield* mapInSteps(edges, (edge) => parts[namesAttachment(edge.link.target) ? 1 : 0].push(edge));
@@ -138,7 +138,7 @@ function outgoing(index: Reader, source: Entry): Edge[] {
     .filter((edge) => edge.link.target !== '' || isBroken(edge));
 }
 
-/** By the list of a note's targets, which the index replaces whenever the note or one of them changes. */
+/** The key is the list that `targetsOf` gives, which the index replaces whenever the note or a target changes. */
 const brokenLinks = new WeakMap<object, Edge[]>();
 
 function unresolved(index: Reader, source: Entry): Edge[] {

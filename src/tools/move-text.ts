@@ -8,7 +8,7 @@ import { Anchors } from '../markdown/anchors';
 import { quote, shorten } from '../markdown/choose';
 import { bodyStartOf } from '../markdown/frontmatter';
 import { splice } from '../markdown/lines';
-import { addPiece, cutSection, uniteProperties } from '../markdown/merge';
+import { addPiece, cutSection, uniteProperties } from '../markdown/move-text';
 import { parseNoteInSteps } from '../markdown/parse';
 import { isBoard } from '../markdown/sections';
 import { naming, openMarkdown } from './change-tool';

@@ -19,7 +19,7 @@ import { folderArgument, shortText, timeArgument } from './arguments';
 import { clip, offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
-/** No page holds more, as each row has at least 40 characters. */
+/** The most rows that a page can hold, as each has at least 40 characters. */
 const PAGE_ROWS = LIMITS.pageCharacters / 40;
 /** So many tasks add as much to a query's budget as one file does. */
 const TASKS_PER_FILE = 5;

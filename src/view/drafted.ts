@@ -12,7 +12,7 @@ import type { Trace } from '../policy/call';
  */
 export class Drafted {
   constructor(
-    /** One with no steps of its own, under the caller's rights. */
+    /** Starts where the draft ends, under the caller's rights. It is only read, never made. */
     private readonly transaction: Transaction,
     private readonly trace: Trace,
   ) {}
@@ -24,7 +24,7 @@ export class Drafted {
     return stage;
   }
 
-  /** For an answer from the index. */
+  /** Notes that the answer comes from the index, which lacks the draft. */
   leaveOut(): void {
     this.trace.draft.add('left out');
   }

@@ -68,7 +68,7 @@ export class Past {
     const { files, audit } = this.#parts;
     const index = await files.index(access);
     const pacer = new Pacer();
-    // A failure at a path that shows nothing could be due to a hidden file there. So could, under hideTags, a success.
+    // Where the caller sees no file, a failed call could betray a hidden one. Under hideTags, so could one that worked.
     const inView = ({ path = '', code }: AuditEntry): boolean =>
       path === '' ||
       !!index.get(path) ||

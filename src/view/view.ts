@@ -244,7 +244,7 @@ export class View {
     const pacer = new Pacer();
     const current = () => this.#parts.files.index(this.#call.access);
     const index = await current();
-    // All the calls that waited for it go on in one turn. One that pauses here must ask for it again.
+    // Calls that waited for the index all resume in one turn, so some must pause. Files may change during that pause.
     return pacer.due() ? pacer.pause().then(current) : index;
   }
 

@@ -1,7 +1,7 @@
 // The text functions that work in steps, as ones that give their result.
 import * as blockIds from '../../src/markdown/block-ids';
 import * as edit from '../../src/markdown/edit';
-import * as merge from '../../src/markdown/merge';
+import * as moveText from '../../src/markdown/move-text';
 import * as difference from '../../src/markdown/merge/difference';
 import * as hunks from '../../src/markdown/merge/hunks';
 import * as note from '../../src/markdown/merge/note';
@@ -16,8 +16,8 @@ export const findBlock = atOnce(blockIds.findBlock);
 export const appendText = atOnce(edit.appendText);
 export const replaceBlock = atOnce(edit.replaceBlock);
 export const replaceSection = atOnce(edit.replaceSection);
-export const addPiece = atOnce(merge.addPiece);
-export const cutSection = atOnce(merge.cutSection);
+export const addPiece = atOnce(moveText.addPiece);
+export const cutSection = atOnce(moveText.cutSection);
 export const differenceOf = atOnce(difference.differenceOf);
 export const hunksOf = atOnce(hunks.hunksOf);
 export const mergeFile = atOnce(note.mergeFile);
