@@ -19,7 +19,7 @@ import { draftNotice, placesOf, traceReply } from './trace';
 
 /** How often a call starts over because a file changed under it. */
 const MOST_ATTEMPTS = 5;
-/** For how long it starts over because the rules or the holds did, as they do all through a large sync. */
+/** For how long it goes on starting over because the rules or the holds changed, as they do all through a large sync. */
 const PATIENCE_MS = 30_000;
 
 export interface Caller {
@@ -74,6 +74,7 @@ export class Dispatcher {
     const trace: Trace = { seen: new Set(), draft: new Set() };
     let agent = caller.agent ?? '';
     let failure: GateError | undefined;
+    let deadline: number | undefined;
     try {
       for (let [attempt, clashes] = [1, 0]; ; attempt++) {
         await scheduler.begin(caller.agent ?? STDIO_AGENT);
@@ -107,7 +108,9 @@ export class Dispatcher {
           return result;
         } catch (error) {
           if (!(error instanceof RetryCall) || trace.acted) throw error;
-          if (isOutdated() ? performance.now() - began > PATIENCE_MS : ++clashes === MOST_ATTEMPTS) throw error;
+          // Counted from the first restart: the call may have spent longer than that on waiting for the index.
+          deadline ??= performance.now() + PATIENCE_MS;
+          if (isOutdated() ? performance.now() > deadline : ++clashes === MOST_ATTEMPTS) throw error;
           trace.seen.clear();
           trace.draft.clear();
         }
