@@ -5,6 +5,13 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
   else lists.set(key, [value]);
 }
 
+/** What `cache` holds under `key`. It is made and kept there the first time. */
+export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, (value = make()));
+  return value;
+}
+
 /** `array` if it holds `length` items, else a longer copy. */
 export function withRoom<List extends Int32Array | Uint8Array | Uint16Array | Float64Array>(
   array: List,

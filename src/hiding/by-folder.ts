@@ -42,7 +42,10 @@ export function* judgeFolders(pass: Pass): Steps {
     if (agents.length === 0) continue;
     const hold = { agents, from, folder: { from, to } };
     folders.set(to, hold);
-    for (const record of pass.within(to)) if (!pass.arrivals.has(record.path)) holdWithin(pass, record, hold);
+    for (const record of pass.within(to)) {
+      if (!pass.arrivals.has(record.path)) holdWithin(pass, record, hold);
+      yield;
+    }
   }
 
   const heldBefore = pass.foldersHeldBefore();

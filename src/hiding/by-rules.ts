@@ -10,7 +10,7 @@ import type { StoredRules } from './rules';
  */
 export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
   const { rules } = pass;
-  const deniedBefore = new Map(earlier.denied.map(([agent, paths]) => [agent, new Set(paths.map(foldCase))]));
+  const [deniedBefore, deniedNow] = [deniedByAgent(earlier), deniedByAgent(rules.stored)];
   const inUse = new Set<string>();
   for (const [index, { path }] of pass.all().entries()) {
     if (pass.wasInUse(path)) {
@@ -19,14 +19,13 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
     if (index % 64 === 0) yield;
   }
   const outOfStep = new Set<string>();
-  for (const [agent, paths] of rules.stored.denied) {
+  for (const [agent, paths] of deniedNow) {
     const before = deniedBefore.get(agent) ?? deniedBefore.get(EVERYONE);
     // The spelling of a pattern such as `{A,B}` is rarely a name, so that its absence says nothing.
-    const added = paths.map(foldCase).filter((path) => !before?.has(path) && !/\{.*,.*\}/.test(path));
+    const added = [...paths].filter((path) => !before?.has(path) && !/\{.*,.*\}/.test(path));
     if (added.some((path) => !inUse.has(path))) outOfStep.add(agent);
   }
 
-  const deniedNow = new Map(rules.stored.denied.map(([agent, paths]) => [agent, new Set(paths.map(foldCase))]));
   /** A file that came together with the new rules was hidden if it lies under a name that they have dropped. */
   const wasHidden = (path: string, agent: string): boolean => {
     const before = pass.before(path);
@@ -49,7 +48,7 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
     yield;
   }
 
-  for (const record of pass.all()) {
+  for (const [index, record] of pass.all().entries()) {
     const { hold, path, gone, hiddenFrom } = record;
     if (hold && hold.from !== path) pass.set({ ...record, hold: { ...hold, agents: followSource(pass, record) } });
     // A file that is gone stays hidden from all that it was hidden from, and from an agent that is new.
@@ -57,7 +56,13 @@ export function* judgeRules(pass: Pass, earlier: StoredRules): Steps {
       const all = union(hiddenFrom, rules.hiddenByName(path));
       if (String(all) !== String(hiddenFrom)) pass.set({ ...record, hiddenFrom: all });
     }
+    if (index % 64 === 0) yield;
   }
+}
+
+/** In folded case. */
+function deniedByAgent({ denied }: StoredRules): Map<string, Set<string>> {
+  return new Map(denied.map(([agent, paths]) => [agent, new Set(paths.map(foldCase))]));
 }
 
 /** A copy is held from whom its source is newly hidden, and freed for whom the owner has just shown the source. */

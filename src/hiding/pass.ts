@@ -1,13 +1,6 @@
+import { remember } from '../base/lists';
 import { isWithin } from '../base/paths';
-import {
-  isKeptFrom,
-  isKeptFromAnyone,
-  joinHolds,
-  names,
-  type Expectation,
-  type FileRecord,
-  type Hold,
-} from './records';
+import { isKeptFrom, isKeptFromAnyone, joinHolds, type Expectation, type FileRecord, type Hold } from './records';
 import type { HidingRules } from './rules';
 import type { HidingStore } from './store';
 
@@ -28,7 +21,9 @@ export interface Arrival {
 export class Pass {
   readonly arrivals = new Map<string, Arrival>();
   private readonly next = new Map<string, FileRecord>();
+  /** What `all` and `hasSecrets` have answered since a record was last set. */
   private listed?: FileRecord[];
+  private secrets?: Map<string | undefined, boolean>;
 
   constructor(
     private readonly store: HidingStore,
@@ -47,9 +42,9 @@ export class Pass {
   }
 
   set(record: FileRecord): void {
-    // No path ends in a slash.
+    // A former version has a key of its own beside the file's, since no path ends in a slash.
     this.next.set(record.former ? `${record.path}/` : record.path, record);
-    this.listed = undefined;
+    this.listed = this.secrets = undefined;
   }
 
   hold(path: string, hold: Hold): void {
@@ -78,9 +73,12 @@ export class Pass {
 
   /** Whether any file is kept from somebody and, if an `author` is given, not from that one. */
   hasSecrets(author?: string): boolean {
-    if (this.store.hasSecrets((agents) => author === undefined || !names(agents, author))) return true;
-    return this.changed().some(
-      (record) => isKeptFromAnyone(record) && (author === undefined || !isKeptFrom(record, author)),
+    const isSecret = (record: FileRecord): boolean =>
+      isKeptFromAnyone(record) && (author === undefined || !isKeptFrom(record, author));
+    return remember(
+      (this.secrets ??= new Map<string | undefined, boolean>()),
+      author,
+      () => this.store.hasSecrets(author) || this.changed().some(isSecret),
     );
   }
 

@@ -48,9 +48,9 @@ export class HidingStore {
     this.rules.set('', rules);
   }
 
-  /** Whether some file is hidden or held from anyone, and `test` is true of those that it is kept from. */
-  hasSecrets(test: (agents: string[]) => boolean = () => true): boolean {
-    for (const { agents } of this.audiences.values()) if (test(agents)) return true;
+  /** Whether some file is hidden or held from anyone and, if an `author` is given, not from that one. */
+  hasSecrets(author?: string): boolean {
+    for (const { agents } of this.audiences.values()) if (author === undefined || !names(agents, author)) return true;
     return false;
   }
 
@@ -69,10 +69,7 @@ export class HidingStore {
   isOwnWork({ path, size, bytes }: DiskFile): boolean {
     const expected = this.expectations.get(path);
     if (!bytes || expected?.size !== size || expected.from !== undefined || this.held.has(path)) return false;
-    return (
-      !this.hasSecrets((agents) => !names(agents, expected.agent)) &&
-      fingerprintOf(bytes, size).hash === expected.print?.hash
-    );
+    return !this.hasSecrets(expected.agent) && fingerprintOf(bytes, size).hash === expected.print?.hash;
   }
 
   /** The rules are read first and written last, so that the records are never older than they are. */

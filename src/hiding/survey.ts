@@ -1,4 +1,4 @@
-import { Pacer, runPaced, type Steps } from '../base/pace';
+import { filterInSteps, Pacer, runPaced, type Steps } from '../base/pace';
 import { isNote } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { SharedMap } from '../state/shared-map';
@@ -44,16 +44,13 @@ export async function survey(pass: Pass, { files, earlier, expectations, printOf
   const newRules = earlier?.key !== pass.rules.stored.key;
   if (earlier && newRules) await runPaced(judgeRules(pass, earlier));
 
-  const doubtful = [...pass.arrivals.values()].filter((arrival) => isDoubtful(pass, arrival));
+  const doubtful = await runPaced(filterInSteps([...pass.arrivals.values()], (arrival) => isDoubtful(pass, arrival)));
   // A name is judged again when more is hidden, but only by the marks that leave no doubt.
-  const marked = grew || newRules ? markedFiles(pass) : undefined;
-  const toJudge = [
-    ...doubtful.map(({ path }) => pass.get(path) as FileRecord),
-    ...(marked ? await runPaced(marked) : []),
-  ];
+  const marked = grew || newRules ? await runPaced(markedFiles(pass)) : [];
+  const toJudge = [...doubtful.map(({ path }) => pass.get(path) as FileRecord), ...marked];
   if (toJudge.length > 0) {
     await readRelatives(pass, toJudge, printOf);
-    await runPaced(judge(pass, doubtful, toJudge.slice(doubtful.length)));
+    await runPaced(judge(pass, doubtful, marked));
   }
   if (pass.arrivals.size > 0) await runPaced(judgeFolders(pass));
   for (const record of pass.changed()) {
@@ -61,6 +58,7 @@ export async function survey(pass: Pass, { files, earlier, expectations, printOf
     const agents = record.hold?.agents.filter((agent) => !names(record.hiddenFrom, agent));
     if (record.hold && agents)
       pass.set({ ...record, hold: agents.length > 0 ? { ...record.hold, agents } : undefined });
+    if (pacer.due()) await pacer.pause();
   }
   return met;
 }

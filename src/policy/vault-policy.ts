@@ -1,4 +1,5 @@
 import { invalidArgument } from '../base/errors';
+import { remember } from '../base/lists';
 import { hasDotSegment } from '../base/paths';
 import { type Access, createAccess } from './access';
 import { Layer } from './layer';
@@ -86,10 +87,4 @@ function namedPaths({ globs, spelling }: Pattern): string[] {
 /** A choice of `{Diary,Health}` applies at any depth, and so names the root's `Diary` among others. */
 function literalName([, name = '', ...rest]: readonly string[]): string {
   return rest.length === 1 && !/[*?]/.test(name) ? name : '';
-}
-
-function remember<Value>(cache: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = cache.get(key) ?? make();
-  cache.set(key, value);
-  return value;
 }
