@@ -60,9 +60,8 @@ export class AgentAdmin {
       stored.agents = stored.agents?.filter((other) => other !== agent);
       if (id === ANONYMOUS_AGENT) stored.auth = { ...stored.auth, required: true };
     });
-    for (const proposal of review.proposals()) {
-      if (proposal.agent === id && proposal.kind === 'ask') await review.reject(proposal.id);
-    }
+    const draft = review.proposals().filter(({ agent, kind }) => agent === id && kind === 'ask');
+    if (draft.length > 0) await review.reject(draft.map((proposal) => proposal.id));
   }
 
   async issue(id: string, days: number, options: TokenOptions = {}): Promise<Connection> {

@@ -124,6 +124,16 @@ test('removing an agent revokes its tokens, even if sync brings the agent back',
   expect(await call.files()).toBe(401);
 });
 
+test('removing an agent rejects its whole draft, also proposals that build on each other', async () => {
+  const { owner, call } = await withHelper({ files, ask: ['write'], approvalWaitMs: 1 });
+  await call('write', { path: 'New.md', content: 'first' });
+  await call('append', { path: 'New.md', content: 'second' });
+  await call('append', { path: 'Top.md', content: 'third' });
+  await until(() => owner.snapshot().proposals.length === 3);
+  await owner.removeAgent('helper');
+  expect(owner.snapshot().proposals).toEqual([]);
+});
+
 test('a new agent inherits nothing from a namesake that sync removed', async () => {
   const { owner, call, stored, save } = await withHelper({ files });
   save({ ...stored(), agents: [] });
