@@ -60,8 +60,8 @@ export interface Owner extends OwnerReview {
   /** Also takes a pairing off `Snapshot.lapsedPairings`. */
   declinePairing(pairingId: string): Promise<void>;
 
-  /** The folders directly inside `folder` (`''` is the root), whoever may see them. */
-  folders(subject: Subject, folder: string): Promise<FolderNode[]>;
+  /** One page of the folders directly inside `folder` (`''` is the root), whoever may see them. */
+  folders(subject: Subject, folder: string, page?: PageRequest): Promise<Page<FolderNode>>;
   rights(subject: Subject): Promise<Rights>;
   /** Totals and warnings for the whole vault. */
   preview(subject: Subject): Promise<Preview>;

@@ -4,7 +4,7 @@ import type { Abridged, Page, PageRequest, Touch } from './review-api';
 const PAGE_SIZE = 100;
 const FILES_SHOWN = 20;
 
-export function pageOf<Item>(items: readonly Item[], { offset = 0, limit = PAGE_SIZE }: PageRequest): Page<Item> {
+export function pageOf<Item>(items: readonly Item[], { offset = 0, limit = PAGE_SIZE }: PageRequest = {}): Page<Item> {
   return { items: items.slice(offset, offset + limit), total: items.length };
 }
 

@@ -80,11 +80,10 @@ export class VaultService implements Owner {
     this.changing(() => this.agents.pair(this.runtime.pairings, id, target, days));
   declinePairing: Owner['declinePairing'] = async (id) => void this.runtime.pairings.answer(id);
 
-  folders: Owner['folders'] = async (subject, folder) => this.previews.folders(subject, folder);
+  folders: Owner['folders'] = async (subject, folder, page) => this.previews.folders(subject, folder, page);
   rights: Owner['rights'] = async (subject) => this.previews.rights(subject);
   preview: Owner['preview'] = async (subject) => this.previews.preview(subject);
-  previewFolder: Owner['previewFolder'] = async (subject, folder, page) =>
-    this.previews.folder(subject, folder, page ?? {});
+  previewFolder: Owner['previewFolder'] = async (subject, folder, page) => this.previews.folder(subject, folder, page);
   explain: Owner['explain'] = async (subject, path) =>
     explainPath(this.gate, this.previews.draft(subject).access, new Disk(this.options.root), path);
   exposedAttachments: Owner['exposedAttachments'] = async (subject) => this.previews.exposedAttachments(subject);
@@ -112,7 +111,7 @@ export class VaultService implements Owner {
     const calls = (await callsOf(await this.runtime.log())).filter(
       (call) => call.agent === (agent ?? call.agent) && !(refusedOnly && call.code === 'ok'),
     );
-    return pageOf(countRepeats(calls), query ?? {});
+    return pageOf(countRepeats(calls), query);
   };
   notesSeen: Owner['notesSeen'] = async (query) => {
     await this.runtime.log();
@@ -121,7 +120,7 @@ export class VaultService implements Owner {
   };
   changes: Owner['changes'] = async (query) => {
     const changes = (await this.gate.review.changes()).filter(({ agent }) => agent === (query?.agent ?? agent));
-    const { items, total } = pageOf(changes, query ?? {});
+    const { items, total } = pageOf(changes, query);
     return { items: items.map(abridged), total };
   };
   differences: Owner['differences'] = async (work, page) => {

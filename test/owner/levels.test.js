@@ -67,7 +67,7 @@ test('for any choices, the dialog’s summary and rows equal the agent’s own c
     save({ ...stored(), acl, agents: [{ id: 'helper', ...agent }] });
     const subject = { agent: 'helper', edit: { levels } };
     const shown = await owner.rights(subject);
-    const [row] = (await owner.folders(subject, '')).filter(({ name }) => name === 'A');
+    const [row] = (await owner.folders(subject, '')).items.filter(({ name }) => name === 'A');
     await owner.updateAgent('helper', { levels });
 
     const read = await call.files();
@@ -159,7 +159,7 @@ test.each([
   expect(await call('delete', { path: 'A/B/n.md' })).toMatchObject({ code: 'acl_denied' });
   expect(await call('move', { from: 'A/B/n.md', to: 'A/E/m.md' })).toMatchObject({ code: 'acl_denied' });
   expect(await call('move', { from: 'A/E/n.md', to: 'A/E/m.md' })).toHaveProperty('change');
-  expect((await owner.folders({ agent: 'helper' }, 'A'))[0]).toMatchObject({ name: 'B', level: 'read' });
+  expect((await owner.folders({ agent: 'helper' }, 'A')).items[0]).toMatchObject({ name: 'B', level: 'read' });
 });
 
 test('a granted folder that was deleted is shown, and can be removed', async () => {

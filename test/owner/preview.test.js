@@ -114,7 +114,9 @@ test('pages a folder, counts below it, and follows the disk', async () => {
   writeFiles(root, notes('A/B/new.md'));
   owner.fileChanged('A/B/new.md');
   expect((await owner.preview(draft)).counts).toEqual({ hidden: 6, read: 0, write: 0, delete: 4 });
-  expect(await owner.folders(draft, 'A')).toMatchObject([{ path: 'A/B', hasFolders: true, files: 4, level: 'write' }]);
+  expect((await owner.folders(draft, 'A')).items).toMatchObject([
+    { path: 'A/B', hasFolders: true, files: 4, level: 'write' },
+  ]);
   expect(owner.snapshot().versions.preview).toBeGreaterThan(preview);
   expect(owner.snapshot().agents).toHaveLength(1);
 });

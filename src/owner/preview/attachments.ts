@@ -18,6 +18,7 @@ export async function exposedAttachments(vault: Reader, shown: Reader): Promise<
   const users = new Map<string, string[]>();
   const attached = new Set<string>();
   for (const { path, text, note } of vault.files()) {
+    if (pacer.due()) await pacer.pause();
     const uses = [...note.links, ...addressesIn(text, note).map((target) => ({ target, embed: true }))];
     for (const { target, embed } of uses) {
       if (pacer.due()) await pacer.pause();

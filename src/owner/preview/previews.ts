@@ -1,4 +1,5 @@
 import { GateError } from '../../base/errors';
+import { Pacer } from '../../base/pace';
 import { nameOf, normalizePath } from '../../base/paths';
 import type { Gate } from '../../gate/gate';
 import type { Access } from '../../policy/access';
@@ -46,19 +47,26 @@ export class Previews {
     gate.onChange((what) => (what === 'index' || what === 'hiding') && this.answers.clear());
   }
 
-  async folders(subject: Subject, path: string): Promise<FolderNode[]> {
+  async folders(subject: Subject, folder: string, request?: PageRequest): Promise<Page<FolderNode>> {
     const draft = this.draft(subject);
     const survey = await this.survey(draft);
     const levels = levelsOf(draft.agent as StoredAgent);
-    return folderIn(await this.tree(), path).folders.map(({ path, folders, total }) => ({
-      path,
-      name: nameOf(path),
-      hasFolders: folders.length > 0,
-      files: total,
-      level: levels.at(path),
-      isOwn: levels.named.includes(path),
-      reach: survey.reachIn(path),
-    }));
+    const page = pageOf(folderIn(await this.tree(), folder).folders, request);
+    const pacer = new Pacer();
+    const items: FolderNode[] = [];
+    for (const { path, folders, total } of page.items) {
+      items.push({
+        path,
+        name: nameOf(path),
+        hasFolders: folders.length > 0,
+        files: total,
+        level: levels.at(path),
+        isOwn: levels.named.includes(path),
+        reach: survey.reachIn(path),
+      });
+      if (pacer.due()) await pacer.pause();
+    }
+    return { items, total: page.total };
   }
 
   async rights(subject: Subject): Promise<Rights> {
@@ -82,7 +90,7 @@ export class Previews {
     return { counts: survey.countsIn(''), warnings };
   }
 
-  async folder(subject: Subject, path: string, request: PageRequest): Promise<Page<PreviewNode>> {
+  async folder(subject: Subject, path: string, request?: PageRequest): Promise<Page<PreviewNode>> {
     const survey = await this.survey(this.draft(subject));
     const { folders, files } = folderIn(await this.tree(), path);
     const { items, total } = pageOf([...folders, ...files], request);

@@ -1,3 +1,4 @@
+import { Pacer } from '../../base/pace';
 import { foldCase, parentOf } from '../../base/paths';
 import type { Access } from '../../policy/access';
 import { levelsOf } from '../../settings/agents';
@@ -8,13 +9,17 @@ import type { Survey } from './survey';
 import type { Tree } from './tree';
 
 /** What an agent's settings come to in the vault as it is. */
-export function rightsOf(agent: StoredAgent, access: Access, survey: Survey, tree: Tree): Rights {
+export async function rightsOf(agent: StoredAgent, access: Access, survey: Survey, tree: Tree): Promise<Rights> {
   const levels = levelsOf(agent);
-  const named = levels.named.map((path): NamedLevel => {
+  const pacer = new Pacer();
+  const named: NamedLevel[] = [];
+  for (const path of levels.named) {
     const level = levels.at(path);
     const most = Math.min(...[level, survey.folderLevel(path)].map((each) => FOLDER_LEVELS.indexOf(each)));
-    return { path, level, allowed: FOLDER_LEVELS[most] ?? 'hidden', missing: !exists(tree, path, level === 'hidden') };
-  });
+    const missing = !exists(tree, path, level === 'hidden');
+    named.push({ path, level, allowed: FOLDER_LEVELS[most] ?? 'hidden', missing });
+    if (pacer.due()) await pacer.pause();
+  }
   const reach = survey.reachIn('');
   const adds = reach.adds || named.some(({ missing, allowed }) => missing && allowed === 'write');
   const asks = { write: access.ask.includes('write'), delete: access.ask.includes('delete') };

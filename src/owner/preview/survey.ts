@@ -52,6 +52,7 @@ export class Survey {
       }
       survey.reaches.set(folder.path, reach);
       survey.counts.set(folder.path, counts);
+      if (pacer.due()) await pacer.pause();
     }
     return survey;
   }

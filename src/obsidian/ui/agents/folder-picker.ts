@@ -43,7 +43,7 @@ export function folderPicker(ui: Ui, parent: HTMLElement, options: PickerOptions
 
   const tree = new Tree<FolderNode>(ui, bodyEl, {
     label: 'Folders',
-    children: async (folder, page) => sliceOf(await ui.owner.folders(subject(), folder), page),
+    children: (folder, page) => ui.owner.folders(subject(), folder, page),
     opens: (node) => node.hasFolders,
     activate: ({ path, level }, clicked) => {
       const next = clicked ?? levels[(levels.indexOf(level) + 1) % levels.length];
