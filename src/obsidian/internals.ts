@@ -64,13 +64,14 @@ export async function reconcile(
 }
 
 /** The rows of the file explorer, by Obsidian's path. None while it is closed or not loaded. */
-export function explorerRows({ workspace }: App): [string, HTMLElement][] {
-  return workspace.getLeavesOfType('file-explorer').flatMap(({ view }) => {
+export function* explorerRows({ workspace }: App): Generator<[string, HTMLElement]> {
+  for (const { view } of workspace.getLeavesOfType('file-explorer')) {
     const { fileItems = {} } = view as { fileItems?: Record<string, { selfEl?: HTMLElement }> };
-    return Object.entries(fileItems).flatMap(([path, { selfEl }]): [string, HTMLElement][] =>
-      selfEl ? [[path, selfEl]] : [],
-    );
-  });
+    for (const path of Object.keys(fileItems)) {
+      const el = fileItems[path]?.selfEl;
+      if (el) yield [path, el];
+    }
+  }
 }
 
 function templater(app: InternalApp): Templater | undefined {

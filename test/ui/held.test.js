@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { prose } from '../hiding/support';
-import { describeInChromium, eventually, launch, press, shows } from './support';
+import { describeInChromium, eventually, launch, press, shows, showUi, startService } from './support';
 
 const FILES = {
   'Diary/Monday.md': prose('monday'),
@@ -64,5 +64,21 @@ describeInChromium('held and hidden files', () => {
     expect(stored().acl.readPaths).toEqual(['**', '!Diary', '!Journal/Tuesday.md']);
     await host('unload');
     expect(await marks()).toEqual({});
+  });
+
+  test('are marked a part at a time in a long explorer', async () => {
+    const { owner } = await startService({ files: { 'Diary/Monday.md': 'text' } });
+    const listed = Array.from({ length: 1200 }, (_, at) => [`Diary/${at}.md`, 'file']);
+    const { page, host } = await showUi(owner, [['Diary', 'folder'], ...listed]);
+    await host('openExplorer');
+    await page.locator('[data-path="Diary/0.md"]').waitFor();
+    await page.evaluate(() => {
+      window.batches = [];
+      const observer = new window.MutationObserver((records) => window.batches.push(records.length));
+      observer.observe(document.body, { subtree: true, attributeFilter: ['data-vault-gate'] });
+    });
+    await owner.hide(['Diary']);
+    await eventually(async () => expect(await page.locator('[data-vault-gate="hidden"]').count()).toBe(1201));
+    expect(Math.max(...(await page.evaluate(() => window.batches)))).toBeLessThanOrEqual(500);
   });
 });

@@ -11,6 +11,10 @@ import { agentName, someOf } from './words';
 const MARK = 'data-vault-gate';
 /** The explorer adds a file's row some time after the vault has announced the file. */
 const ROW_DELAY_MS = 200;
+/** The editor gets a turn after this many rows. */
+const ROWS_AT_ONCE = 500;
+/** Why the hidden files cannot be listed is shown in the status bar. */
+const NO_ERROR_LINE = { setText: () => undefined };
 
 /** Marks the file explorer's rows as `hidden`, hidden from `some` agents, or `held`. The style sheet draws the marks. */
 export class ExplorerMarks {
@@ -22,15 +26,15 @@ export class ExplorerMarks {
     private readonly ui: Ui,
   ) {
     const { vault, workspace } = ui.app;
-    // Why the list cannot be had is shown in the status bar.
-    const load = ui.loader({ setText: () => undefined }, async () => {
+    const mark = ui.loader(NO_ERROR_LINE, () => this.markRows());
+    const load = ui.loader(NO_ERROR_LINE, async () => {
       const files = ui.snapshot.settings ? await ui.owner.hiddenFiles() : [];
       this.files = new Map(files.map((file) => [file.path, file]));
-      this.mark();
+      mark();
     });
     ui.follow(({ versions, server }) => [versions.hiding, server.state], load);
     const markSoon = (): void => {
-      if (this.files.size > 0) this.timer ??= window.setTimeout(() => this.mark(), ROW_DELAY_MS);
+      if (this.files.size > 0) this.timer ??= window.setTimeout(mark, ROW_DELAY_MS);
     };
     // Before the layout is ready, Obsidian raises `create` for every file in the vault.
     workspace.onLayoutReady(() => {
@@ -39,7 +43,10 @@ export class ExplorerMarks {
       plugin.registerEvent(vault.on('create', markSoon));
       plugin.registerEvent(vault.on('rename', markSoon));
     });
-    ui.onClose(() => this.mark());
+    ui.onClose(() => {
+      window.clearTimeout(this.timer);
+      for (const [, el] of explorerRows(ui.app)) el.removeAttribute(MARK);
+    });
   }
 
   /** Says in a file's menu why it is hidden or held, and from whom. True when nothing is left to hide it from. */
@@ -62,12 +69,15 @@ export class ExplorerMarks {
     return this.files.get(path) ?? above.findLast((folder) => folder && !folder.held);
   }
 
-  private mark(): void {
-    const { app, closed } = this.ui;
+  private async markRows(): Promise<void> {
+    const { app } = this.ui;
     window.clearTimeout(this.timer);
     this.timer = undefined;
+    let rows = 0;
     for (const [path, el] of explorerRows(app)) {
-      const file = closed || this.files.size === 0 ? undefined : this.at(diskPath(app.vault, path));
+      if (++rows % ROWS_AT_ONCE === 0) await new Promise((resolve) => window.setTimeout(resolve));
+      if (this.ui.closed) return;
+      const file = this.files.size === 0 ? undefined : this.at(diskPath(app.vault, path));
       const value = file ? (file.held ? 'held' : file.agents.length > 0 ? 'some' : 'hidden') : null;
       if (el.getAttribute(MARK) !== value) el.setAttr(MARK, value);
     }
