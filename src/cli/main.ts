@@ -225,7 +225,7 @@ program
   .command('install')
   .description('copy the plugin into a vault, keeping its settings')
   .argument('<vault>', "the vault's folder")
-  .option('--config-dir <name>', "the vault's configuration folder, if it has several")
+  .addOption(configDirOption())
   .action(async (vault: string, options: { configDir?: string }) => {
     (await import('./install')).install(vault, options.configDir);
   });

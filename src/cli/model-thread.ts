@@ -42,7 +42,7 @@ class ModelThread {
   }
 
   private start(): Worker {
-    // The bundle is one file, and `main.ts` calls `runModelThread` in a thread.
+    // The thread runs this same bundle, whose `main.ts` then calls `runModelThread`.
     const worker = new Worker(__filename, { workerData: this.folder, execArgv: [] });
     worker.on('message', (vectors: Vector[]) => {
       this.waiting.shift()?.(vectors);

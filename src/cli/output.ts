@@ -18,10 +18,13 @@ export function warn(text: string): void {
 
 /**
  * Throws unless the owner wants what has just been listed.
- * @param unasked Whether to go on where there is no terminal to ask at.
+ * @param withoutTerminal Whether to go on where there is no terminal to ask at.
  */
-export async function confirm({ yes }: { yes?: boolean }, { unasked }: { unasked: boolean }): Promise<void> {
-  if (yes || (unasked && !process.stdin.isTTY)) return;
+export async function confirm(
+  { yes }: { yes?: boolean },
+  { withoutTerminal }: { withoutTerminal: boolean },
+): Promise<void> {
+  if (yes || (withoutTerminal && !process.stdin.isTTY)) return;
   if (!process.stdin.isTTY) throw invalidArgument('Nothing was changed. Add --yes to go on.');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const typed = await terminal.question('Go on? [y/N] ').finally(() => terminal.close());

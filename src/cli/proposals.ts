@@ -1,7 +1,7 @@
 import { invalidArgument } from '../base/errors';
 import { normalizePath } from '../base/paths';
 import type { AnswerKind } from '../changes/answering';
-import type { DraftItem } from '../gate/draft-review';
+import type { DraftItem, Problem } from '../gate/draft-review';
 import type { Review } from '../gate/review';
 import type { Proposal } from '../journal/change';
 import { pathsOf } from '../journal/steps';
@@ -19,13 +19,17 @@ interface Options extends ReviewOptions {
 const MARKS = { added: ['{+', '+}'], removed: ['[-', '-]'] };
 const SIGNS = { added: '+', removed: '-' };
 
+function targetOf(action: NonNullable<Proposal['action']>): string {
+  return JSON.stringify(action.kind === 'open' ? action.path : action.id);
+}
+
 export function summaryOf({ agent, kind, tool, files, action }: Proposal): string {
-  const subject = action ? JSON.stringify(action.kind === 'open' ? action.path : action.id) : filesOf(files);
+  const subject = action ? targetOf(action) : filesOf(files);
   return `${agent}  ${kind === 'repair' ? 'link repair' : tool}  ${subject}`;
 }
 
 function lineOf(proposal: Proposal): string {
-  return `${proposal.id}  ${timeOf(proposal)}  ${summaryOf(proposal)}`;
+  return `${proposal.id}  ${timeOf(proposal.time)}  ${summaryOf(proposal)}`;
 }
 
 export function proposals(source: SettingsSource, options: Options, id?: string): Promise<void> {
@@ -54,7 +58,7 @@ export function draft(source: SettingsSource, options: Options): Promise<void> {
       const { agent, action, kind, files } = item;
       const ids = [...item.proposals, ...item.problems.map(({ proposal }) => proposal)];
       const subject = action
-        ? `${action.kind} ${JSON.stringify(action.kind === 'open' ? action.path : action.id)}`
+        ? `${action.kind} ${targetOf(action)}`
         : files.map((file) => `${file.kind} ${placeOf(file)}`).join();
       print(`${at > 0 ? '\n' : ''}${agent}  ${kind === 'repair' ? 'link repair' : subject}  ${ids.join(' ')}`);
       for (const problem of item.problems) print(describeProblem(problem));
@@ -88,8 +92,8 @@ function answer(verdict: AnswerKind, source: SettingsSource, options: Options, n
     const wider = review.proposals().filter(({ id, files }) => options.note && ids.includes(id) && files.length > 1);
     tell(verdict === 'accept' ? 'This needs' : 'This also rejects', more);
     tell('These change other files too', wider);
-    // A script may drop what cannot stay, but accepts nothing that it did not name.
-    if (more.length + wider.length > 0) await confirm(options, { unasked: verdict === 'reject' });
+    // With no terminal to ask at, a rejection goes on, but nothing is accepted that was not named.
+    if (more.length + wider.length > 0) await confirm(options, { withoutTerminal: verdict === 'reject' });
     const all = [...ids, ...more.map(({ id }) => id)];
     await (verdict === 'accept' ? review.accept(all) : review.reject(all, options.reason));
     const subject = all.length === 1 ? all.join() : counted(all.length, 'proposal');
@@ -119,7 +123,7 @@ function tell(heading: string, some: readonly Proposal[]): void {
   if (some.length > 0) warn(`${heading}:\n${some.map((proposal) => `  ${lineOf(proposal)}`).join('\n')}`);
 }
 
-function describeProblem({ proposal, message, clash }: DraftItem['problems'][number]): string {
+function describeProblem({ proposal, message, clash }: Problem): string {
   const version = (label: string, text?: string): string =>
     text === undefined ? '' : `\n    ${label}:\n${text.trimEnd().replace(/^/gm, '      ')}`;
   return `  ${proposal} cannot be accepted. ${message}${version('Now', clash?.current)}${version('Proposed', clash?.wanted)}`;

@@ -25,8 +25,10 @@ export function history(source: SettingsSource, options: Options, name?: string)
   return reviewing(source, options, async (review) => {
     if (name !== undefined) return printDiffs(await review.diff(parseChange(name)));
     const changes = (await review.changes()).filter(({ agent }) => agent === (options.agent ?? agent));
-    if (changes.length === 0) requireAgent(source, options);
-    if (changes.length === 0) warn('No changes are recorded.');
+    if (changes.length === 0) {
+      requireAgent(source, options);
+      warn('No changes are recorded.');
+    }
     for (const change of changes) print(lineOf(change));
   });
 }
@@ -42,7 +44,7 @@ export function undo(source: SettingsSource, options: Options, name?: string): P
     if (changes.length === 0) requireAgent(source, options);
     for (const change of changes) (options.dryRun ? print : warn)(lineOf(change));
     if (options.dryRun) return warn(`This would undo ${counted(changes.length, 'change')}.`);
-    if (changes.length > 0) await confirm(options, { unasked: true });
+    if (changes.length > 0) await confirm(options, { withoutTerminal: true });
     const { undone, refused } = await review.undoSince(agent, since, changes);
     print(`Undid ${counted(undone, 'change')}.`);
     for (const change of refused) warn(`${nameOf(change)}: ${change.reason}`);
@@ -54,14 +56,15 @@ export function undo(source: SettingsSource, options: Options, name?: string): P
 export function seen(source: SettingsSource, options: Options, path?: string): Promise<void> {
   return reviewing(source, options, async (review) => {
     const { notes, unnamed, logStart } = await review.notesSeen({ ...options, path: path && normalizePath(path) });
-    if (notes.length === 0) requireAgent(source, options);
-    if (notes.length === 0) warn('The log names no note that was read or changed.');
-    for (const { agent, lastTime: time, reads, changes, path: file } of notes)
-      print(`${agent}  ${timeOf({ time })}  read ${reads}  changed ${changes}  ${JSON.stringify(file)}`);
+    if (notes.length === 0) {
+      requireAgent(source, options);
+      warn('The log names no note that was read or changed.');
+    }
+    for (const { agent, lastTime, reads, changes, path: file } of notes)
+      print(`${agent}  ${timeOf(lastTime)}  read ${reads}  changed ${changes}  ${JSON.stringify(file)}`);
     if (unnamed > 0)
       warn(`Long replies held ${counted(unnamed, 'more note')}, which the log counts but does not name.`);
-    if (logStart !== undefined && logStart > (options.since ?? 0))
-      warn(`The log starts at ${timeOf({ time: logStart })}.`);
+    if (logStart !== undefined && logStart > (options.since ?? 0)) warn(`The log starts at ${timeOf(logStart)}.`);
   });
 }
 
@@ -88,7 +91,7 @@ export function requireAgent(source: SettingsSource, { agent, vault }: ReviewOpt
 }
 
 function lineOf(change: Change): string {
-  const columns = [nameOf(change), timeOf(change), change.tool, filesOf(change.files)];
+  const columns = [nameOf(change), timeOf(change.time), change.tool, filesOf(change.files)];
   return [...columns, ...(change.undone ? ['(undone)'] : [])].join('  ');
 }
 
@@ -103,7 +106,7 @@ function parseChange(name: string): ChangeRef {
   return { agent: name.slice(0, colon), id: name.slice(colon + 1) };
 }
 
-export function timeOf({ time }: { time: number }): string {
+export function timeOf(time: number): string {
   return moment(time).format('YYYY-MM-DDTHH:mm:ss');
 }
 

@@ -4,7 +4,7 @@ export interface ClientSetup {
   /** One or two sentences. */
   steps: string;
   /** What to copy. */
-  text?: string;
+  text: string;
   /** Opens the client and offers to add the server. */
   link?: string;
   /** The client installs the file that `desktopBundle` makes. */

@@ -96,7 +96,7 @@ export class Editors {
     if (editor.file) this.embeddedFiles.add(editor.file);
   }
 
-  /** Such an editor may hold one section of its note, so only it can save its text. If it cannot now, it soon will. */
+  /** It may hold one section of its note, so only it can save its text. If it cannot be made to, its autosave is awaited. */
   private async saveEmbedded(editor: EmbeddedEditor, typed: number): Promise<void> {
     const { file } = editor;
     this.typing.delete(editor);

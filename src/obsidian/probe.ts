@@ -5,7 +5,7 @@ import { until } from './lifetime';
 
 const WAIT_MS = 5000;
 
-/** Obsidian, as the installation check handles it in the owner's stead. */
+/** Lets the installation check open and type in a tab, as the owner would. */
 export function obsidianProbe(app: App, adapter: FileSystemAdapter, lifetime: AbortSignal): Probe {
   const { vault, workspace } = app;
   return {

@@ -85,9 +85,9 @@ export class AgentAdmin {
     const tokens = this.gate.tokens.list();
     const old = tokens.find(({ id }) => id === tokenId);
     if (!old) throw new GateError('not_found', 'That token has been revoked. Issue a new one.');
-    const line = [old.id, ...(old.replaces ?? [])];
+    const lineage = [old.id, ...(old.replaces ?? [])];
     const replaces = tokens
-      .filter(({ id, replaces = [] }) => [id, ...replaces].some((other) => line.includes(other)))
+      .filter(({ id, replaces = [] }) => [id, ...replaces].some((other) => lineage.includes(other)))
       .map(({ id }) => id);
     return this.issue(old.agent, days ?? Math.min(MOST_DAYS, (old.expires - old.issued) / DAY_MS), { replaces });
   }

@@ -11,11 +11,12 @@ import type { OwnerReview, Page, PageRequest, ProposalSummary } from './review-a
 
 export { describeDownload } from '../embedding/default-model';
 export type * from './review-api';
-export type { HeldNotice, MovedGrant, Acl };
-export { OWNER } from '../policy/schema';
+export type { Acl, ClientSetup, HeldNotice };
+export { ANONYMOUS_AGENT, OWNER, STDIO_AGENT } from '../policy/schema';
 export type { Tier } from '../policy/scopes';
 export { FOLDER_LEVELS, type FolderLevel } from '../settings/levels';
 export * from '../settings/edits';
+export { pageOf } from './paging';
 export type * from './preview/types';
 
 /**
@@ -35,9 +36,9 @@ export interface Owner extends OwnerReview {
   useFreePort(): Promise<void>;
   /** The owner has taken note of which apps need the new address. */
   dismissAddressChange(): Promise<void>;
-  /** Puts this computer's settings back over a file that is lost, damaged, another computer's, or has losses. */
+  /** Puts this computer's last good settings back over a file that is lost, damaged, foreign or has dropped rules. */
   restoreSettings(): Promise<void>;
-  /** Goes on with what the file holds instead: fewer rules, another computer's or, if it is lost, none. */
+  /** The alternative to `restoreSettings`: accepts the file as it is or, if it is lost, starts with no settings. */
   startFromFile(): Promise<void>;
   /** Tries the host in a scratch folder of the vault, and removes that again. */
   checkInstallation(): Promise<CheckReport>;
@@ -88,7 +89,6 @@ export interface Owner extends OwnerReview {
 }
 
 export interface Snapshot {
-  vaultName: string;
   server: ServerStatus;
   /** Absent before the settings file is read, and while it is damaged. */
   settings?: VaultSettings;
@@ -114,7 +114,10 @@ export interface Snapshot {
   indexing?: { done: number; total: number };
   /** How search by meaning is doing, while the vault is open. */
   meaning?: MeaningStatus;
-  /** Each changes when its answers may have: `preview` for trees and previews, `hiding` for `hiddenFiles`, the others for their lists. */
+  /**
+   * Counters that rise when a query should be repeated: `preview` for trees and previews, `hiding` for `hiddenFiles`,
+   * and the others for the lists of those names.
+   */
   versions: { preview: number; hiding: number; activity: number; changes: number };
 }
 

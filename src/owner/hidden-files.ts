@@ -21,6 +21,7 @@ export async function hiddenFiles({ hiding, catalogue, policy }: Gate): Promise<
     const reason = from === undefined ? readDenial(access, hiding, file) : { kind: 'held' as const, from };
     if (reason) found.set(path, { path, held, agents: own, reason });
   };
+  // No rule names this file, so it has the rights of its folder.
   const anyFileIn = (folder: string): Judged => ({ path: `${folder}/\0`, size: 0, text: '', note: EMPTY_NOTE });
 
   for (const path of hiding.notices().held.flatMap(({ paths }) => paths)) {

@@ -49,7 +49,7 @@ export class Pairings {
     return found.pairing;
   }
 
-  /** False when the client no longer waits. Without a grant, it is turned away. */
+  /** False when the client no longer waits. Without a grant, it is turned away, or its lapse is dismissed. */
   answer(id: string, grant?: Grant): boolean {
     const found = this.waiting.get(id);
     found?.answer(grant);

@@ -25,7 +25,7 @@ export class Renames {
     private readonly hiding: () => Hiding | undefined,
   ) {}
 
-  /** The host for the gate, whose own moves Obsidian reports just like the owner's. No rule follows those. */
+  /** Wraps the gate's host to note agents' moves. Obsidian reports them like the owner's, and no rule may follow them. */
   watching(host: Host): Host {
     const { app } = host;
     if (!app) return host;

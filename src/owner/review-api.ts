@@ -1,5 +1,5 @@
 import type { AuditEntry } from '../audit/entry';
-import type { NoteActivity } from '../audit/reports';
+import type { NoteActivity, NotesQuery, NotesReport } from '../audit/reports';
 import type { AnswerKind } from '../changes/answering';
 import type { DraftItem } from '../gate/draft-review';
 import type { FileDifference, UndoReport, Work } from '../gate/review';
@@ -28,21 +28,14 @@ export type ChangeSummary = Abridged<Change>;
 export type ProposalSummary = Abridged<Proposal>;
 export type DraftSummary = Abridged<DraftItem>;
 
-export interface NotesSeen extends Page<NoteActivity> {
-  /** How many files each agent read and changed. */
-  agents: { agent: string; read: number; changed: number }[];
-  /** How many more times a reply held a note than the log could name. */
-  unnamed: number;
-  /** The time of the log's oldest entry. */
-  logStart?: number;
-}
+export type NotesSeen = Page<NoteActivity> & Omit<NotesReport, 'notes'>;
 
 /** The part of `Owner` that looks at what agents did, answers their proposals and takes changes back. */
 export interface OwnerReview {
   /** Newest first. A run of the same refusal is one entry, and a proposal has the outcome that it was given. */
   activity(query?: PageRequest & { agent?: string; refusedOnly?: boolean }): Promise<Page<AuditEntry>>;
   /** The files that agents read or changed, or only the one at `path`. The latest first. */
-  notesSeen(query: PageRequest & { agent?: string; since?: number; path?: string }): Promise<NotesSeen>;
+  notesSeen(query: PageRequest & NotesQuery): Promise<NotesSeen>;
   /** Newest first. */
   changes(query?: PageRequest & { agent?: string }): Promise<Page<ChangeSummary>>;
   /** The files of a change or proposal, deletes and moves first. */

@@ -2,6 +2,7 @@ import { clearInterval, setInterval } from 'node:timers';
 import type { AuditEntry, CloudEvent } from '../audit/audit';
 import { GateError, messageOf } from '../base/errors';
 import type { Host } from '../base/host';
+import { Turns } from '../base/pace';
 import { modelOpener } from '../embedding/model';
 import { Gate } from '../gate/gate';
 import type { VaultPolicy } from '../policy/vault-policy';
@@ -20,6 +21,7 @@ import { Notifier, contentsOf, NO_CONTENTS } from './snapshot';
 /** How often to look for what raises no event here: expiry, and the work of other processes. */
 const POLL_MS = 2000;
 
+/** Which of the snapshot's versions each of the gate's events raises. */
 const VERSIONS = { index: 'preview', hiding: 'hiding', journal: 'changes', meaning: undefined } as const;
 
 export interface ServiceOptions {
@@ -45,7 +47,7 @@ export class PluginRuntime {
   readonly renames: Renames;
   private readonly runner = new ServerRunner((request) => this.pairings.ask(request));
   private status: ServerStatus = { state: 'stopped' };
-  private updates = Promise.resolve();
+  private readonly updates = new Turns();
   private previews?: Previews;
   private readonly versions = { preview: 0, hiding: 0, activity: 0, changes: 0 };
   private current?: Snapshot;
@@ -91,7 +93,7 @@ export class PluginRuntime {
 
   private async followRenames(): Promise<void> {
     this.renames.catchUp();
-    // The first pass waits for the index, and nothing here should. A failure shows with the next call.
+    // While the index is being built, `update` would wait for it. A failure shows with the next call.
     if (this.gate && !this.gate.catalogue.progress()) await this.gate.hiding.update().catch(() => undefined);
     this.changed();
   }
@@ -152,7 +154,6 @@ export class PluginRuntime {
       }
     }
     return {
-      vaultName: this.options.name,
       server,
       ...contents,
       pairings: this.pairings.list(),
@@ -168,13 +169,13 @@ export class PluginRuntime {
 
   /** Updates run one at a time and never reject: a failure becomes the status. */
   private queueUpdate({ create = false } = {}): Promise<void> {
-    return (this.updates = this.updates.then(async () => {
+    return this.updates.run(async () => {
       this.status = await this.update(create).catch(async (error: unknown): Promise<ServerStatus> => {
         await this.runner.stopListening();
         return error instanceof SettingsFault ? this.damagedBy(error) : { state: 'failed', message: messageOf(error) };
       });
       this.changed();
-    }));
+    });
   }
 
   private async update(create: boolean): Promise<ServerStatus> {

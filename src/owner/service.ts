@@ -85,7 +85,7 @@ export class VaultService implements Owner {
   preview: Owner['preview'] = async (subject) => this.previews.preview(subject);
   previewFolder: Owner['previewFolder'] = async (subject, folder, page) => this.previews.folder(subject, folder, page);
   explain: Owner['explain'] = async (subject, path) =>
-    explainPath(this.gate, this.previews.draft(subject).access, new Disk(this.options.root), path);
+    explainPath(this.gate, this.previews.rulesFor(subject).access, new Disk(this.options.root), path);
   exposedAttachments: Owner['exposedAttachments'] = async (subject) => this.previews.exposedAttachments(subject);
 
   hide: Owner['hide'] = (paths) => this.editAcl((acl) => withHidden(acl, paths));

@@ -1,5 +1,5 @@
 import { normalizePath } from 'obsidian';
-import type { Snapshot } from '../../owner/api';
+import type { Pairing, Snapshot } from '../../owner/api';
 import { openPairing } from './agents/agent-dialog';
 import { hidingAlerts } from './held';
 import { type Alert, alertRows } from './parts/alert-rows';
@@ -7,8 +7,10 @@ import { serverAlerts, setupAlerts } from './setup-alerts';
 import type { Ui } from './ui';
 import { quoted } from './words';
 
-function asking(key: string, text: string, prompt: () => void): Alert {
-  return { key, text, prompt, choices: [{ label: 'Answer', run: prompt }] };
+function pairingAlert(ui: Ui, pairing: Pairing): Alert {
+  const prompt = (): void => openPairing(ui, pairing);
+  const text = `${quoted(pairing.clientName)} asks to use this vault.`;
+  return { key: `pairing ${pairing.id}`, text, prompt, choices: [{ label: 'Answer', run: prompt }] };
 }
 
 async function openFile({ app }: Ui, path: string): Promise<void> {
@@ -21,11 +23,7 @@ export function alertsOf(ui: Ui, snapshot: Snapshot): Alert[] {
   const { owner } = ui;
   return [
     ...serverAlerts(ui, snapshot.server),
-    ...snapshot.pairings.map((pairing) =>
-      asking(`pairing ${pairing.id}`, `${quoted(pairing.clientName)} asks to use this vault.`, () =>
-        openPairing(ui, pairing),
-      ),
-    ),
+    ...snapshot.pairings.map((pairing) => pairingAlert(ui, pairing)),
     ...hidingAlerts(ui, snapshot),
     ...snapshot.unserved.map(({ cause, message }) => ({ key: `unserved ${cause}`, text: message, choices: [] })),
     ...snapshot.notices.map(({ id, path, message }) => ({

@@ -1,12 +1,12 @@
 import { type Menu, Notice, type TAbstractFile } from 'obsidian';
 import { isWithin, nameOf } from '../../base/paths';
-import type { ExposedAttachment, Subject } from '../../owner/api';
+import { type ExposedAttachment, pageOf, type Subject } from '../../owner/api';
 import { diskPath } from '../disk-path';
 import type { ExplorerMarks } from './explorer';
 import { button, offer } from './parts/buttons';
 import { openDialog } from './parts/dialog';
 import { errorLine, updateText } from './parts/elements';
-import { PagedList, rowParts, sliceOf } from './parts/list';
+import { PagedList, rowParts } from './parts/list';
 import type { Ui } from './ui';
 import { count, quoted, someOf } from './words';
 
@@ -38,10 +38,10 @@ export function addHideItem(ui: Ui, marks: ExplorerMarks, menu: Menu, files: TAb
     for (const path of paths) await ui.owner.unhide(path);
   };
   const [only] = paths.length === 1 ? paths : [];
+  const folder = only === undefined ? undefined : above(only);
   // What the vault's own list hides by name needs no explaining.
-  if (only !== undefined && !named.has(only) && above(only) === undefined && marks.explainIn(menu, only)) return;
+  if (only !== undefined && !named.has(only) && folder === undefined && marks.explainIn(menu, only)) return;
   menu.addItem((item) => {
-    const folder = paths.length === 1 ? paths.map(above)[0] : undefined;
     if (folder !== undefined) {
       item
         .setTitle(`Hidden from agents with ${quoted(nameOf(folder))}`)
@@ -84,7 +84,7 @@ function openAttachments(parent: Ui, subject?: Subject): void {
     const list = new PagedList<ExposedAttachment>(
       ui,
       bodyEl,
-      async (page) => sliceOf((exposed = await ui.owner.exposedAttachments(subject)), page),
+      async (page) => pageOf((exposed = await ui.owner.exposedAttachments(subject)), page),
       {
         label: 'Attachments',
         empty: 'None is left in view.',

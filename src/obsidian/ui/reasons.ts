@@ -15,7 +15,7 @@ function covered(pattern: string): string {
   return /[*?]|\{.*,.*\}/.test(pattern) ? `All that matches ${quoted(pattern)}` : quoted(pattern);
 }
 
-/** A reason in the words of the settings tab. The first release logged only a sentence, which is shown as it is. */
+/** A reason in the words of the settings tab. A log entry that holds only a sentence is shown as it is. */
 export function plainReason(reason: Reason | string): string {
   if (typeof reason === 'string') return sentence(reason);
   switch (reason.kind) {

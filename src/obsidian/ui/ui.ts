@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors';
 import type { Owner, Snapshot } from '../../owner/api';
 
 /** Shows why something failed, or with `''` takes the last reason away. */
-export type Report = (reason: string) => void;
+type Report = (reason: string) => void;
 
 const REASON_MS = 12_000;
 
@@ -59,15 +59,13 @@ export class Ui {
     });
   }
 
-  /** Whether `command` succeeded. A failure always shows its reason, even if this part has closed meanwhile. */
-  async run(command: () => unknown): Promise<boolean> {
+  /** Never rejects. A failure always shows its reason, even if this part has closed meanwhile. */
+  async run(command: () => unknown): Promise<void> {
     this.report('');
     try {
       await command();
-      return true;
     } catch (error) {
       (this.closed ? reportInNotice : this.report)(messageOf(error));
-      return false;
     } finally {
       this.root.redraw();
     }

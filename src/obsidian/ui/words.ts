@@ -1,5 +1,12 @@
 import moment from 'moment';
-import { type AgentSummary, OWNER, type ProposalSummary, type Snapshot, type Touch } from '../../owner/api';
+import {
+  type AgentSummary,
+  OWNER,
+  type ProposalSummary,
+  type Snapshot,
+  STDIO_AGENT,
+  type Touch,
+} from '../../owner/api';
 
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString()} ${noun}${number === 1 ? '' : 's'}`;
@@ -10,9 +17,10 @@ export function quoted(name: string): string {
 }
 
 /** The first few, and how many more there are. */
-export function someOf(names: readonly string[], total = names.length): string {
+export function someOf(names: readonly string[]): string {
   const shown = names.slice(0, 3);
-  return shown.join(', ') + (total > shown.length ? ` and ${(total - shown.length).toLocaleString()} more` : '');
+  const more = names.length - shown.length;
+  return shown.join(', ') + (more > 0 ? ` and ${more.toLocaleString()} more` : '');
 }
 
 /** Never relative to now, so that it cannot go stale on screen. */
@@ -31,7 +39,11 @@ export function agentIn({ agents }: Snapshot, id: string | undefined): AgentSumm
 export function agentName(snapshot: Snapshot, id: string): string {
   if (id === OWNER) return 'You';
   if (id === '') return 'Unknown caller';
-  return agentIn(snapshot, id)?.name ?? (id === 'stdio' ? 'Command line' : id);
+  return agentIn(snapshot, id)?.name ?? (id === STDIO_AGENT ? 'Command line' : id);
+}
+
+export function byline(snapshot: Snapshot, agent: string, time: number): string {
+  return `${agentName(snapshot, agent)} · ${when(time)}`;
 }
 
 const VERBS: Record<Touch['kind'], string> = { create: 'Create', update: 'Edit', delete: 'Delete', move: 'Move' };

@@ -12,7 +12,7 @@ import type { CheckReport, CheckResult } from '../api';
 import { CheckFailure, type Probe } from './probe';
 import { CHECK_AGENT, STEPS } from './steps';
 
-export interface CheckOptions {
+interface CheckOptions {
   root: string;
   host: Host;
   probe: Probe;

@@ -9,7 +9,7 @@ const TOKEN_MS = 60_000;
 const REPLY_MS = 5000;
 const PDF_TEXT = 'Vault Gate reads PDFs';
 
-export interface CheckContext {
+interface CheckContext {
   /** Serves the scratch folder alone. */
   gate: Gate;
   folder: ScratchFolder;

@@ -4,7 +4,8 @@ import type { Disk } from '../../disk/disk';
 import { look } from '../../disk/scan';
 import type { Gate } from '../../gate/gate';
 import type { Access } from '../../policy/access';
-import type { Explanation, Level, Verdict } from '../api';
+import type { Decision } from '../../policy/layer';
+import type { Explanation, Level } from '../api';
 
 /** The most that `may` lets an agent do with an existing file. Changing one needs read access too. */
 export function levelOf(may: (operation: PathOperation) => boolean): Level {
@@ -31,7 +32,7 @@ export async function explainPath(
   const found = await gate.open(access, path);
   const unreadable = 'opened' in found ? undefined : (found.denial ?? whyNotServed(disk, path));
 
-  const judge = (operation: PathOperation): Verdict => {
+  const judge = (operation: PathOperation): Decision => {
     const blanket = blanketDenial(access, operation);
     if (blanket) return denied(blanket);
     const verdict = access.decide(operation, path);
@@ -47,7 +48,7 @@ export async function explainPath(
   return { path, level: levelOf((operation) => verdicts[operation].allowed), ...verdicts };
 }
 
-/** Why the disk gate gives nobody what is at `path`. Nothing is wrong with a folder or a free name. */
+/** Why what is at `path` is served to no agent, whatever the rules. Nothing is wrong with a folder or a free name. */
 function whyNotServed(disk: Disk, path: string): Reason | undefined {
   const place = disk.locate(path);
   if (!place) return look(disk, path) && { kind: 'leaves-vault' };
@@ -55,6 +56,6 @@ function whyNotServed(disk: Disk, path: string): Reason | undefined {
   return file === 'hard link' ? { kind: 'hard-link' } : file === 'special' ? { kind: 'special-file' } : undefined;
 }
 
-function denied(reason: Reason): Verdict {
+function denied(reason: Reason): Decision {
   return { allowed: false, reason };
 }

@@ -28,8 +28,8 @@ import { dropBoxWarning, patternWarnings, skippedWarnings } from './warnings';
 
 const KEPT_ANSWERS = 64;
 
-interface Draft {
-  /** Equal for two drafts with the same rights. */
+interface Rules {
+  /** Equal for two subjects with the same rights. */
   key: string;
   access: Access;
   stored: Stored;
@@ -48,9 +48,9 @@ export class Previews {
   }
 
   async folders(subject: Subject, folder: string, request?: PageRequest): Promise<Page<FolderNode>> {
-    const draft = this.draft(subject);
-    const survey = await this.survey(draft);
-    const levels = levelsOf(draft.agent as StoredAgent);
+    const rules = this.rulesFor(subject);
+    const survey = await this.survey(rules);
+    const levels = levelsOf(rules.agent as StoredAgent);
     const page = pageOf(folderIn(await this.tree(), folder).folders, request);
     const pacer = new Pacer();
     const items: FolderNode[] = [];
@@ -70,43 +70,43 @@ export class Previews {
   }
 
   async rights(subject: Subject): Promise<Rights> {
-    const draft = this.draft(subject);
-    return rightsOf(draft.agent as StoredAgent, draft.access, await this.survey(draft), await this.tree());
+    const rules = this.rulesFor(subject);
+    return rightsOf(rules.agent as StoredAgent, rules.access, await this.survey(rules), await this.tree());
   }
 
   async preview(subject: Subject): Promise<Preview> {
-    const draft = this.draft(subject);
-    const survey = await this.survey(draft);
+    const rules = this.rulesFor(subject);
+    const survey = await this.survey(rules);
     const warnings: Warning[] = [];
     for (const [whose, acl] of [
-      ["the agent's", draft.agent?.acl],
-      ["the vault's", draft.stored.acl],
+      ["the agent's", rules.agent?.acl],
+      ["the vault's", rules.stored.acl],
     ] as const) {
       const tree = await this.tree();
       const key = JSON.stringify([whose, acl]);
       warnings.push(...(await this.once(key, () => patternWarnings(whose, acl ?? {}, tree))));
     }
-    warnings.push(...dropBoxWarning(survey.dropBox), ...skippedWarnings(this.gate.catalogue.skipped(), draft.access));
+    warnings.push(...dropBoxWarning(survey.dropBox), ...skippedWarnings(this.gate.catalogue.skipped(), rules.access));
     return { counts: survey.countsIn(''), warnings };
   }
 
   async folder(subject: Subject, path: string, request?: PageRequest): Promise<Page<PreviewNode>> {
-    const survey = await this.survey(this.draft(subject));
+    const survey = await this.survey(this.rulesFor(subject));
     const { folders, files } = folderIn(await this.tree(), path);
     const { items, total } = pageOf([...folders, ...files], request);
     return { items: items.map((item) => survey.nodeOf(item)), total };
   }
 
   async exposedAttachments(subject?: Subject): Promise<ExposedAttachment[]> {
-    const { access } = this.draft();
+    const { access } = this.rulesFor();
     const [vault, shown] = [await this.gate.reader(), await this.gate.reader(access)];
     const exposed = await this.once(`attachments ${access.viewKey}`, () => exposedAttachments(vault, shown));
-    const view = await this.gate.reader(this.draft(subject).access);
+    const view = await this.gate.reader(this.rulesFor(subject).access);
     return exposed.filter(({ path }) => view.get(path));
   }
 
   /** The settings as they would be with the subject saved. Without a subject, the rights are the vault's own. */
-  draft(subject?: Subject): Draft {
+  rulesFor(subject?: Subject): Rules {
     const stored = this.file.stored();
     let agent: StoredAgent | undefined;
     if (subject) {
@@ -126,7 +126,7 @@ export class Previews {
     return this.once('tree', () => buildTree(catalogue.folders(), [...catalogue.files()]));
   }
 
-  private async survey({ key, access }: Draft): Promise<Survey> {
+  private async survey({ key, access }: Rules): Promise<Survey> {
     const reader = await this.gate.reader(access);
     return this.once(key, async () => Survey.take(await this.tree(), access, reader));
   }

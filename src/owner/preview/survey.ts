@@ -1,5 +1,5 @@
 import { Pacer } from '../../base/pace';
-import { nameOf } from '../../base/paths';
+import { isNote, nameOf } from '../../base/paths';
 import type { PathOperation } from '../../base/reason';
 import type { Entry } from '../../index/entry';
 import type { Reader } from '../../index/visible-index';
@@ -7,7 +7,6 @@ import type { Access } from '../../policy/access';
 import { sampleNoteIn } from '../../settings/levels';
 import type { Counts, FolderLevel, Level, PreviewNode, Reach } from '../api';
 import { blanketDenial, levelOf } from './explain';
-import { addFile, addFolder, noReach } from './reach';
 import type { Folder, Tree } from './tree';
 
 const LEVELS = ['hidden', 'read', 'write', 'delete'] as const;
@@ -99,4 +98,32 @@ export class Survey {
 
 function noFiles(): Counts {
   return { hidden: 0, read: 0, write: 0, delete: 0 };
+}
+
+function noReach(): Reach {
+  return {
+    notes: { read: 0, change: 0 },
+    others: { read: 0, change: 0 },
+    deleteOnly: 0,
+    adds: false,
+    addsUnseen: false,
+  };
+}
+
+/** Counts a file that the agent can read. */
+function addFile(reach: Reach, path: string, may: { write: boolean; delete: boolean }): void {
+  const tally = isNote(path) ? reach.notes : reach.others;
+  tally.read++;
+  if (may.write || may.delete) tally.change++;
+  if (may.delete && !may.write) reach.deleteOnly++;
+}
+
+function addFolder(reach: Reach, inner: Reach): void {
+  for (const kind of ['notes', 'others'] as const) {
+    reach[kind].read += inner[kind].read;
+    reach[kind].change += inner[kind].change;
+  }
+  reach.deleteOnly += inner.deleteOnly;
+  reach.adds ||= inner.adds;
+  reach.addsUnseen ||= inner.addsUnseen;
 }

@@ -1,4 +1,5 @@
-import type { Reason } from '../../base/reason';
+import type { PathOperation } from '../../base/reason';
+import type { Decision } from '../../policy/layer';
 import type { FolderLevel } from '../../settings/levels';
 
 export interface FolderNode {
@@ -69,12 +70,7 @@ export interface Warning {
   message: string;
 }
 
-export type Explanation = { path: string; level: Level } & Record<'read' | 'write' | 'delete', Verdict>;
-
-export interface Verdict {
-  allowed: boolean;
-  reason: Reason;
-}
+export type Explanation = { path: string; level: Level } & Record<PathOperation, Decision>;
 
 export interface ExposedAttachment {
   path: string;

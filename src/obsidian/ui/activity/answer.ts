@@ -10,7 +10,7 @@ import { count, when, workTitle } from '../words';
 import { fileDifferences } from './diff';
 
 /** The proposals that one press answers. */
-export interface Choice {
+export interface Chosen {
   ids: string[];
   /** Set when the owner has seen only one note of them, and they may change others too. */
   forOneNote?: boolean;
@@ -26,7 +26,7 @@ export function proposalsIn(ui: Ui, ids: readonly string[]): ProposalSummary[] {
 }
 
 /** Gives the answer, after showing whatever else it reaches. A rejection may carry a few words. False if cancelled. */
-export async function answer(ui: Ui, verdict: AnswerKind, { ids, forOneNote }: Choice): Promise<boolean> {
+export async function answer(ui: Ui, verdict: AnswerKind, { ids, forOneNote }: Chosen): Promise<boolean> {
   const more = await ui.owner.alsoReached(ids, verdict);
   const wider = forOneNote ? proposalsIn(ui, ids).filter(({ fileCount }) => fileCount > 1) : [];
   const all = [...ids, ...more];
@@ -77,7 +77,7 @@ function listProposals(ui: Ui, parent: HTMLElement, heading: string, proposals: 
     pageSize: 10,
     row: (el, proposal, row) => {
       rowParts(el, titleOf(row, proposal), when(proposal.time));
-      fileDifferences(row, el, proposal.id, proposal.fileCount > 1)();
+      fileDifferences(row, el, proposal.id, proposal.fileCount > 1);
     },
   });
 }

@@ -1,4 +1,4 @@
-import type { Difference, FileDifference, Piece, Problem, Row, Work } from '../../../owner/api';
+import type { ChangeSummary, Difference, FileDifference, Piece, Problem, Row, Work } from '../../../owner/api';
 import { fixedList, PagedList } from '../parts/list';
 import type { Ui } from '../ui';
 import { quoted, touchTitle } from '../words';
@@ -73,9 +73,9 @@ export function drawProblem(parent: HTMLElement, { message, clash }: Problem): v
   else version('The agent proposes', clash.wanted);
 }
 
-/** The differences of each file of a change or proposal. Gives the function that loads them. */
-export function fileDifferences(ui: Ui, parent: HTMLElement, work: Work, titled: boolean): () => void {
-  return new PagedList<FileDifference>(ui, parent, (page) => ui.owner.differences(work, page), {
+/** The differences of each file of a change or proposal. */
+export function fileDifferences(ui: Ui, parent: HTMLElement, work: Work, titled: boolean): void {
+  new PagedList<FileDifference>(ui, parent, (page) => ui.owner.differences(work, page), {
     label: 'Files',
     cls: 'vault-gate-diff-files',
     pageSize: 10,
@@ -83,7 +83,7 @@ export function fileDifferences(ui: Ui, parent: HTMLElement, work: Work, titled:
       if (titled || file.kind === 'move') el.createDiv({ cls: 'vault-gate-detail', text: touchTitle(file) });
       drawDifference(row, el, file);
     },
-  }).refresh;
+  }).refresh();
 }
 
 /** A part that is filled when it is first unfolded. */
@@ -91,4 +91,8 @@ export function folded(parent: HTMLElement, summary: string, fill: (el: HTMLElem
   const el = parent.createEl('details', 'vault-gate-diff');
   el.createEl('summary', { text: summary });
   el.addEventListener('toggle', () => fill(el), { once: true });
+}
+
+export function foldedDifferences(ui: Ui, parent: HTMLElement, { agent, id, fileCount }: ChangeSummary): void {
+  folded(parent, 'Differences', (el) => fileDifferences(ui, el, { agent, id }, fileCount > 1));
 }

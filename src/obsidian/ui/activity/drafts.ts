@@ -1,10 +1,10 @@
-import type { AnswerKind, DraftSummary, Snapshot } from '../../../owner/api';
+import { type AnswerKind, type DraftSummary, pageOf, type Snapshot } from '../../../owner/api';
 import { button } from '../parts/buttons';
 import { errorLine, updateText } from '../parts/elements';
-import { fixedList, liveList, PagedList, rowParts, sliceOf } from '../parts/list';
+import { fixedList, liveList, PagedList, rowParts } from '../parts/list';
 import type { Ui } from '../ui';
 import { agentName, count, when } from '../words';
-import { answer, proposalsIn, titleOf, type Choice } from './answer';
+import { answer, proposalsIn, titleOf, type Chosen } from './answer';
 import { drawDifference, drawLegend, drawProblem, fileDifferences, folded } from './diff';
 
 const CARD = 'vault-gate-card';
@@ -23,7 +23,7 @@ export function draftList(ui: Ui, parent: HTMLElement, only?: string): void {
   });
 }
 
-function choiceOf(items: readonly DraftSummary[], verdict: AnswerKind): Choice {
+function chosenIn(items: readonly DraftSummary[], verdict: AnswerKind): Chosen {
   const blocked = verdict === 'reject' ? items.flatMap(({ problems }) => problems.map(({ proposal }) => proposal)) : [];
   return { ids: [...new Set([...items.flatMap(({ proposals }) => proposals), ...blocked])] };
 }
@@ -34,21 +34,21 @@ function drawDraft(el: HTMLElement, agent: string, ui: Ui): void {
   const barEl = el.createDiv('vault-gate-draft-bar');
   const titleEl = barEl.createDiv({ cls: 'vault-gate-title', attr: { role: 'status' } });
   const buttonsEl = barEl.createDiv('vault-gate-buttons');
-  const accept = button(ui, buttonsEl, 'Accept all', () => answer(ui, 'accept', choiceOf(items, 'accept'))).setCta();
-  button(ui, buttonsEl, 'Reject all', () => answer(ui, 'reject', choiceOf(items, 'reject')));
+  const accept = button(ui, buttonsEl, 'Accept all', () => answer(ui, 'accept', chosenIn(items, 'accept'))).setCta();
+  button(ui, buttonsEl, 'Reject all', () => answer(ui, 'reject', chosenIn(items, 'reject')));
   const blockedEl = el.createDiv('vault-gate-detail mod-warning');
   drawLegend(el);
   el.createDiv({ cls: 'vault-gate-detail', text: 'Keys: ↓ ↑ to move, A to accept, R to reject.' });
 
   const load = async (): Promise<DraftSummary[]> => {
     items = await ui.owner.draft(agent);
-    const [all = 0, good = 0] = [choiceOf(items, 'reject'), choiceOf(items, 'accept')].map(({ ids }) => ids.length);
+    const [all = 0, good = 0] = [chosenIn(items, 'reject'), chosenIn(items, 'accept')].map(({ ids }) => ids.length);
     updateText(titleEl, `${agentName(ui.snapshot, agent)} · ${count(all, 'proposal')}`);
     updateText(blockedEl, all > good ? `${count(all - good, 'proposal')} cannot be accepted, marked below.` : '');
     accept.setButtonText(all > good ? `Accept ${good} of ${all}` : 'Accept all').buttonEl.toggle(good > 0);
     return items;
   };
-  const list = new PagedList(ui, el, async (page) => sliceOf(await load(), page), {
+  const list = new PagedList(ui, el, async (page) => pageOf(await load(), page), {
     label: 'Notes',
     pageSize: 100,
     row: drawCard,
@@ -60,14 +60,14 @@ function drawDraft(el: HTMLElement, agent: string, ui: Ui): void {
 
 function drawCard(el: HTMLElement, item: DraftSummary, ui: Ui): void {
   const { proposals, problems, action, kind } = item;
-  const all = choiceOf([item], 'reject').ids;
+  const all = chosenIn([item], 'reject').ids;
   const title = kind === 'repair' ? 'Repair links after a move' : titleOf(ui, item);
   el.addClass(CARD, `mod-${item.files[0]?.kind ?? 'action'}`);
   el.setAttr('tabindex', 0);
   const { buttonsEl } = rowParts(el, title);
   const give = async (verdict: AnswerKind): Promise<void> => {
     // Until its row goes, an answered note takes no second answer.
-    if (await answer(ui, verdict, { ...choiceOf([item], verdict), forOneNote: kind === 'ask' }))
+    if (await answer(ui, verdict, { ...chosenIn([item], verdict), forOneNote: kind === 'ask' }))
       el.addClass('is-answered');
   };
   if (proposals.length > 0) button(ui, buttonsEl, 'Accept', () => give('accept')).buttonEl.dataset.answer = 'accept';
@@ -75,7 +75,7 @@ function drawCard(el: HTMLElement, item: DraftSummary, ui: Ui): void {
 
   for (const problem of problems) drawProblem(el, problem);
   const bodyEl = el.createDiv();
-  if (kind === 'repair') fileDifferences(ui, bodyEl, item.key, true)();
+  if (kind === 'repair') fileDifferences(ui, bodyEl, item.key, true);
   else if (!action)
     ui.loader(errorLine(el), async () => drawDifference(ui, bodyEl, await ui.owner.netDifference(item)))();
   if (all.length > 1 || problems.length > 0)
@@ -92,7 +92,7 @@ function drawProposals(ui: Ui, parent: HTMLElement, { proposals: good }: DraftSu
       const { buttonsEl } = rowParts(el, `Proposal ${ids.indexOf(id) + 1}`, when(time));
       if (good.includes(id)) button(row, buttonsEl, 'Accept this', () => answer(row, 'accept', { ids: [id] }));
       button(row, buttonsEl, 'Reject this', () => answer(row, 'reject', { ids: [id] }));
-      fileDifferences(row, el, id, fileCount > 1)();
+      fileDifferences(row, el, id, fileCount > 1);
     },
   });
 }

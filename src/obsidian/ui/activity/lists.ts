@@ -3,8 +3,8 @@ import { button, checkbox, iconButton } from '../parts/buttons';
 import { PagedList, rowParts } from '../parts/list';
 import { plainReason } from '../reasons';
 import type { Ui } from '../ui';
-import { agentName, count, when, workTitle } from '../words';
-import { fileDifferences, folded } from './diff';
+import { byline, count, workTitle } from '../words';
+import { folded, foldedDifferences } from './diff';
 import { openUndoSince } from './undo-since';
 
 const OUTCOMES = new Map([
@@ -22,10 +22,6 @@ const OUTCOMES = new Map([
   ['internal', 'Failed'],
 ]);
 
-function byline(ui: Ui, { agent, time }: { agent: string; time: number }): string {
-  return `${agentName(ui.snapshot, agent)} · ${when(time)}`;
-}
-
 export function changeList(ui: Ui, parent: HTMLElement, agent?: string): void {
   const list = new PagedList(ui, parent, (page) => ui.owner.changes({ ...page, agent }), {
     label: 'Changes',
@@ -39,14 +35,18 @@ export function changeList(ui: Ui, parent: HTMLElement, agent?: string): void {
 }
 
 function changeRow(el: HTMLElement, change: ChangeSummary, ui: Ui): (change: ChangeSummary) => void {
-  const reference = { agent: change.agent, id: change.id };
-  const { buttonsEl } = rowParts(el, workTitle(change), byline(ui, change) + (change.undoes ? ' · an undo' : ''));
-  const undo = button(ui, buttonsEl, 'Undo', () => ui.owner.undo(reference));
+  const { agent, id, time, undoes } = change;
+  const { buttonsEl } = rowParts(
+    el,
+    workTitle(change),
+    byline(ui.snapshot, agent, time) + (undoes ? ' · an undo' : ''),
+  );
+  const undo = button(ui, buttonsEl, 'Undo', () => ui.owner.undo({ agent, id }));
   const undoneEl = buttonsEl.createSpan({ cls: 'vault-gate-badge', text: 'Undone' });
   iconButton(ui, buttonsEl, 'history', 'Undo this and all later changes of this agent', () =>
     openUndoSince(ui, change),
   );
-  folded(el, 'Differences', (inside) => fileDifferences(ui, inside, reference, change.fileCount > 1)());
+  foldedDifferences(ui, el, change);
   return ({ undone }) => {
     if (undone && undo.buttonEl.isActiveElement()) el.querySelector('summary')?.focus();
     undo.buttonEl.toggle(!undone);
@@ -71,7 +71,7 @@ export function callList(ui: Ui, parent: HTMLElement, agent?: string): void {
 }
 
 function callRow(el: HTMLElement, call: AuditEntry, ui: Ui): void {
-  const { titleEl, detailEl, buttonsEl } = rowParts(el, '', byline(ui, call));
+  const { titleEl, detailEl, buttonsEl } = rowParts(el, '', byline(ui.snapshot, call.agent, call.time));
   titleEl.createSpan({ cls: 'vault-gate-operation', text: call.operation });
   if (call.path) titleEl.appendText(` ${call.path}`);
   const { code, repeats = 1, seen = [], moreSeen = 0 } = call;

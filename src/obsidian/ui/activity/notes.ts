@@ -1,14 +1,14 @@
 import { DropdownComponent, type Menu, type TAbstractFile, TFolder } from 'obsidian';
 import { nameOf } from '../../../base/paths';
-import type { NoteActivity, NotesSeen } from '../../../owner/api';
+import { HOUR_MS } from '../../../base/time';
+import type { NoteActivity, NotesSeen, PageRequest } from '../../../owner/api';
 import { diskPath } from '../../disk-path';
 import { openDialog } from '../parts/dialog';
 import { PagedList, rowParts } from '../parts/list';
 import { fillDropdown } from '../parts/rows';
 import type { Ui } from '../ui';
-import { agentName, count, quoted, someOf, when } from '../words';
+import { agentName, byline, count, quoted, someOf, when } from '../words';
 
-const HOUR_MS = 3_600_000;
 const PERIODS: [hours: string, text: string][] = [
   ['1', 'In the last hour'],
   ['24', 'In the last 24 hours'],
@@ -38,7 +38,7 @@ export function noteList(ui: Ui, parent: HTMLElement, agent?: string): void {
   fillDropdown(period, 'Period', PERIODS);
   period.setValue('24').onChange(() => list.restart());
   const totalsEl = parent.createDiv('vault-gate-totals');
-  const fetch = async (page: { offset: number; limit: number }): Promise<NotesSeen> => {
+  const fetch = async (page: PageRequest): Promise<NotesSeen> => {
     const since = Date.now() - Number(period.getValue()) * HOUR_MS;
     const report = await ui.owner.notesSeen({ ...page, agent, since });
     totalsEl.empty();
@@ -54,8 +54,7 @@ export function noteList(ui: Ui, parent: HTMLElement, agent?: string): void {
     empty: 'No note was read or changed in this period.',
     newestFirst: true,
     row: (el, note) => {
-      const byline = `${agentName(ui.snapshot, note.agent)} · ${when(note.lastTime)}`;
-      drawCounts(rowParts(el, note.path, byline).buttonsEl, note);
+      drawCounts(rowParts(el, note.path, byline(ui.snapshot, note.agent, note.lastTime)).buttonsEl, note);
     },
   });
   ui.follow(({ versions }) => [versions.activity, versions.changes], list.refresh);
@@ -71,17 +70,11 @@ export function addReadersItem(ui: Ui, menu: Menu, file: TAbstractFile): void {
       .setIcon('history')
       .onClick(() => openReaders(ui, path));
     const name = ({ items }: NotesSeen): void => {
-      const by = (verb: string, notes: NoteActivity[]): string[] =>
-        notes.length > 0 ? [`${verb} by ${someOf(notes.map(({ agent }) => agentName(ui.snapshot, agent)))}`] : [];
-      const read = by(
-        'Read',
-        items.filter(({ reads }) => reads > 0),
-      );
-      const changed = by(
-        'Changed',
-        items.filter(({ changes }) => changes > 0),
-      );
-      if (items.length > 0) item.setTitle([...read, ...changed].join(' · '));
+      const by = (verb: string, times: 'reads' | 'changes'): string[] => {
+        const names = items.filter((note) => note[times] > 0).map(({ agent }) => agentName(ui.snapshot, agent));
+        return names.length > 0 ? [`${verb} by ${someOf(names)}`] : [];
+      };
+      if (items.length > 0) item.setTitle([...by('Read', 'reads'), ...by('Changed', 'changes')].join(' · '));
     };
     // The dialog says why, if the log cannot be read.
     ui.owner.notesSeen({ path }).then(name, () => undefined);
@@ -91,7 +84,7 @@ export function addReadersItem(ui: Ui, menu: Menu, file: TAbstractFile): void {
 function openReaders(parent: Ui, path: string): void {
   openDialog(parent, `Agents and ${quoted(nameOf(path))}`, (dialog) => {
     const { ui, bodyEl } = dialog;
-    const fetch = async (page: { offset: number; limit: number }): Promise<NotesSeen> => {
+    const fetch = async (page: PageRequest): Promise<NotesSeen> => {
       const report = await ui.owner.notesSeen({ ...page, path });
       gapsEl.setText(gapsOf(report, 0).join(' '));
       return report;

@@ -92,9 +92,7 @@ export class ActivityPane extends ItemView {
         }
         const step = key === 'ArrowRight' ? 1 : key === 'ArrowLeft' ? -1 : 0;
         const next = TABS.at((index + step) % TABS.length);
-        if (step === 0 || !next) return;
-        this.show(next);
-        this.tabEls.get(next)?.focus();
+        if (step !== 0 && next) this.show(next, { focus: true });
       });
       this.tabEls.set(tab, el);
     }

@@ -1,23 +1,22 @@
 import moment from 'moment';
 import { Setting } from 'obsidian';
-import type { ChangeSummary } from '../../../owner/api';
+import { HOUR_MS } from '../../../base/time';
+import { type ChangeSummary, pageOf, STDIO_AGENT } from '../../../owner/api';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
 import { updateText } from '../parts/elements';
-import { fixedList, PagedList, rowParts, sliceOf } from '../parts/list';
+import { fixedList, PagedList, rowParts } from '../parts/list';
 import { choice } from '../parts/rows';
 import type { Ui } from '../ui';
 import { agentName, count, when, workTitle } from '../words';
-import { fileDifferences, folded } from './diff';
-
-const HOUR_MS = 3_600_000;
+import { foldedDifferences } from './diff';
 
 /**
  * Lists what would be undone, and undoes only that list. `from` may name an agent that has been removed. Its time holds
  * to the millisecond until the owner picks another.
  */
 export function openUndoSince(parent: Ui, from: { agent?: string; time?: number } = {}): void {
-  const ids = new Set([from.agent ?? '', ...parent.snapshot.agents.map(({ id }) => id), 'stdio']);
+  const ids = new Set([from.agent ?? '', ...parent.snapshot.agents.map(({ id }) => id), STDIO_AGENT]);
   openDialog(parent, 'Undo an agent’s changes', (dialog) => {
     const { ui, bodyEl } = dialog;
     let { agent = '', time = Date.now() - HOUR_MS } = from;
@@ -41,13 +40,12 @@ export function openUndoSince(parent: Ui, from: { agent?: string; time?: number 
       buttonEl.toggle(changes.length > 0);
       return changes;
     };
-    const list = new PagedList(ui, bodyEl, async (page) => sliceOf(await load(), page), {
+    const list = new PagedList(ui, bodyEl, async (page) => pageOf(await load(), page), {
       label: 'Changes to undo',
       pageSize: 20,
       row: (el, change, row) => {
-        const work = { agent: change.agent, id: change.id };
         rowParts(el, workTitle(change), when(change.time));
-        folded(el, 'Differences', (inside) => fileDifferences(row, inside, work, change.fileCount > 1)());
+        foldedDifferences(row, el, change);
       },
     });
 

@@ -1,5 +1,5 @@
 import { Notice } from 'obsidian';
-import type { AgentSummary, Pairing, Snapshot, Subject } from '../../../owner/api';
+import { type AgentSummary, ANONYMOUS_AGENT, type Pairing, type Snapshot, type Subject } from '../../../owner/api';
 import { alertRows } from '../parts/alert-rows';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
@@ -7,7 +7,7 @@ import { choice } from '../parts/rows';
 import { serverAlerts } from '../setup-alerts';
 import type { Ui } from '../ui';
 import { agentIn, quoted } from '../words';
-import { agentForm, ANONYMOUS, expiryChoice } from './agent-form';
+import { agentForm, expiryChoice } from './agent-form';
 import { openAgentRules } from './agent-rules';
 import { openConnect } from './connect';
 
@@ -78,7 +78,7 @@ export function openPairing(parent: Ui, pairing: Pairing): void {
       text: `${caution} The app is on this computer (${pairing.redirectHost}).`,
     });
 
-    const agents = ui.snapshot.agents.filter(({ id }) => id !== ANONYMOUS);
+    const agents = ui.snapshot.agents.filter(({ id }) => id !== ANONYMOUS_AGENT);
     const earlier = earlierAgent(agents, pairing);
     if (agents.length > 0) {
       const saved = agents.map(({ id, name }): [string, string] => [id, name]);

@@ -1,5 +1,5 @@
 import { Setting } from 'obsidian';
-import { type AgentEdit, type AgentSummary, FOLDER_LEVELS, type Subject } from '../../../owner/api';
+import { type AgentEdit, type AgentSummary, ANONYMOUS_AGENT, FOLDER_LEVELS, type Subject } from '../../../owner/api';
 import { button } from '../parts/buttons';
 import { errorLine, updateText } from '../parts/elements';
 import { choice } from '../parts/rows';
@@ -8,13 +8,11 @@ import { folderPicker } from './folder-picker';
 import { openPreview } from './preview';
 import { rightsInWords } from './rights-words';
 
-export const ANONYMOUS = 'anonymous';
-
 /** Gives the subject as it stands. That holds only what the owner touched, so saving it undoes no rename or sync. */
 export function agentForm(ui: Ui, parent: HTMLElement, saved: AgentSummary | undefined, name = ''): () => Subject {
   const edit: AgentEdit = saved ? {} : { name };
   const subject = (): Subject => ({ agent: saved?.id, edit: { ...edit } });
-  const mayWrite = saved?.id !== ANONYMOUS;
+  const mayWrite = saved?.id !== ANONYMOUS_AGENT;
 
   new Setting(parent).setName('Name').addText((text) => {
     text.inputEl.setAttr('aria-label', 'Name');

@@ -1,4 +1,4 @@
-import type { AgentSummary, Snapshot } from '../../../owner/api';
+import { type AgentSummary, ANONYMOUS_AGENT, type Snapshot } from '../../../owner/api';
 import { iconButton } from '../parts/buttons';
 import { confirm } from '../parts/dialog';
 import { errorLine, updateText } from '../parts/elements';
@@ -6,13 +6,13 @@ import { liveList, rowParts } from '../parts/list';
 import type { Ui } from '../ui';
 import { agentIn, quoted } from '../words';
 import { openEditAgent } from './agent-dialog';
-import { ANONYMOUS } from './agent-form';
 import { openPreview } from './preview';
 import { levelsInWords, rightsInWords } from './rights-words';
 import { expiry, lastUse, openTokens } from './tokens';
 
 function standing({ id, tokens, lastUsed }: AgentSummary, { settings }: Snapshot): [text: string, warn: boolean] {
-  if (id === ANONYMOUS) return settings?.anonymous ? ['Any app on this computer, with no token', true] : ['Off', false];
+  if (id === ANONYMOUS_AGENT)
+    return settings?.anonymous ? ['Any app on this computer, with no token', true] : ['Off', false];
   const [longest] = tokens.toSorted((a, b) => b.expires - a.expires);
   if (!longest) return ['No token', false];
   return longest.status === 'active' ? [lastUse(lastUsed), false] : [`Its token ${expiry(longest)}`, true];
@@ -37,7 +37,7 @@ export function agentList(ui: Ui, parent: HTMLElement): void {
       const remove = (): void =>
         confirm(row, `Remove ${quoted(agent.name)}?`, warning, 'Remove', () => row.owner.removeAgent(agent.id));
       iconButton(row, buttonsEl, 'eye', 'See as this agent', () => openPreview(row, { agent: agent.id }));
-      if (agent.id !== ANONYMOUS) iconButton(row, buttonsEl, 'key', 'Tokens', () => openTokens(row, agent));
+      if (agent.id !== ANONYMOUS_AGENT) iconButton(row, buttonsEl, 'key', 'Tokens', () => openTokens(row, agent));
       iconButton(row, buttonsEl, 'pencil', 'Edit', () => openEditAgent(row, agent));
       iconButton(row, buttonsEl, 'trash-2', 'Remove', remove);
       return ({ agent: current, standing: [text, warn] }) => {

@@ -1,12 +1,11 @@
 import { Setting } from 'obsidian';
-import { type AgentSummary, ASK_FAMILIES, SCOPE_DESCRIPTIONS } from '../../../owner/api';
+import { type AgentSummary, ANONYMOUS_AGENT, ASK_FAMILIES, SCOPE_DESCRIPTIONS } from '../../../owner/api';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
 import { drawRows, type Row, toggleRow } from '../parts/rows';
 import { aclRows, listRow } from '../settings/acl-rows';
 import type { Ui } from '../ui';
 import { agentIn, quoted } from '../words';
-import { ANONYMOUS } from './agent-form';
 import { openPreview, previewSummary } from './preview';
 
 const ASK_NAMES = new Map([
@@ -44,7 +43,7 @@ export function openAgentRules(parent: Ui, { id, name }: AgentSummary): void {
       'Paths',
       aclRows(
         { get: (snapshot) => agentIn(snapshot, id)?.acl, set: (acl) => owner.updateAgent(id, { acl }) },
-        id === ANONYMOUS,
+        id === ANONYMOUS_AGENT,
       ),
     );
     section('Scopes', [

@@ -1,5 +1,5 @@
 import { setIcon } from 'obsidian';
-import type { Connection } from '../../../owner/api';
+import type { ClientSetup, Connection } from '../../../owner/api';
 import { button, copy } from '../parts/buttons';
 import { type Dialog, openDialog } from '../parts/dialog';
 import { choice } from '../parts/rows';
@@ -49,9 +49,9 @@ function copyable(ui: Ui, parent: HTMLElement, text: string, label: string): HTM
   return buttonsEl;
 }
 
-function drawSetup(ui: Ui, el: HTMLElement, { name, steps, text, link, bundle }: Connection['setups'][number]): void {
+function drawSetup(ui: Ui, el: HTMLElement, { name, steps, text, link, bundle }: ClientSetup): void {
   el.createEl('p', { text: steps });
-  const buttonsEl = text ? copyable(ui, el, text, bundle ? 'Copy token' : 'Copy') : el.createDiv('vault-gate-buttons');
+  const buttonsEl = copyable(ui, el, text, bundle ? 'Copy token' : 'Copy');
   if (link) button(ui, buttonsEl, `Open in ${name}`, () => el.win.open(link));
   if (!bundle) return;
   button(ui, buttonsEl, 'Save extension', async () => {

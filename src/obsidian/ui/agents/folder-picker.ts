@@ -1,8 +1,8 @@
 import { Setting } from 'obsidian';
 import { isWithin } from '../../../base/paths';
-import type { FolderLevel, FolderNode, NamedLevel, Subject } from '../../../owner/api';
+import { type FolderLevel, type FolderNode, type NamedLevel, pageOf, type Subject } from '../../../owner/api';
 import { iconButton } from '../parts/buttons';
-import { PagedList, sliceOf } from '../parts/list';
+import { PagedList } from '../parts/list';
 import { fillDropdown } from '../parts/rows';
 import { Tree } from '../parts/tree';
 import type { Ui } from '../ui';
@@ -60,7 +60,7 @@ export function folderPicker(ui: Ui, parent: HTMLElement, options: PickerOptions
   });
 
   let chosen: NamedLevel[] = [];
-  const chips = new PagedList(ui, bodyEl, (page) => sliceOf(chosen, page), {
+  const chips = new PagedList(ui, bodyEl, (page) => pageOf(chosen, page), {
     label: 'Folders with a level of their own',
     cls: 'vault-gate-chips',
     row: (el, named: NamedLevel) => {

@@ -1,11 +1,19 @@
 import { setIcon } from 'obsidian';
 import { isWithin } from '../../../base/paths';
-import type { Counts, Explanation, Level, PreviewNode, Subject, Warning } from '../../../owner/api';
+import {
+  type Counts,
+  type Explanation,
+  type Level,
+  pageOf,
+  type PreviewNode,
+  type Subject,
+  type Warning,
+} from '../../../owner/api';
 import { exposedLine, hidePaths } from '../hiding';
 import { button } from '../parts/buttons';
 import { openDialog } from '../parts/dialog';
 import { errorLine, updateText } from '../parts/elements';
-import { PagedList, rowParts, sliceOf } from '../parts/list';
+import { PagedList, rowParts } from '../parts/list';
 import { Tree } from '../parts/tree';
 import { plainReason } from '../reasons';
 import type { Ui } from '../ui';
@@ -33,7 +41,7 @@ export function previewSummary(ui: Ui, parent: HTMLElement, subject: Subject): v
   const summaryEl = detailsEl.createEl('summary');
   detailsEl.hide();
   let warnings: Warning[] = [];
-  const list = new PagedList(ui, detailsEl, (page) => sliceOf(warnings, page), {
+  const list = new PagedList(ui, detailsEl, (page) => pageOf(warnings, page), {
     label: 'Warnings',
     pageSize: 10,
     row: (el, { message }: Warning) => void el.createDiv({ cls: 'vault-gate-detail', text: message }),

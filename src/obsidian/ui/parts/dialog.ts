@@ -53,7 +53,7 @@ export function confirm(ui: Ui, title: string, text: string, verb: string, comma
   });
 }
 
-interface Choice<Item> {
+interface PickOptions<Item> {
   placeholder: string;
   items: Item[];
   text: (item: Item) => string;
@@ -63,27 +63,27 @@ interface Choice<Item> {
 class Picker<Item> extends FuzzySuggestModal<Item> {
   constructor(
     private readonly ui: Ui,
-    private readonly choice: Choice<Item>,
+    private readonly options: PickOptions<Item>,
   ) {
     super(ui.app);
-    this.setPlaceholder(choice.placeholder);
+    this.setPlaceholder(options.placeholder);
   }
 
   getItems(): Item[] {
-    return this.choice.items;
+    return this.options.items;
   }
 
   getItemText(item: Item): string {
-    return this.choice.text(item);
+    return this.options.text(item);
   }
 
   onChooseItem(item: Item): void {
-    if (!this.ui.root.closed) void this.ui.run(() => this.choice.chosen(item));
+    if (!this.ui.root.closed) void this.ui.run(() => this.options.chosen(item));
   }
 }
 
-export function pick<Item>(ui: Ui, choice: Choice<Item>): void {
-  new Picker(ui, choice).open();
+export function pick<Item>(ui: Ui, options: PickOptions<Item>): void {
+  new Picker(ui, options).open();
 }
 
 export function pickPath(ui: Ui, kind: 'folder' | 'file or folder', chosen: (path: string) => unknown): void {

@@ -1,9 +1,9 @@
 import { ButtonComponent } from 'obsidian';
-import type { Page, Snapshot } from '../../../owner/api';
+import { type Page, pageOf, type Snapshot } from '../../../owner/api';
 import type { Ui } from '../ui';
 import { errorLine, nameQuietly, updateText } from './elements';
 
-export interface ListOptions<Item> {
+interface ListOptions<Item> {
   label: string;
   cls?: string;
   /** Shown when there are no items. */
@@ -19,7 +19,7 @@ export interface ListOptions<Item> {
 
 type Fetch<Item> = (page: { offset: number; limit: number }) => Page<Item> | Promise<Page<Item>>;
 
-interface Row<Item> {
+interface DrawnRow<Item> {
   el: HTMLElement;
   ui: Ui;
   update: ((item: Item) => void) | void;
@@ -34,7 +34,7 @@ export class PagedList<Item> {
   private readonly pagerEl: HTMLElement;
   private readonly rangeEl: HTMLElement;
   private readonly turners: { el: HTMLElement; step: number }[] = [];
-  private rows = new Map<string, Row<Item>>();
+  private rows = new Map<string, DrawnRow<Item>>();
   private offset = 0;
   private total = 0;
 
@@ -122,18 +122,11 @@ export class PagedList<Item> {
       (focused.isConnected ? focused : this.listEl).focus({ preventScroll: true });
   }
 
-  private addRow(item: Item): Row<Item> {
+  private addRow(item: Item): DrawnRow<Item> {
     const el = this.listEl.createDiv({ cls: 'vault-gate-item', attr: { role: 'listitem' } });
     const ui = this.ui.part();
     return { el, ui, update: this.options.row(el, item, ui) };
   }
-}
-
-export function sliceOf<Item>(
-  items: readonly Item[],
-  { offset, limit }: { offset: number; limit: number },
-): Page<Item> {
-  return { items: items.slice(offset, offset + limit), total: items.length };
 }
 
 /** A list of something in the snapshot. */
@@ -143,13 +136,13 @@ export function liveList<Item>(
   select: (snapshot: Snapshot) => readonly Item[],
   options: ListOptions<Item>,
 ): void {
-  const list = new PagedList(ui, parent, (page) => sliceOf(select(ui.snapshot), page), options);
+  const list = new PagedList(ui, parent, (page) => pageOf(select(ui.snapshot), page), options);
   ui.follow(select, list.refresh);
 }
 
 /** A list of what does not change. */
 export function fixedList<Item>(ui: Ui, parent: HTMLElement, items: readonly Item[], options: ListOptions<Item>): void {
-  new PagedList(ui, parent, (page) => sliceOf(items, page), options).refresh();
+  new PagedList(ui, parent, (page) => pageOf(items, page), options).refresh();
 }
 
 /** The usual parts of a row: a title over a line of detail, and buttons beside them. */

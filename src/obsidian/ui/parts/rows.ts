@@ -108,7 +108,7 @@ export function adder(
 
 interface Chips {
   label: string;
-  empty: string;
+  empty?: string;
   items: (snapshot: Snapshot) => readonly string[];
   text?: (item: string) => string;
   remove: (item: string) => Promise<unknown>;

@@ -9,7 +9,7 @@ const DRAWN_ROWS = 48;
 const ROWS_ABOVE = 12;
 const PAGE_KEY_ROWS = 8;
 
-export interface TreeOptions<Node> {
+interface TreeOptions<Node> {
   label: string;
   children: FetchChildren<Node>;
   opens: (node: Node) => boolean;

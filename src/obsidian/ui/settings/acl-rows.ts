@@ -4,7 +4,7 @@ import { iconButton } from '../parts/buttons';
 import { liveList, rowParts } from '../parts/list';
 import { adder, type Binding, bodyOf, chips, type Row, toggleRow } from '../parts/rows';
 
-export interface AclBinding {
+interface AclBinding {
   get: (snapshot: Snapshot) => Acl | undefined;
   set: (edit: AclEdit) => Promise<unknown>;
 }

@@ -55,7 +55,7 @@ export const hiddenPathsRow: Row = {
     button(ui, setting.controlEl, 'Choose', () => pickPath(ui, 'file or folder', (path) => hidePaths(ui, [path])));
     const bodyEl = bodyOf(setting, ui);
     const remove = (path: string): Promise<void> => ui.owner.unhide(path);
-    chips(ui, bodyEl, { label: 'Hidden files and folders', empty: '', items: ({ hidden }) => hidden, remove });
+    chips(ui, bodyEl, { label: 'Hidden files and folders', items: ({ hidden }) => hidden, remove });
     let exposed: Ui | undefined;
     const exposedEl = bodyEl.createDiv();
     ui.follow(
@@ -76,7 +76,6 @@ export const hiddenTagsRow: Row = {
     adder(ui, setting.controlEl, 'Tag to hide', '#private', (tag) => ui.owner.hideTag(tag));
     chips(ui, bodyOf(setting, ui), {
       label: 'Hidden tags',
-      empty: '',
       items: ({ settings }) => settings?.acl.hideTags ?? [],
       text: (tag) => tag.replace(/^#?/, '#'),
       remove: (tag) => ui.owner.unhideTag(tag),
@@ -101,7 +100,6 @@ export const commandsRow: Row = {
     );
     chips(ui, bodyOf(setting, ui), {
       label: 'Allowed commands',
-      empty: '',
       items: allowed,
       text: (id) => findCommand(ui.app, id)?.name ?? `${id} (not available)`,
       remove: (id) => save(allowed().filter((other) => other !== id)),
