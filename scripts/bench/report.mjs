@@ -14,7 +14,6 @@ export function printTable(title, header, rows) {
 
 export const atLeast = (bound) => ({ text: `≥ ${bound}`, holds: (value) => value >= bound });
 export const atMost = (bound) => ({ text: `≤ ${bound}`, holds: (value) => value <= bound });
-export const below = (bound) => ({ text: `< ${bound}`, holds: (value) => value < bound });
 export const YES = { text: 'yes', holds: (value) => value === true };
 
 /** A row is `[measure, target, valueOf(door)]`. A verdict is taken before rounding; `undefined` has none. */

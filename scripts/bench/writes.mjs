@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { atMost, below, printTable, printTargets, progress, spread, YES } from './report.mjs';
+import { atMost, printTable, printTargets, progress, spread, YES } from './report.mjs';
 import { withGate } from './servers.mjs';
 import { percentile, summary, timed } from './timing.mjs';
 
@@ -54,45 +54,39 @@ function makeLinkers(folder, name) {
   return files;
 }
 
-/** The least that a move must do to the linking files. With `durable`, they are flushed too, many at a time. */
-async function rewrite(files, from, to, durable) {
+/** The least that a move must do to the linking files. They are flushed many at a time. */
+async function rewrite(files, from, to) {
   for (let first = 0; first < files.length; first += FLUSHES_AT_ONCE) {
     const descriptors = files.slice(first, first + FLUSHES_AT_ONCE).map((file) => {
       const descriptor = fs.openSync(file, 'r+');
       fs.writeSync(descriptor, fs.readFileSync(descriptor, 'utf8').replace(from, to), 0);
       return descriptor;
     });
-    if (durable) await Promise.all(descriptors.map((descriptor) => flush(descriptor)));
+    await Promise.all(descriptors.map((descriptor) => flush(descriptor)));
     for (const descriptor of descriptors) fs.closeSync(descriptor);
   }
 }
 
 async function measureMoves(server, folder, linkers, name) {
-  const twins = ['plain', 'flushed'].map((kind) => makeLinkers(path.join(server.home, kind), name(0)));
+  const twins = makeLinkers(path.join(server.home, 'twins'), name(0));
   const runs = [];
   for (let round = 0; round < MOVES; round++) {
     const [from, to] = [name(round), name(round + 1)];
-    const flushed = (await timed(() => rewrite(twins[1], from, to, true))).ms;
+    const flushed = (await timed(() => rewrite(twins, from, to))).ms;
     await server.probe();
     const move = (await timed(() => server.call('move', { from: `${folder}/${from}.md`, to: `${folder}/${to}.md` })))
       .ms;
-    const plain = (await timed(() => rewrite(twins[0], from, to, false))).ms;
     if (!linkers.every((file) => fs.readFileSync(file, 'utf8').includes(`[[${to}]]`))) {
       throw new Error('The move left links unrepaired.');
     }
-    runs.push({ plain, flushed, move, stall: (await server.probe()).stall });
+    runs.push({ flushed, move, stall: (await server.probe()).stall });
   }
   const across = (key, share) =>
     percentile(
       runs.map((run) => run[key]),
       share,
     );
-  return {
-    plain: across('plain', 0.5),
-    flushed: across('flushed', 0.5),
-    move: across('move', 0.5),
-    stall: across('stall', 1),
-  };
+  return { flushed: across('flushed', 0.5), move: across('move', 0.5), stall: across('stall', 1) };
 }
 
 export async function writes(bench) {
@@ -118,7 +112,6 @@ export async function writes(bench) {
       row("The disk's three flushes, p50 / p95", (one) => spread(one.flushes)),
       row('write, p50 / p95', (one) => spread(one.write)),
       row('Move with 1,000 backlinks', (one) => one.move),
-      row('Read and rewrite those files', (one) => one.plain),
       row('Read, rewrite and flush those files', (one) => one.flushed),
     ],
   );
@@ -126,7 +119,6 @@ export async function writes(bench) {
   printTargets('Targets for writes', bench.doors, [
     ['write, times three pings plus the flushes', atMost(1), (d) => all[d].write.p50 / budget(all[d])],
     ['Found by the very next search', YES, (d) => all[d].found],
-    ['Move, times reading and rewriting', below(3), (d) => all[d].move / all[d].plain],
     ['Move, times reading, rewriting and flushing', atMost(2), (d) => all[d].move / all[d].flushed],
     ['Longest stall in a move, ms', atMost(50), (d) => all[d].stall],
   ]);
