@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { NOTHING, sharedEnd, sharedStart } from '../base/bytes';
 import { Pacer, runPaced } from '../base/pace';
+import { checksumOf } from '../state/checksum';
 import { abridge } from './abridge';
 import type { Plan, Step, Touch } from './change';
 
@@ -24,7 +24,6 @@ export const WHOLE_COPY = -2;
 export const MAGIC_START = 'VGR';
 const MAGICS = ['VGR2', 'VGR1'] as const;
 const STEP_BYTES = 200;
-const HASH_SLICE = 1 << 20;
 
 export interface Header {
   status: number;
@@ -145,13 +144,5 @@ export async function decodeRecord<About>(record: Buffer): Promise<(About & Plan
 }
 
 async function checksum(parts: readonly Buffer[]): Promise<Buffer> {
-  const pacer = new Pacer();
-  const hash = createHash('sha256');
-  for (const part of parts) {
-    for (let at = 0; at < part.length; at += HASH_SLICE) {
-      hash.update(part.subarray(at, at + HASH_SLICE));
-      if (pacer.due()) await pacer.pause();
-    }
-  }
-  return hash.digest().subarray(0, 8);
+  return (await checksumOf('sha256', parts)).subarray(0, 8);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { unlessFailing } from '../base/errors';
 import { close, writeBytes } from '../disk/system';
 import { ensureDir, FILE_MODE, listDir, unlessMissing } from './files';
 import { hasEnded, newHolderName } from './holders';
@@ -71,10 +72,7 @@ export class Intents {
   }
 }
 
+/** If it fails, whoever finds that the file's process has ended tries again. */
 function remove(file: string): void {
-  try {
-    fs.unlinkSync(file);
-  } catch {
-    // Whoever finds that its process has ended tries again.
-  }
+  unlessFailing(() => fs.unlinkSync(file));
 }

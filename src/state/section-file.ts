@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs/promises';
-import { Pacer } from '../base/pace';
+import { checksumOf } from './checksum';
 import { FILE_MODE } from './files';
 import { removeAbandoned, replaceFile } from './replace-file';
 
@@ -15,9 +14,10 @@ export interface Section<Json> {
   bytes: Buffer;
 }
 
+/** It tells damage, not forgery: whoever can write to the state folder can issue tokens too. */
+const HASH = 'sha1';
 const CHECKSUM = 20;
 const HEAD = CHECKSUM + 8;
-const HASHED_AT_ONCE = 1 << 20;
 
 /** Readers find the old file or the new one. It is not flushed, so after a power cut it may be damaged. */
 export function writeSections<Json>(file: string, key: string, sections: AsyncIterable<Section<Json>>): Promise<void> {
@@ -28,7 +28,7 @@ export function writeSections<Json>(file: string, key: string, sections: AsyncIt
       const [text, head] = [Buffer.from(JSON.stringify(json)), Buffer.alloc(HEAD)];
       head.writeUInt32LE(bytes.length, CHECKSUM);
       head.writeUInt32LE(text.length, CHECKSUM + 4);
-      checksum = await checksumOf([checksum, head.subarray(CHECKSUM), bytes, text]);
+      checksum = await checksumOf(HASH, [checksum, head.subarray(CHECKSUM), bytes, text]);
       checksum.copy(head);
       await handle.writev([head, bytes, text]);
     };
@@ -60,7 +60,7 @@ export async function* readSections<Json>(file: string, key: string): AsyncGener
       const length = bytes + head.readUInt32LE(CHECKSUM + 4);
       // The next head comes with this body, which halves the reads.
       const body = await read(length + (left > length ? HEAD : 0));
-      checksum = await checksumOf([checksum, head.subarray(CHECKSUM), body.subarray(0, length)]);
+      checksum = await checksumOf(HASH, [checksum, head.subarray(CHECKSUM), body.subarray(0, length)]);
       if (!checksum.equals(head.subarray(0, CHECKSUM))) throw new Error('The file is damaged, or has another key.');
       const json = JSON.parse(body.toString('utf8', bytes, length)) as Json | null;
       if (json === null) return;
@@ -70,16 +70,4 @@ export async function* readSections<Json>(file: string, key: string): AsyncGener
   } finally {
     await handle.close();
   }
-}
-
-/** It tells damage, not forgery: whoever can write to the state folder can issue tokens too. */
-async function checksumOf(parts: Buffer[]): Promise<Buffer> {
-  const [hash, pacer] = [createHash('sha1'), new Pacer()];
-  for (const part of parts) {
-    for (let at = 0; at < part.length; at += HASHED_AT_ONCE) {
-      if (pacer.due()) await pacer.pause();
-      hash.update(part.subarray(at, at + HASHED_AT_ONCE));
-    }
-  }
-  return hash.digest();
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type * as z from 'zod';
 import { Pacer, Turns } from '../base/pace';
 import { briefly } from '../base/retry';
+import { close, readBytes } from '../disk/system';
 import { ensureDir, FILE_MODE, unlessMissing } from './files';
 import { replaceFile } from './replace-file';
 
@@ -11,7 +12,9 @@ import { replaceFile } from './replace-file';
 const SPARE_LINES = 1000;
 const LINES_AT_ONCE = 256;
 const HEAD_BYTES = 14;
+const PIECE_BYTES = 65_536;
 const LINE_FEED = 10;
+const NOT_READ = { identity: '', head: '', size: 0, offset: 0, lines: 0 };
 
 interface Item<Value> {
   /** Of two items with one key, the later wins. It is a time, moved on where a clock would not tell them apart. */
@@ -28,9 +31,8 @@ interface Item<Value> {
 export class SharedMap<Value> {
   private readonly items = new Map<string, Item<Value>>();
   private readonly unsaved = new Set<string>();
-  /** The file that has been read, how far, and its first bytes: a number may be given to another file. */
-  private read = { identity: '', size: 0, offset: 0, lines: 0 };
-  private head = '';
+  /** The file that has been read, how far, and its first bytes, as its inode number may be given to another file. */
+  private read = NOT_READ;
   private readonly turns = new Turns();
 
   /** @param onChange Told of each value that changes, whoever changed it. */
@@ -80,17 +82,11 @@ export class SharedMap<Value> {
 
   private async loadNow(): Promise<void> {
     if (!this.isBehind()) return;
-    const { identity, start, bytes } = briefly(() => this.readRest());
-    if (start === 0) for (const [key] of this.entries()) this.unsaved.add(key);
-    let lines = start === 0 ? 0 : this.read.lines;
-    let at = 0;
-    const pacer = new Pacer();
-    for (let end; (end = bytes.indexOf(LINE_FEED, at)) !== -1; at = end + 1) {
-      if (end === at) continue;
-      this.take(bytes.toString('utf8', at, end));
-      if (++lines % 64 === 0 && pacer.due()) await pacer.pause();
-    }
-    this.read = { identity, size: start + bytes.length, offset: start + at, lines };
+    const fd = unlessMissing(() => fs.openSync(this.file, 'r'));
+    if (fd === undefined) {
+      this.markAllUnsaved();
+      this.read = NOT_READ;
+    } else await this.readRest(fd).finally(() => close(fd));
   }
 
   private async saveNow(): Promise<boolean> {
@@ -108,23 +104,34 @@ export class SharedMap<Value> {
     }
   }
 
-  private readRest(): { identity: string; start: number; bytes: Buffer } {
-    const fd = unlessMissing(() => fs.openSync(this.file, 'r'));
-    if (fd === undefined) return { identity: '', start: 0, bytes: Buffer.alloc(0) };
-    try {
-      const stats = fs.fstatSync(fd);
-      const identity = identityOf(stats);
-      const head = Buffer.alloc(HEAD_BYTES);
-      const first = head.toString('latin1', 0, fs.readSync(fd, head, 0, HEAD_BYTES, 0));
-      const isSame = identity === this.read.identity && first === this.head;
-      const start = isSame && stats.size >= this.read.size ? this.read.offset : 0;
-      const bytes = Buffer.allocUnsafe(stats.size - start);
-      const got = fs.readSync(fd, bytes, 0, bytes.length, start);
-      this.head = first;
-      return { identity, start, bytes: bytes.subarray(0, got) };
-    } finally {
-      fs.closeSync(fd);
+  private markAllUnsaved(): void {
+    for (const [key] of this.entries()) this.unsaved.add(key);
+  }
+
+  /** Reads in pieces: once a buffer of megabytes has been freed, the C allocator holds on to far more memory. */
+  private async readRest(fd: number): Promise<void> {
+    const stats = briefly(() => fs.fstatSync(fd));
+    const [identity, head] = [identityOf(stats), briefly(() => readBytes(fd, HEAD_BYTES)).toString('latin1')];
+    const isSame = identity === this.read.identity && head === this.read.head && stats.size >= this.read.size;
+    let { offset, lines } = isSame ? this.read : NOT_READ;
+    if (offset === 0) this.markAllUnsaved();
+    const pacer = new Pacer();
+    let size = offset;
+    for (let length = PIECE_BYTES; size < stats.size;) {
+      const wanted = Math.min(length, stats.size - offset);
+      const bytes = briefly(() => readBytes(fd, wanted, offset));
+      let at = 0;
+      for (let end; (end = bytes.indexOf(LINE_FEED, at)) !== -1; at = end + 1) {
+        if (end === at) continue;
+        this.take(bytes.toString('utf8', at, end));
+        if (++lines % 64 === 0 && pacer.due()) await pacer.pause();
+      }
+      [size, offset] = [offset + bytes.length, offset + at];
+      if (bytes.length < wanted) break;
+      // The next piece starts with the line that this one cut, and is longer if that line filled it.
+      length = at === 0 ? length * 2 : PIECE_BYTES;
     }
+    this.read = { identity, head, size, offset, lines };
   }
 
   private take(line: string): void {
@@ -167,8 +174,8 @@ export class SharedMap<Value> {
       const stats = fs.fstatSync(fd);
       const identity = identityOf(stats);
       const alone = [identity, ''].includes(this.read.identity) && stats.size === this.read.offset + bytes.length;
-      if (alone && this.read.offset === 0) this.head = bytes.toString('latin1', 0, HEAD_BYTES);
-      if (alone) this.read = { identity, size: stats.size, offset: stats.size, lines: this.read.lines + lines };
+      const head = this.read.offset === 0 ? bytes.toString('latin1', 0, HEAD_BYTES) : this.read.head;
+      if (alone) this.read = { identity, head, size: stats.size, offset: stats.size, lines: this.read.lines + lines };
     } finally {
       fs.closeSync(fd);
     }
@@ -194,12 +201,17 @@ export class SharedMap<Value> {
       written = fs.statSync(temporary);
       if (this.isBehind()) throw new Error('Another process has written to the file.');
     });
-    this.head = first.slice(0, HEAD_BYTES);
     // A key that was deleted just now may be in the new file, so its deletion is still to be written.
     for (const [key, { value }] of this.items)
       if (value === undefined && !this.unsaved.has(key)) this.items.delete(key);
     const size = written?.size ?? 0;
-    this.read = { identity: identityOf(written), size, offset: size, lines: keys.length };
+    this.read = {
+      identity: identityOf(written),
+      head: first.slice(0, HEAD_BYTES),
+      size,
+      offset: size,
+      lines: keys.length,
+    };
   }
 }
 

@@ -46,6 +46,21 @@ test('the file stays small, and a line that its rewriting dropped is written aga
   expect(contents(busy)).toEqual({ count: 2499, late: 1 });
 });
 
+test('a long file is read whole, whatever the length of its lines, and an unfinished line once it ends', async () => {
+  const file = path.join(tempFolder(), 'map.jsonl');
+  const lengths = [...Array.from({ length: 3000 }, (_, at) => at % 97), 200_000, 5, 70_000];
+  const entries = lengths.map((length, at) => [`${at}${'é'.repeat(length)}`, at]);
+  const text = entries.map(([key, value]) => `${JSON.stringify([1, key, value])}\n`).join('');
+  const map = open(file);
+  fs.writeFileSync(file, text.slice(0, -10));
+  await map.load();
+  expect(map.entries()).toEqual(entries.slice(0, -1));
+  expect(map.isBehind()).toBe(false);
+  fs.appendFileSync(file, text.slice(-10));
+  await map.load();
+  expect(map.entries()).toEqual(entries);
+});
+
 /** Has `map` rewrite its file, and runs `meanwhile` when the new file is full but not yet in place. */
 async function rewrite(map, meanwhile) {
   const { open } = fs.promises;
