@@ -98,7 +98,7 @@ class Finder {
     return path === undefined ? undefined : this.fileAt(path);
   }
 
-  /** Staged files are under no time. */
+  /** Staged files are listed under `undefined`, as the index does not have their times. */
   private async list(): Promise<Map<number | undefined, string[]>> {
     await letWatcherReport();
     const paths = new Map<number | undefined, string[]>([[undefined, [...this.transaction.stage.overlay.keys()]]]);

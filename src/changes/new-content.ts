@@ -5,7 +5,7 @@ import { contentInSteps, isLongNote } from '../index/make-entry';
 import type { Version } from './code-check';
 import type { Transaction } from './transaction';
 
-/** The transaction's check of new content, with its long work done first, and with pauses. */
+/** `Transaction.checkContent`, which cannot pause, after its search for code has been done with pauses. */
 export function* checkContent(
   transaction: Transaction,
   next: Version,

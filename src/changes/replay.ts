@@ -19,7 +19,7 @@ type StepOf<Kind> = Step & { kind: Kind };
 export interface ReplayOptions {
   /** The tags that hide notes from any agent. */
   hidingTags: readonly string[];
-  /** Notes whose links need no care. */
+  /** Notes whose links will be right after the steps, and so are owed no repair. */
   sound?: readonly string[];
   /** Asked before a file is moved that has changed since the step was recorded. Throws to refuse. */
   onChangedMove?: (step: Step) => void;
@@ -131,7 +131,7 @@ function* update(
   return whole.exact && !step.gaps ? 'exact' : 'merged';
 }
 
-/** What a merge does to a note's links is known only afterwards. */
+/** Drops the debts of merged notes whose links turn out to be right, which cannot be known before the merge. */
 async function dropPaidDebts(transaction: Transaction, notes: ReadonlySet<string>): Promise<void> {
   const owing = [...transaction.debts].filter(([note]) => notes.has(note));
   if (owing.length === 0) return;

@@ -39,7 +39,7 @@ export class Stage implements FileSource {
   /** The step that last wrote a path, which a further write joins. */
   private readonly writes = new Map<string, Step & { after: Buffer }>();
   private readonly onDisk: FileSource;
-  bytes = 0;
+  private bytes = 0;
 
   /** @param base A stage whose steps count as made already. It is left as it is. */
   constructor(

@@ -22,7 +22,7 @@ import type { VisibleFiles } from '../index/visible-files';
 import type { VisibleIndex } from '../index/visible-index';
 import type { ChangeRef, Origin, Plan } from '../journal/change';
 import type { OwedLinks } from '../journal/proposals';
-import { keyOf, netMoves, undoneBy } from '../journal/steps';
+import { keyOf, undoneBy } from '../journal/steps';
 import { checkCanvas } from '../markdown/canvas';
 import type { Access } from '../policy/access';
 import { aclDenied, requireScope, withReadScope, type Judged } from '../policy/rights';
@@ -78,11 +78,6 @@ export class Transaction {
 
   get origin(): Origin {
     return { agent: this.access.agent, tool: this.tool, scopes: [...this.scopes], ...this.follows };
-  }
-
-  /** Where each moved file ends up, by where it began. */
-  get moves(): Map<string, string> {
-    return netMoves(this.plan.steps);
   }
 
   /** The debts of the notes that the change does not delete, as they are stored. */

@@ -1,5 +1,6 @@
 import type fs from 'node:fs';
 import { setTimeout } from 'node:timers';
+import { Turns } from '../base/pace';
 import { DOWNLOAD_WAIT_MS, isPassing, NotDownloaded, within } from '../base/retry';
 
 /** A background read that is quicker than this fetched nothing from the cloud. */
@@ -20,7 +21,7 @@ export class Placeholders<Content> {
   /** By absolute path. An entry with neither `content` nor `error` is of a file that only looks like one. */
   private readonly known = new Map<string, { stamp: string; content?: Content; error?: Error }>();
   /** Calls download one file at a time, as Node has four threads for all its work with files. */
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   /** What was downloaded, or undefined if the file can be read without blocking. Otherwise throws `NotDownloaded`. */
   downloaded(file: string, stats: fs.Stats, read: () => Promise<unknown>): Content | undefined {
@@ -39,11 +40,11 @@ export class Placeholders<Content> {
 
   private async download(file: string, stats: fs.Stats, read: () => Promise<unknown>): Promise<void> {
     const stamp = stampOf(stats);
-    const turn = (this.queue = this.queue.then(async () => {
+    const turn = this.turns.run(async () => {
       if (this.known.get(file)?.stamp !== stamp)
         await read().catch((error: Error) => this.keepBriefly(file, { stamp, error }));
       return true;
-    }));
+    });
     if (await within(DOWNLOAD_WAIT_MS, turn)) return;
     this.keepBriefly(file, { stamp, error: Object.assign(new Error('no download'), { code: 'ETIMEDOUT' }) });
   }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
-import { systemCode } from '../base/errors';
+import { systemCode, unlessFailing } from '../base/errors';
 
 const MISSING = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL'];
 /** Up to this length, reading or writing on the main thread is quicker than a trip through the thread pool. */
@@ -98,9 +98,5 @@ export const openInBackground = promisify(
 
 /** A descriptor is gone after `close`, whatever that reports, and `flush` is what tells whether bytes were stored. */
 export function close(fd: number): void {
-  try {
-    fs.closeSync(fd);
-  } catch {
-    // See above.
-  }
+  unlessFailing(() => fs.closeSync(fd));
 }

@@ -25,7 +25,8 @@ export interface Item {
   weight: number;
 }
 
-export interface Gap {
+/** A run of an agent's change numbers that no record holds. */
+export interface Missing {
   agent: string;
   first: number;
   last: number;
@@ -122,7 +123,7 @@ export class Ledger {
    * The runs of an agent's numbers that no record holds, though an earlier one is held. Expiry leaves none, as it takes
    * the oldest first, except after a change that is dated later than `now`.
    */
-  gaps(now: number): Gap[] {
+  missing(now: number): Missing[] {
     const stored = new Map<string, Item[]>();
     for (const item of this.stored) append(stored, item.agent, item);
     return [...stored].flatMap(([agent, items]) =>

@@ -7,7 +7,7 @@ import { GateError } from '../base/errors';
 import { nameOf } from '../base/paths';
 import { ensureDir, FILE_MODE, listDir, readVersioned, writeAtomic } from '../state/files';
 import type { RecoveryNotice, Step } from './change';
-import type { Gap } from './ledger';
+import type { Missing } from './ledger';
 
 const stored = z.object({
   version: z.literal([1, 2]),
@@ -55,7 +55,7 @@ export class Notices {
   }
 
   /** Tells the owner once of changes whose records are gone. */
-  reportMissing({ agent, first, last }: Gap): void {
+  reportMissing({ agent, first, last }: Missing): void {
     const id = revisionOf(`${agent}\0${first}`);
     const told = join(this.dir, `${id}.told`);
     if (fs.existsSync(told)) return;

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { Pacer } from '../base/pace';
-import type { Applier } from './applier';
-import type { Plan, Touch } from './change';
+import type { Applier, ApplierParts } from './applier';
+import type { Plan } from './change';
 import type { About, Ledger } from './ledger';
 import type { Notices } from './notices';
 import {
@@ -20,11 +20,8 @@ import { RecordChanged, type Segment } from './segment';
 const CHECKED_BYTES = 16_384;
 const SEARCH_BYTES = 1 << 20;
 
-export interface ReaderParts {
+export interface ReaderParts extends Pick<ApplierParts, 'notices' | 'touched'> {
   applier: Applier;
-  notices: Notices;
-  /** Told of the files that any process, or recovery, may have changed. */
-  touched: (files: readonly Touch[]) => void;
 }
 
 /** Reads the rest of one journal file into the ledger. It recovers an unfinished change, and sets damage aside. */

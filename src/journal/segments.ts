@@ -132,13 +132,13 @@ export class Segments {
   /** Damage has a notice of its own. */
   private reportMissing(): void {
     if ([...this.all.values()].some(({ isDamaged }) => isDamaged)) return;
-    for (const gap of this.ledger.gaps(this.parts.now())) unlessFailing(() => this.parts.notices.reportMissing(gap));
+    for (const run of this.ledger.missing(this.parts.now())) unlessFailing(() => this.parts.notices.reportMissing(run));
   }
 
   private async begin(): Promise<Segment> {
     await this.current?.flush();
     ensureDir(this.dir);
-    const segment = new Segment(this.fileOf(this.newest + 1), 'r+', () => this.lock.confirm());
+    const segment = this.segmentOf(this.newest + 1);
     segment.create();
     this.all.set(++this.newest, segment);
     await segment.flush();
@@ -147,9 +147,13 @@ export class Segments {
   }
 
   private add(number: number): Segment {
-    const segment = new Segment(this.fileOf(number), 'r+', () => this.lock.confirm());
+    const segment = this.segmentOf(number);
     this.all.set((this.newest = number), segment);
     return segment;
+  }
+
+  private segmentOf(number: number): Segment {
+    return new Segment(this.fileOf(number), 'r+', () => this.lock.confirm());
   }
 
   private isOld({ begun }: Segment): boolean {
