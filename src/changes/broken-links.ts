@@ -56,7 +56,8 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
   };
 
   const keys = new Set([...replaced.keys()].map(linkKey));
-  const sources = new Set([...links.linkers(keys), ...[...replaced.keys()].flatMap((path) => links.get(path) ?? [])]);
+  const linkers = await links.linkers(keys);
+  const sources = new Set([...linkers, ...[...replaced.keys()].flatMap((path) => links.get(path) ?? [])]);
   const broken: BrokenLink[] = [];
   for (const source of sources) {
     const written = earlier.get(source.path)?.note.links;

@@ -1,9 +1,10 @@
 import { encode } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { Pacer, runPaced } from '../base/pace';
+import { patiently } from '../base/retry';
 import type { Entry } from '../index/entry';
 import { parsedFile } from '../index/make-entry';
-import type { OpenFile } from '../index/open-file';
+import type { Found, OpenFile } from '../index/open-file';
 import { hidingTags, tagDenial } from '../policy/rights';
 import type { Settings } from '../policy/schema';
 import { checkContent } from './new-content';
@@ -17,7 +18,7 @@ export interface Rewritten {
 }
 
 export type Rewrite = (text: string, path: string) => string | Promise<string>;
-type Update = (file: OpenFile, bytes: Buffer) => Promise<unknown>;
+type Update = (found: Found, bytes: Buffer) => Promise<unknown>;
 
 const OWNER_MAY_WRITE = 0o200;
 
@@ -49,8 +50,8 @@ export class Bulk {
       const made = await this.#edited(path, edit);
       if (typeof made === 'string') result.left.push({ path, reason: made });
       if (typeof made !== 'object') continue;
-      await this.keepHiding(made.file, made.bytes, { mayHide });
-      await this.#update(made.file, made.bytes);
+      await this.keepHiding(made.found.opened, made.bytes, { mayHide });
+      await this.#update(made.found, made.bytes);
       result.changed.push(path);
     }
     return result;
@@ -72,20 +73,20 @@ export class Bulk {
   }
 
   /** The file with its new bytes; or why it must be left; or undefined when it needs no change. */
-  async #edited(path: string, edit: Rewrite): Promise<{ file: OpenFile; bytes: Buffer } | string | undefined> {
+  async #edited(path: string, edit: Rewrite): Promise<{ found: Found; bytes: Buffer } | string | undefined> {
     const transaction = this.#transaction;
     try {
-      const found = transaction.find(path);
+      const found = await patiently(() => transaction.find(path));
       if (!('opened' in found)) return undefined;
       const { opened: file } = found;
       const before = await file.readText();
       const text = await edit(before, path);
       if (text === before) return undefined;
-      if (!transaction.may(path, 'write')) return 'You may not change it.';
+      if (![path, found.file.path].every((name) => transaction.may(name, 'write'))) return 'You may not change it.';
       if (!(found.file.mode & OWNER_MAY_WRITE)) return 'It is read-only on the disk.';
       const bytes = encode(text);
       await runPaced(checkContent(transaction, { path, bytes }, [{ path, bytes: file.bytes }]));
-      return { file, bytes };
+      return { found, bytes };
     } catch (error) {
       if (error instanceof GateError) return error.message;
       throw error;

@@ -1,5 +1,6 @@
 import { GateError, RetryCall, toGateError } from '../base/errors';
 import type { HostApp } from '../base/host';
+import { patiently } from '../base/retry';
 import type { Tables } from '../index/tables';
 import type { Plan } from '../journal/change';
 import type { Request, Waiting } from '../journal/proposals';
@@ -79,16 +80,20 @@ export class Drafts {
         const missing = proposal.needs?.find((id) => !draft.applies(id) && parts.proposals.has(id));
         if (missing) throw new GateError('conflict', `It builds on the proposal ${missing}, which must go first.`);
         const request = await parts.proposals.load(proposal.id);
-        const transaction = new Transaction(parts, parts.accessFor(request), request.tool, draft.tip);
-        transaction.debts = new Map(draft.tip?.debts);
-        await this.stage(transaction, request);
-        draft = draft.with(proposal, transaction);
+        draft = draft.with(proposal, await patiently(() => this.staged(request, draft)));
       } catch (error) {
         if (error instanceof RetryCall) throw error;
         draft = draft.without(proposal, toGateError(error));
       }
     }
     return draft;
+  }
+
+  private async staged(request: Request & Plan, { tip }: Draft): Promise<Transaction> {
+    const transaction = new Transaction(this.parts, this.parts.accessFor(request), request.tool, tip);
+    transaction.debts = new Map(tip?.debts);
+    await this.stage(transaction, request);
+    return transaction;
   }
 
   /** Stages what an agent asked for, under the rules and plugins of now. */

@@ -40,7 +40,7 @@ export class Edits {
     this.#parts = parts;
     this.#links = new Relinker(transaction);
     this.#templates = new Templates(call, transaction, parts);
-    this.bulk = new Bulk(transaction, call.settings, (file, bytes) => this.update(file, bytes));
+    this.bulk = new Bulk(transaction, call.settings, (found, bytes) => this.#replace(found, bytes));
   }
 
   path(raw: string): string {
@@ -67,7 +67,7 @@ export class Edits {
   /** Like `filePath`, where a folder will do too. The folder wins over a note of its name. */
   async fileOrFolderPath(raw: string): Promise<string> {
     const path = this.path(raw);
-    return isNote(path) || (await this.isFolder(path)) ? path : this.filePath(raw);
+    return path === '' || isNote(path) || (await this.isFolder(path)) ? path : this.filePath(raw);
   }
 
   /** Tells the audit log that the reply quotes the note. */
@@ -142,14 +142,7 @@ export class Edits {
   /** Replaces the bytes of a file that `open` just gave, and gives its new revision. */
   async update(file: OpenFile, content: string | Buffer): Promise<string> {
     const found = this.#lastOpened?.opened === file ? this.#lastOpened : this.#transaction.openFor(file.path, 'write');
-    const real = found.file.path;
-    const bytes = await runPaced(this.#checked(real, file.path, content, file.bytes));
-    this.#transaction.stage.update(
-      { ...found.file, bytes: file.bytes },
-      bytes,
-      real === file.path ? undefined : file.path,
-    );
-    return revisionOf(bytes);
+    return revisionOf(await this.#replace({ ...found, opened: file }, content));
   }
 
   /**
@@ -266,6 +259,14 @@ export class Edits {
       if (pacer.due()) await pacer.pause();
     }
     return this.#links.move(moves);
+  }
+
+  /** Stages new content for a file that the caller may write, and gives its bytes. */
+  async #replace({ file, opened }: Found, content: string | Buffer): Promise<Buffer> {
+    const bytes = await runPaced(this.#checked(file.path, opened.path, content, opened.bytes));
+    const asked = file.path === opened.path ? undefined : opened.path;
+    this.#transaction.stage.update({ ...file, bytes: opened.bytes }, bytes, asked);
+    return bytes;
   }
 
   /** The bytes for `real`, once the transaction has passed them. */

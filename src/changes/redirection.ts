@@ -73,14 +73,14 @@ export class Redirection {
   }
 
   /** Repairs the links in all other notes. */
-  repairOthers(): Promise<Relinked> {
-    return runPaced(this.#repairOthers());
+  async repairOthers(): Promise<Relinked> {
+    const notes = await this.#links.linkers(new Set([linkKey(this.#redirect.source)]));
+    return runPaced(this.#repairOthers([...notes]));
   }
 
-  *#repairOthers(): Steps<Relinked> {
+  *#repairOthers(notes: Entry[]): Steps<Relinked> {
     const { source, target } = this.#redirect;
     const result: Relinked = { repaired: [], leftToOwner: [] };
-    const notes = [...this.#links.linkers(new Set([linkKey(source)]))];
     for (const note of notes.sort((a, b) => comparePaths(a.path, b.path))) {
       if (note.path === source || note.path === target) continue;
       const unchanged = this.#links.linksOf(note).map((link): [Address, Address] => [link, link]);

@@ -87,7 +87,7 @@ export class Relinker {
     const keys = new Set([...moves].flat().map(linkKey));
     const seen: Relocation['seen'] = [links.resolver('seen'), links.resolver('seen', moves)];
     const real: Relocation['real'] = [links.resolver('real'), links.resolver('real', moves)];
-    const notes = links.linkers(keys);
+    const notes = await links.linkers(keys);
     for (const from of moves.keys()) {
       const entry = links.get(from);
       if (entry && links.linksOf(entry).length > 0) notes.add(entry);

@@ -3,6 +3,7 @@ import { decodeInSteps, encode, revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
 import { append } from '../base/lists';
 import { Pacer, runPaced, type Steps } from '../base/pace';
+import { patiently } from '../base/retry';
 import { NO_PLAN, type FileDiff, type Origin, type Step, type Touch } from '../journal/change';
 import type { Journal } from '../journal/journal';
 import { refOf } from '../journal/ledger';
@@ -51,7 +52,7 @@ export async function stageRepairs(
     const path = moves.get(note) ?? note;
     const [debts, counts] = [new Map(targets), new Map<string, number>()];
     try {
-      const found = transaction.find(path);
+      const found = await patiently(() => transaction.find(path));
       if (!('opened' in found)) continue;
       const text = await found.opened.readText();
       const relinking = readdress(path, text, (link) => {

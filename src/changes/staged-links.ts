@@ -1,6 +1,7 @@
 import { append } from '../base/lists';
 import { letWatcherReport, Pacer } from '../base/pace';
 import { comparePaths, isNote, isWithin, linkKey } from '../base/paths';
+import { patiently } from '../base/retry';
 import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
 import { LinkResolver } from '../index/resolve';
@@ -27,7 +28,7 @@ export class StagedLinks {
   }
 
   static async of(transaction: Transaction): Promise<StagedLinks> {
-    const world = new StagedLinks(transaction, await transaction.index());
+    const links = new StagedLinks(transaction, await transaction.index());
     const { tables } = transaction;
     const pacer = new Pacer();
     for (const [path, staged] of transaction.stage.overlay) {
@@ -38,11 +39,11 @@ export class StagedLinks {
         ? makeEntry(file, known?.path === path ? known : undefined)
         : moved && { ...moved, id: -1, path };
       if (file?.bytes && entry) parsed.set(file.bytes, entry);
-      if (entry) world.staged.set(path, entry);
-      if (entry) append(world.stagedByKey, linkKey(path), entry);
+      if (entry) links.staged.set(path, entry);
+      if (entry) append(links.stagedByKey, linkKey(path), entry);
       if (pacer.due()) await pacer.pause();
     }
-    return world;
+    return links;
   }
 
   /** Like `of`, for a change that must not miss a note that was saved just now. */
@@ -61,44 +62,55 @@ export class StagedLinks {
 
   /** The visible files below a folder, or the one at `path`, in path order. */
   visibleAt(path: string): Entry[] {
-    const staged = [...this.staged.values()].filter((entry) => isWithin(entry.path, path));
-    const indexed = [this.index.get(path) ?? [], this.index.files(path)].flat();
-    const files = [...indexed.filter((entry) => !this.replaced.has(entry.path)), ...staged];
-    return files.filter((entry) => this.sees(entry)).sort((a, b) => comparePaths(a.path, b.path));
+    const own = this.index.get(path);
+    const indexed = (own ? [own] : []).concat(this.index.files(path)).filter((entry) => !this.replaced.has(entry.path));
+    const staged = [...this.staged.values()].filter((entry) => isWithin(entry.path, path) && this.sees(entry));
+    return staged.length > 0 ? indexed.concat(staged).sort((a, b) => comparePaths(a.path, b.path)) : indexed;
   }
 
   visibleBelow(folder: string): string[] {
-    return this.visibleAt(folder).flatMap(({ path }) => (path === folder ? [] : path));
+    return this.visibleAt(folder)
+      .map(({ path }) => path)
+      .filter((path) => path !== folder);
   }
 
   /** A file's links, and after them the files that its bases name, as in `link("Books")`. */
   linksOf(entry: Entry): Address[] {
     const links = entry.note.links.map(({ target, subpath = '' }) => ({ target, subpath }));
-    return holdsBase(entry) ? [...links, ...this.linksInBase(entry)] : links;
+    try {
+      return holdsBase(entry) ? [...links, ...this.linksInBase(entry)] : links;
+    } catch {
+      // The base may be a hidden one, so that it cannot be read must not show in a reply.
+      return links;
+    }
   }
 
   private linksInBase(entry: Entry): Address[] {
-    let links = linksInBases.get(entry);
-    try {
-      links ??= baseLinks(entry.path, entry.text || (this.transaction.stage.read(entry.path)?.bytes?.toString() ?? ''));
-    } catch {
-      // The base may be a hidden one, so that it cannot be read must not show in a reply.
-      return [];
-    }
+    const text = (): string => entry.text || (this.transaction.stage.read(entry.path)?.bytes?.toString() ?? '');
+    const links = linksInBases.get(entry) ?? baseLinks(entry.path, text());
     linksInBases.set(entry, links);
     return links;
   }
 
+  private bases(): Entry[] {
+    return [...this.transaction.tables.links.bases].filter(({ path }) => !this.replaced.has(path));
+  }
+
   /** The notes, hidden ones too, that hold a link to one of these names. */
-  linkers(keys: ReadonlySet<string>): Set<Entry> {
+  async linkers(keys: ReadonlySet<string>): Promise<Set<Entry>> {
+    const pacer = new Pacer();
+    // The index does not hold the text of a base file, which may be busy or in the cloud, and `linksOf` cannot wait.
+    for (const base of this.bases().filter((entry) => !linksInBases.has(entry))) {
+      await patiently(() => this.linksInBase(base)).catch(() => undefined);
+      if (pacer.due()) await pacer.pause();
+    }
     const linkers = new Set<Entry>();
     for (const key of keys) {
       for (const entry of this.transaction.tables.links.linkers(key).keys()) {
         if (!this.replaced.has(entry.path)) linkers.add(entry);
       }
     }
-    const bases = [...this.transaction.tables.links.bases].filter(({ path }) => !this.replaced.has(path));
-    for (const entry of [...bases, ...this.staged.values()]) {
+    for (const entry of [...this.bases(), ...this.staged.values()]) {
       if (this.linksOf(entry).some((link) => keys.has(linkKey(link.target)))) linkers.add(entry);
     }
     return linkers;
