@@ -18,6 +18,7 @@ export interface Environment {
 
 /** The visible files during one query. Nothing in it outlives the query. */
 export class QueryContext {
+  readonly reader: Reader;
   readonly files: readonly Entry[];
   readonly now: number;
   readonly budget: Budget;
@@ -36,6 +37,7 @@ export class QueryContext {
     /** The file that `this` stands for. */
     readonly self: Entry | undefined,
   ) {
+    this.reader = reader;
     this.now = now;
     this.files = reader.remembered('files', () => reader.files());
     this.budget = budget ?? new Budget(this.files.length);

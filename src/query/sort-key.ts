@@ -1,4 +1,5 @@
 import { Ranking } from '../base/ranking';
+import { toNfc } from '../base/unicode';
 import { COST, type Budget } from './budget';
 import { lengthOf } from './dates';
 import { shownName } from './link-text';
@@ -33,7 +34,12 @@ function textKey(text: string, budget: Budget): string {
   budget.spend(4 + text.length * 2);
   const lower = text.toLowerCase();
   if (!/[\d\u0080-\uffff]/.test(lower)) return lower;
-  const plain = /[\u0080-\uffff]/.test(lower) ? lower.normalize('NFD').replace(/[\u0300-\u036f]/g, '') : lower;
+  // `toNfc` breaks up long runs of marks, on which `normalize` takes quadratic time.
+  const plain = /[\u0080-\uffff]/.test(lower)
+    ? toNfc(lower)
+        .normalize('NFD')
+        .replace(/[\u0300-\u036f]/g, '')
+    : lower;
   return plain.replace(/\d+/g, numberKey);
 }
 

@@ -1,4 +1,5 @@
 import { LIMITS } from '../base/limits';
+import { findInSteps, runPaced } from '../base/pace';
 import { foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { quote } from '../markdown/choose';
@@ -37,8 +38,8 @@ export class Warnings {
   async checkNames(asked: readonly string[], files: readonly Entry[], names: Names, isEmpty: boolean): Promise<void> {
     const absent: string[] = [];
     for (const name of [...new Set(asked)].slice(0, LIMITS.queryColumns)) {
-      if (!files.some(names.has(name)) && absent.push(name) === LISTED) break;
-      if (this.budget.due(true)) await this.budget.pause();
+      const holder = await runPaced(findInSteps(files, names.has(name)));
+      if (!holder && absent.push(name) === LISTED) break;
     }
     if (absent.length === 0) return;
     const known = new Set(names.implicit);

@@ -7,7 +7,6 @@ import { localDay } from '../markdown/tasks/days';
 import { DATE_FIELDS, PRIORITIES } from '../markdown/tasks/fields';
 import { isOpen, type State, STATES, type TaskSettings } from '../markdown/tasks/settings';
 import { Budget } from '../query/budget';
-import { dateReader } from '../query/tasks/dates';
 import type { Filter } from '../query/tasks/filters';
 import { type Order, orderOf, parseTaskQuery, type TaskQuery } from '../query/tasks/parse';
 import { prepareItems, type TaskRow, tasksIn } from '../query/tasks/rows';
@@ -118,12 +117,8 @@ function orderNamed(written: string): Order {
 
 async function queryOf(filter: string, view: View, settings: TaskSettings, budget: Budget): Promise<TaskQuery> {
   // A task may be blocked by one outside the path that was asked for.
-  const { rows: allTasks } = await tasksIn(
-    /is (?:not )?block|preset/i.test(filter) ? await view.filesIn('') : [],
-    settings,
-  );
-  const readDate = await dateReader(view.now());
-  const query = parseTaskQuery(statementsOf(filter, settings), { budget, readDate, allTasks });
+  const allTasks = async () => (await tasksIn(await view.filesIn(''), settings)).rows;
+  const query = await parseTaskQuery(statementsOf(filter, settings), view.now(), budget, allTasks);
   if (query.groups.length === 0 && query.layout.size === 0 && query.groupLimit === Infinity) return query;
   throw invalidArgument(
     'filter takes filters, "sort by" and "limit". Groups and layout go with a tasks block in a note.',

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { GateError, invalidArgument, messageOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { foldCase } from '../../base/paths';
+import { toNfc } from '../../base/unicode';
 import { quote } from '../../markdown/choose';
 import type { Ordering, Plan, Term } from './plan';
 
@@ -112,11 +113,11 @@ function titlesOf(properties: unknown): Map<string, string> {
 
 /** A formula that was left blank has no value. */
 function filledIn(sources: Base['formulas']): Map<string, string> {
-  return new Map(Array.from(sources ?? [], ([name, source]) => [name.normalize('NFC'), source?.trim() || 'null']));
+  return new Map(Array.from(sources ?? [], ([name, source]) => [toNfc(name), source?.trim() || 'null']));
 }
 
 function property(id: string): Term {
-  return { text: id.normalize('NFC'), kind: 'property' };
+  return { text: toNfc(id), kind: 'property' };
 }
 
 function toOrdering({ property: id, column, direction }: z.output<typeof ordering>): Ordering {

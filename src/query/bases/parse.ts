@@ -3,6 +3,7 @@ import regexPlugin from '@jsep-plugin/regex';
 import jsep from 'jsep';
 import { GateError, invalidArgument, messageOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
+import { toNfc } from '../../base/unicode';
 import { quote } from '../../markdown/choose';
 
 export type Syntax = jsep.CoreExpression | ObjectExpression;
@@ -62,7 +63,7 @@ export function parseExpression(source: string, knowsProperty: (name: string) =>
   depth = 0;
   isProperty = knowsProperty;
   try {
-    return jsep(source.normalize('NFC')) as Syntax;
+    return jsep(toNfc(source)) as Syntax;
   } catch (error) {
     if (error instanceof GateError) throw error;
     throw invalidArgument(`Cannot read ${quote(source)}: ${messageOf(error).slice(0, 300).toWellFormed()}.`);

@@ -17,7 +17,6 @@ import type { Code } from './scope';
 export class References {
   private readonly compiled = new Map<string, Code>();
   private readonly underWay: string[] = [];
-  private hyphenated?: Set<string>;
 
   constructor(
     private readonly query: QueryContext,
@@ -77,12 +76,8 @@ export class References {
 
   /** Whether a visible note has a property of this name, which holds a hyphen. */
   isHyphenatedProperty(name: string): boolean {
-    if (!this.hyphenated) {
-      const keys = new Set<string>();
-      for (const { note } of this.query.files) for (const key in note.properties) if (key.includes('-')) keys.add(key);
-      this.hyphenated = new Set(Array.from(keys, foldCase));
-    }
-    return this.hyphenated.has(foldCase(name));
+    const { reader, files } = this.query;
+    return reader.remembered('hyphenated properties', () => hyphenatedProperties(files)).has(foldCase(name));
   }
 
   /** Without this, formulas that each use the previous one twice would take exponential time. */
@@ -105,6 +100,12 @@ export class References {
     );
     return { ...code, size: 1 };
   }
+}
+
+function hyphenatedProperties(files: readonly Entry[]): Set<string> {
+  const keys = new Set<string>();
+  for (const { note } of files) for (const key in note.properties) if (key.includes('-')) keys.add(key);
+  return new Set(Array.from(keys, foldCase));
 }
 
 type FileField = (entry: Entry, query: QueryContext) => Value;

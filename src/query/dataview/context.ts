@@ -37,7 +37,7 @@ export class DataviewContext extends QueryContext {
 
   /** The visible Markdown notes, in path order, with their inline fields parsed. Dataview knows no other files. */
   pages(): Promise<readonly Entry[]> {
-    return (this.parsed ??= this.environment.reader.remembered('pages', () => parsedPages(this.files)));
+    return (this.parsed ??= this.reader.remembered('pages', () => parsedPages(this.files)));
   }
 
   pattern(source: string): RegexValue {

@@ -1,3 +1,4 @@
+import { LONG_BYTES } from '../../base/bytes';
 import { invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { prepareDetails } from '../../index/details';
@@ -138,17 +139,18 @@ export async function runInline(source: string, environment: DataviewEnvironment
 async function prepare(
   notes: readonly Entry[],
   { members }: Compiler,
-  query: DataviewContext,
+  { files, reader }: DataviewContext,
   tasks: boolean,
 ): Promise<void> {
-  const followsLinks = members.has('inlinks') || members.has('outlinks');
-  const reached = followsLinks ? query.files : notes;
-  if (members.has('lists')) await prepareDetails(reached, true);
-  else if (tasks || members.has('tasks'))
-    await prepareDetails(
-      reached.filter(({ note }) => note.tasks.length > 0),
-      true,
-    );
+  if (!tasks && !members.has('tasks') && !members.has('lists')) return;
+  // `this.file` or `link.file` may lead to any note, and a long one cannot be parsed within a row.
+  const long = members.has('file') ? reader.remembered('long notes', () => reader.files().filter(isLong)) : [];
+  const reached = members.has('inlinks') || members.has('outlinks') ? files : notes.concat(long);
+  await prepareDetails(members.has('lists') ? reached : reached.filter(({ note }) => note.tasks.length > 0), true);
+}
+
+function isLong({ text }: Entry): boolean {
+  return text.length > LONG_BYTES;
 }
 
 async function tasksIn(notes: readonly Entry[], query: DataviewContext): Promise<Row[]> {

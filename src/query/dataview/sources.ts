@@ -1,3 +1,4 @@
+import { firstPassing } from '../../base/lists';
 import { foldCase } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import { Column } from '../column';
@@ -57,7 +58,8 @@ function foldedTags({ note }: Entry): readonly string[] {
 function atPath(path: string, { files }: DataviewContext): Test {
   const folder = path === '' || path === '/' ? '' : `${path}/`;
   const inFolder: Test = (entry) => entry.path.startsWith(folder);
-  return files.some(inFolder) ? inFolder : (entry) => entry.path === path || entry.path === `${path}.md`;
+  const first = files[firstPassing(files, (entry) => entry.path >= folder)];
+  return first && inFolder(first) ? inFolder : (entry) => entry.path === path || entry.path === `${path}.md`;
 }
 
 function linkedFrom(link: Link, { graph }: DataviewContext): Test {

@@ -11,7 +11,6 @@ import type { Budget } from '../budget';
 import { spellLink } from '../link-text';
 import { oneLine, type Rendering, withRemarks } from '../markdown';
 import { pick, type SortKey, sorter } from '../sort-key';
-import { dateReader } from './dates';
 import { FIELD_LABELS, IGNORE_GLOBAL, orderOf, parseTaskQuery, type TaskQuery } from './parse';
 import { urgency } from './properties';
 import { prepareItems, type TaskRow, tasksIn } from './rows';
@@ -41,7 +40,7 @@ export async function renderTasks(source: string, note: Entry, environment: Task
     environment.files.filter(({ path }) => extensionOf(path) === 'md'),
     settings,
   );
-  const query = parseTaskQuery([...global, ...own], { budget, readDate: await dateReader(now), allTasks: rows });
+  const query = await parseTaskQuery([...global, ...own], now, budget, () => Promise.resolve(rows));
 
   const today = localDay(now);
   const found = await filterTasks(rows, query.filters, budget);

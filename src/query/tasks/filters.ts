@@ -1,4 +1,5 @@
 import { invalidArgument } from '../../base/errors';
+import type { Steps } from '../../base/pace';
 import { foldCase } from '../../base/paths';
 import { isDay } from '../../markdown/tasks/days';
 import { type DateField, PRIORITIES, type Priority } from '../../markdown/tasks/fields';
@@ -12,11 +13,16 @@ import type { TaskRow } from './rows';
 
 export type Filter = (row: TaskRow) => boolean;
 
+/** Of the open tasks: the ids that they have, and the ids that they depend on. */
+interface Dependencies {
+  open: Set<string>;
+  needed: Set<string>;
+}
+
 export interface FilterContext {
   budget: Budget;
   readDate: DateReader;
-  /** Every task that the caller can see. One that is hidden blocks none. */
-  allTasks: readonly TaskRow[];
+  dependencies: Dependencies;
 }
 
 type Maker = (parts: string[], context: FilterContext) => Filter | undefined;
@@ -70,11 +76,22 @@ const onPriority: Maker = ([relation = '', name = '']) => {
   return rank < 0 ? undefined : (row) => sides.includes(Math.sign(PRIORITIES.indexOf(row.priority) - rank));
 };
 
-const onDependency: Maker = ([not, kind = ''], { allTasks }) => {
-  const idOf = ({ values }: TaskRow) => (values.id === undefined ? [] : [values.id]);
-  const needs = ({ values }: TaskRow) => values.dependsOn?.split(/ *, */) ?? [];
-  const [own, others] = kind.toLowerCase() === 'blocked' ? [needs, idOf] : [idOf, needs];
-  const ids = new Set(allTasks.filter((row) => isOpen(row.status)).flatMap(others));
+const idOf = ({ values }: TaskRow) => (values.id === undefined ? [] : [values.id]);
+const needs = ({ values }: TaskRow) => values.dependsOn?.split(/ *, */) ?? [];
+
+export function* dependenciesOf(tasks: readonly TaskRow[]): Steps<Dependencies> {
+  const found: Dependencies = { open: new Set(), needed: new Set() };
+  for (const row of tasks) {
+    if (!isOpen(row.status)) continue;
+    for (const id of idOf(row)) found.open.add(id);
+    for (const id of needs(row)) found.needed.add(id);
+    yield;
+  }
+  return found;
+}
+
+const onDependency: Maker = ([not, kind = ''], { dependencies: { open, needed } }) => {
+  const [own, ids] = kind.toLowerCase() === 'blocked' ? [needs, open] : [idOf, needed];
   return unless(not, (row) => isOpen(row.status) && own(row).some((id) => ids.has(id)));
 };
 

@@ -1,9 +1,13 @@
 import { GateError } from '../../base/errors';
+import { runPaced } from '../../base/pace';
 import { quote } from '../../markdown/choose';
 import type { FieldName } from '../../markdown/tasks/fields';
+import type { Budget } from '../budget';
 import { combinedFilter } from './boolean';
-import { type Filter, type FilterContext, plainFilter } from './filters';
+import { dateReader } from './dates';
+import { dependenciesOf, type Filter, type FilterContext, plainFilter } from './filters';
 import { PROPERTIES, type Property } from './properties';
+import type { TaskRow } from './rows';
 
 export interface Order extends Property {
   reverse: boolean;
@@ -38,8 +42,18 @@ const OTHER_PARTS =
 /** These change only how Obsidian draws the answer. */
 const DRAWING = /^(?:(?:short|full)(?: mode)?|explain|view list)$/i;
 
-/** An error names the statement that cannot be run. */
-export function parseTaskQuery(statements: readonly string[], context: FilterContext): TaskQuery {
+/**
+ * An error names the statement that cannot be run.
+ * @param allTasks Every task that the caller can see, so a hidden one blocks none. Called only for `is blocked` and its like.
+ */
+export async function parseTaskQuery(
+  statements: readonly string[],
+  now: number,
+  budget: Budget,
+  allTasks: () => Promise<readonly TaskRow[]>,
+): Promise<TaskQuery> {
+  const tasks = statements.some((line) => /is (?:not )?block/i.test(line)) ? await allTasks() : [];
+  const context = { budget, readDate: await dateReader(now), dependencies: await runPaced(dependenciesOf(tasks)) };
   const query: TaskQuery = {
     filters: [],
     sorts: [],
@@ -50,7 +64,7 @@ export function parseTaskQuery(statements: readonly string[], context: FilterCon
   };
   for (const statement of statements) {
     try {
-      context.budget.startRow();
+      budget.startRow();
       add(query, statement, context);
     } catch (error) {
       if (!(error instanceof GateError)) throw error;

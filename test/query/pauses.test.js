@@ -1,0 +1,69 @@
+import { scheduler } from '../../src/base/scheduler';
+import { TaskSettings } from '../../src/markdown/tasks/settings';
+import { Budget } from '../../src/query/budget';
+import { renderTasks } from '../../src/query/tasks/block';
+import { TaskRow } from '../../src/query/tasks/rows';
+import { note, NOW, vaultOf } from './support';
+
+afterEach(() => jest.restoreAllMocks());
+
+/** Runs `work` with a pause wherever one is allowed. Gives the number of calls of `spy` in each stretch between them. */
+async function stretchesOf(work, spy = jest.fn()) {
+  const ends = [];
+  jest.spyOn(scheduler, 'isSpent').mockReturnValue(true);
+  jest.spyOn(scheduler, 'wait').mockImplementation(async () => void ends.push(spy.mock.calls.length));
+  await work();
+  return [...ends, spy.mock.calls.length].map((end, at) => end - (ends[at - 1] ?? 0));
+}
+
+async function manyNotes() {
+  const vault = vaultOf(
+    Object.fromEntries(Array.from({ length: 3000 }, (_, at) => [`f/${at}.md`, note({ 'a-b': at })])),
+  );
+  await vault.reader.ready;
+  return vault;
+}
+
+test('finding out what blocks a task pauses, however many filters ask', async () => {
+  const { reader } = vaultOf({ 'a.md': '- [ ] a 🆔 x\n' + '- [ ] b ⛔ x\n'.repeat(3000) });
+  await reader.ready;
+  const environment = { files: reader.files(), settings: new TaskSettings(), now: NOW, budget: new Budget(1) };
+  const work = async () => {
+    const { markdown } = await renderTasks('is blocking\nis not blocked', reader.get('a.md'), environment);
+    expect(markdown).toMatch(/^- \[ \] a .*\n\n1 task$/);
+  };
+  expect(Math.max(...(await stretchesOf(work, jest.spyOn(TaskRow.prototype, 'values', 'get'))))).toBeLessThan(1000);
+});
+
+test('looking for a property that no note has pauses', async () => {
+  const vault = await manyNotes();
+  const stretches = await stretchesOf(() => vault.query({ filter: 'absent' }), jest.spyOn(Object, 'hasOwn'));
+  expect(Math.max(...stretches)).toBeLessThan(1000);
+});
+
+test('FROM tells a folder from a note without a pass over the files', async () => {
+  const vault = await manyNotes();
+  await vault.dataview('LIST');
+  const work = async () => expect((await vault.dataview('LIST FROM "f/7" OR "g" OR "e"')).total).toBe(1);
+  expect(Math.max(...(await stretchesOf(work, jest.spyOn(String.prototype, 'startsWith'))))).toBeLessThan(1000);
+});
+
+test.each(['this.file.lists', '[[long]].file.tasks', 'next.file.lists'])(
+  '%s parses a long note that is not a row with pauses',
+  async (list) => {
+    const vault = vaultOf({ 'a.md': note({ next: '[[long]]' }), 'long.md': '- [ ] an item\n'.repeat(30_000) });
+    const run = (expression) => vault.dataview(`LIST WITHOUT ID length(${expression}) FROM "a"`, { self: 'long.md' });
+    await run('file.lists');
+    const usual = await stretchesOf(() => run('file.lists'));
+    const stretches = await stretchesOf(async () => expect((await run(list)).rows).toEqual([[30_000]]));
+    expect(stretches.length).toBeGreaterThan(usual.length + 5);
+  },
+);
+
+test('a long run of accents, which takes quadratic time to normalise, is broken up first', async () => {
+  const marks = `a${'\u0316\u0301'.repeat(500)}`;
+  const vault = vaultOf({ 'a.md': note({ title: marks }) });
+  const normalize = jest.spyOn(String.prototype, 'normalize');
+  await vault.base(`formulas: {${marks}: '"${marks}"'}\nviews: [{order: [${marks}], sort: [{property: title}]}]`);
+  expect(normalize.mock.contexts.filter((text) => /[\u0316\u0301]{100}/.test(text))).toHaveLength(0);
+});
