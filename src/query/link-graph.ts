@@ -12,7 +12,7 @@ const FEW = 16;
 /** The links among visible files, for one query. What it charges never depends on what the index had at hand. */
 export class LinkGraph {
   private backlinkTo?: Column<LinkValue>;
-  private readonly incoming = new Map<string, List>();
+  private readonly incoming = new Map<Entry, List>();
   private readonly sourcePaths = new Map<string, ReadonlySet<string>>();
   private readonly outgoing = new Map<string, { links: readonly LinkValue[]; targets?: Set<string> }>();
 
@@ -75,11 +75,11 @@ export class LinkGraph {
 
   /** One link for each of `sources`. */
   backlinks(file: Entry): List {
-    let links = this.incoming.get(file.path);
+    let links = this.incoming.get(file);
     if (!links) {
       const column = (this.backlinkTo ??= Column.of('backlink', backlinkTo));
       links = this.sources(file).map((source) => column.get(source));
-      if (links.length > FEW) this.incoming.set(file.path, links);
+      if (links.length > FEW) this.incoming.set(file, links);
     }
     return links;
   }

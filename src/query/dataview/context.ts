@@ -4,7 +4,7 @@ import { Column, COLUMNS_PER_QUERY } from '../column';
 import { QueryContext, type Environment } from '../context';
 import { compilePattern } from '../text-work';
 import type { RegexValue } from '../values';
-import { prepareFields, writtenField, type Written } from './fields';
+import { prepareFields, writtenField, type Lookup } from './fields';
 import type { DataviewSettings } from './settings';
 
 export interface DataviewEnvironment extends Environment {
@@ -16,7 +16,7 @@ export interface DataviewEnvironment extends Environment {
 /** The visible notes during one Dataview query. */
 export class DataviewContext extends QueryContext {
   readonly settings: DataviewSettings;
-  private readonly columns = new Map<string, Column<Written | undefined>>();
+  private readonly columns = new Map<string, Column<Lookup>>();
   private readonly patterns = new Map<string, RegexValue>();
   private parsed?: Promise<readonly Entry[]>;
   private bookmarks?: (entry: Entry) => boolean;
@@ -29,7 +29,7 @@ export class DataviewContext extends QueryContext {
     this.settings = environment.settings;
   }
 
-  written(entry: Entry, name: string): Written | undefined {
+  written(entry: Entry, name: string): Lookup {
     let column = this.columns.get(name);
     if (!column && this.columns.size < COLUMNS_PER_QUERY) this.columns.set(name, (column = fieldColumn(name)));
     return column ? column.get(entry) : writtenField(entry, name);
@@ -61,6 +61,6 @@ async function parsedPages(files: readonly Entry[]): Promise<readonly Entry[]> {
   return pages;
 }
 
-function fieldColumn(name: string): Column<Written | undefined> {
+function fieldColumn(name: string): Column<Lookup> {
   return Column.of(`field ${name}`, (entry) => writtenField(entry, name));
 }

@@ -15,17 +15,21 @@ type Part = InlineField | { property: unknown };
 type Table = ReadonlyMap<string, readonly Part[]>;
 
 /** All that a note or list item says under one name, before it is typed. A lone, simple property stands for itself. */
-export type Written = readonly Part[] | string | number | boolean;
+type Written = readonly Part[] | string | number | boolean;
 
 /** `null` for a note whose properties alone say everything, as most do. */
 const tables = new WeakMap<Note, Table | null>();
 const tags = new WeakMap<Note, readonly string[]>();
 
-export function writtenField(entry: Entry, name: string): Written | undefined {
+/** `undefined` when the note has no such field; `null` when it may have, in properties that cannot be read. */
+export type Lookup = Written | null | undefined;
+
+export function writtenField(entry: Entry, name: string): Lookup {
+  const { properties, propertiesError } = entry.note;
+  const missing = propertiesError === undefined ? undefined : null;
   const table = tableOf(entry);
-  if (table) return table.get(name);
-  const { properties } = entry.note;
-  if (!Object.hasOwn(properties, name)) return undefined;
+  if (table) return table.get(name) ?? missing;
+  if (!Object.hasOwn(properties, name)) return missing;
   const property = properties[name];
   return typeof property === 'object' ? [{ property }] : (property as Written);
 }

@@ -33,9 +33,8 @@ export class Page extends LazyObject {
     const { entry, query } = this;
     if (name === 'file') return new File(entry, query);
     const written = query.written(entry, name);
-    if (written !== undefined) return fieldValue(written, entry.path, query.budget);
-    if (entry.note.propertiesError !== undefined) query.warnings.invalidYaml.add(entry.path);
-    return undefined;
+    if (written === null) query.warnings.invalidYaml.add(entry.path);
+    return written === null || written === undefined ? undefined : fieldValue(written, entry.path, query.budget);
   }
 
   names(): string[] {

@@ -198,6 +198,6 @@ async function checkNames(
   const made = given.filter(({ expression, name }) => expression.type !== 'name' || expression.name !== name);
   const implicit = ['file', 'key', 'rows', ...made.map(({ name }) => name), ...(type === 'TASK' ? ITEM_NAMES : [])];
   const asked = [...compiler.asked].flatMap(([name, { found }]) => (found || implicit.includes(name) ? [] : name));
-  const has = (name: string) => (entry: Entry) => query.written(entry, name) !== undefined;
+  const has = (name: string) => (entry: Entry) => (query.written(entry, name) ?? null) !== null;
   await query.warnings.checkNames(asked, await query.pages(), { has, of: fieldNames, implicit }, isEmpty);
 }
