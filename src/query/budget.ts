@@ -32,7 +32,7 @@ export class Budget {
     this.total = LIMITS.querySteps + LIMITS.queryStepsPerFile * visibleFiles;
   }
 
-  /** How much of all that the query may spend it has spent, from 0 to about 1. */
+  /** How much of all that the query may spend it has spent, from 0 to 1. */
   get shareSpent(): number {
     return Math.min(1, this.spent / this.total);
   }

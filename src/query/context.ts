@@ -46,7 +46,7 @@ export class QueryContext {
     this.graph = new LinkGraph(reader, this.budget);
   }
 
-  /** Gives the note back, having noted that a value is taken from it. */
+  /** Gives `entry` back, and adds it to `shown` unless the value read from it only chooses or orders rows. */
   reading(entry: Entry): Entry {
     if (this.showing) this.shown.add(entry.path);
     return entry;

@@ -7,8 +7,14 @@ import { DateValue, Duration } from './values';
 const DATE = /^(\d{4}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 const DURATION_PART = /\s*([-+]?\d+(?:\.\d+)?)\s*([a-z]+)\s*/iy;
 
+/** The most characters in a date format. */
+export const FORMAT_LENGTH = 200;
+
+/** The units of a duration, from large to small. */
+export const UNITS = ['years', 'months', 'weeks', 'days', 'hours', 'minutes', 'seconds', 'milliseconds'] as const;
+
 /** Months, days and milliseconds in each unit. */
-const UNITS = new Map<string, [number, number, number]>([
+const UNIT_SIZES = new Map<string, [number, number, number]>([
   ['year', [12, 0, 0]],
   ['month', [1, 0, 0]],
   ['week', [0, 7, 0]],
@@ -37,7 +43,7 @@ export function parseDuration(text: string): Duration | undefined {
   DURATION_PART.lastIndex = 0;
   do {
     const [, amount, name] = DURATION_PART.exec(text) ?? [];
-    const unit = UNITS.get(moment.normalizeUnits(name as moment.unitOfTime.All));
+    const unit = UNIT_SIZES.get(moment.normalizeUnits(name as moment.unitOfTime.All));
     if (!unit) return undefined;
     months += Number(amount) * unit[0];
     days += Number(amount) * unit[1];

@@ -48,8 +48,8 @@ function stored({ note }: Entry, name: PropertyName): unknown {
   return note.propertiesError === undefined ? null : INVALID;
 }
 
-/** Apart from any query, which the column must not keep alive. */
-function reading(name: PropertyName): (entry: Entry) => unknown {
+/** A column outlives its query. A closure made inside `Properties` would keep that query in memory. */
+function columnReader(name: PropertyName): (entry: Entry) => unknown {
   return (entry) => stored(entry, name);
 }
 
@@ -75,7 +75,7 @@ export class Properties {
   /** Like `get`, for a name that the query spells out, and that every row may be asked for. */
   getter(name: PropertyName): (entry: Entry) => Value {
     if (this.asked.push(name.written) > COLUMNS_PER_QUERY) return (entry) => this.get(entry, name);
-    const column = Column.of(`property ${name.written}`, reading(name));
+    const column = Column.of(`property ${name.written}`, columnReader(name));
     return (entry) => this.typed(column.get(entry), entry, name);
   }
 

@@ -128,6 +128,15 @@ export function isList(value: Value): value is List {
   return Array.isArray(value);
 }
 
+/** Replaces the lists in `list` by their items, down to `depth` levels. */
+export function flatten(list: List, depth: number, into: Value[] = []): List {
+  for (const item of list) {
+    if (depth >= 1 && isList(item)) flatten(item, depth - 1, into);
+    else into.push(item);
+  }
+  return into;
+}
+
 export function kindOf(value: Value): Kind {
   if (typeof value === 'string') return 'string';
   if (typeof value === 'number') return 'number';

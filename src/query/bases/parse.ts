@@ -5,6 +5,7 @@ import { GateError, invalidArgument, messageOf } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { toNfc } from '../../base/unicode';
 import { quote } from '../../markdown/choose';
+import { matchAt } from '../scan';
 
 export type Syntax = jsep.CoreExpression | ObjectExpression;
 
@@ -15,11 +16,6 @@ const HYPHENATED = /(note\.|this\.)?[\p{L}_][\p{L}\p{N}_]*(-[\p{L}\p{N}_]+)+/uy;
 let depth = 0;
 let isProperty: (name: string) => boolean = () => false;
 
-function matchAt(pattern: RegExp, scanner: jsep.HookScope): string | undefined {
-  pattern.lastIndex = scanner.index;
-  return pattern.exec(scanner.expr)?.[0];
-}
-
 function take(scanner: jsep.HookScope, text: string, node: jsep.Expression): jsep.Expression {
   scanner.index += text.length;
   return scanner.gobbleTokenProperty(node);
@@ -28,10 +24,10 @@ function take(scanner: jsep.HookScope, text: string, node: jsep.Expression): jse
 /** Adds what Bases has beyond JavaScript: `5.isEmpty()` and `due-date`. */
 function startToken(this: jsep.HookScope, found: { node?: jsep.Expression }): void {
   if (++depth > LIMITS.nesting) throw new GateError('too_large', `An expression nests at most ${LIMITS.nesting} deep.`);
-  const number = matchAt(NUMBER, this);
+  const number = matchAt(NUMBER, this.expr, this.index)?.[0];
   if (number) found.node = take(this, number, { type: 'Literal', value: Number(number), raw: number });
   else if (this.char === '.') this.throwError('Unexpected "."');
-  const written = number ? undefined : matchAt(HYPHENATED, this);
+  const written = number ? undefined : matchAt(HYPHENATED, this.expr, this.index)?.[0];
   const node = written && hyphenatedProperty(written);
   if (node) found.node = take(this, written, node);
 }

@@ -5,7 +5,7 @@ import { quote } from '../../markdown/choose';
 import { COST } from '../budget';
 import { combine, leaf, ROW, THIS } from '../code';
 import type { QueryContext } from '../context';
-import { lengthIn } from '../dates';
+import { lengthIn, UNITS } from '../dates';
 import { RowError } from '../errors';
 import { shownName } from '../link-text';
 import { toText } from '../output';
@@ -137,8 +137,6 @@ const DATE_FIELDS = new Map<string, (date: Date) => number>([
   ['millisecond', (date) => date.getMilliseconds()],
 ]);
 
-const DURATION_FIELDS = ['years', 'months', 'weeks', 'days', 'hours', 'minutes', 'seconds', 'milliseconds'] as const;
-
 /** `owner.key` and `owner[key]`. */
 export function member(owner: Value, key: Value, query: QueryContext): Value {
   if (owner === null || key === null) return null;
@@ -160,7 +158,7 @@ function field(owner: NonNullable<Value>, name: string, query: QueryContext): Va
     case 'date':
       return DATE_FIELDS.get(name)?.(new Date(owner.time));
     case 'duration': {
-      const unit = DURATION_FIELDS.find((each) => each === name);
+      const unit = UNITS.find((each) => each === name);
       query.budget.spend(COST.date);
       return unit && lengthIn(owner, unit);
     }

@@ -63,7 +63,7 @@ export class Clauses {
     if (!filtered || (!visited && visitFailure)) throw invalidArgument(visitFailure || this.failure);
   }
 
-  /** A WHERE and a SORT after it make one step: in a large vault, reaching each note costs more than the rest. */
+  /** A WHERE and a SORT after it make one step, so that each note is fetched from memory once, not twice. */
   compile(clauses: readonly Clause[]): Step[] {
     return clauses.flatMap((clause, at) => {
       if (clause.type === 'WHERE' && clauses[at + 1]?.type === 'SORT') return [];

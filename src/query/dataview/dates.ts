@@ -1,7 +1,9 @@
 import { DateTime, IANAZone, Duration as Units, type DurationLikeObject } from 'luxon';
 import { quote } from '../../markdown/choose';
 import { COST, type Budget } from '../budget';
+import { FORMAT_LENGTH, UNITS } from '../dates';
 import { RowError } from '../errors';
+import { matchAt, type Read } from '../scan';
 import { DateValue } from '../values';
 import { UnitDuration, ZonedDate } from './values';
 
@@ -11,17 +13,6 @@ const DURATION_PART =
   /(?:\s*,)?\s*(-?\d{1,300}(?:\.\d{1,300})?)\s*(?:(years?|yrs?)|(months?|mos?)|(weeks?|wks?|w)|(days?|d)|(hours?|hrs?|h)|(minutes?|mins?|m)|(seconds?|secs?|s))/y;
 const NAMED_DATE = /now|today|yesterday|tomorrow|(start|end)-of-(week|month|year)|([se])o([wmy])/y;
 const PERIODS = { w: 'week', m: 'month', y: 'year' } as const;
-const FORMAT_LENGTH = 200;
-
-export const UNITS = ['years', 'months', 'weeks', 'days', 'hours', 'minutes', 'seconds', 'milliseconds'] as const;
-
-/** A value that was read from a text, and where it ends there. */
-export type Read<Result> = { value: Result; end: number } | undefined;
-
-export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 /** From `2031-03` to `2031-03-04T15:30:00.000+01:00`. As in Dataview, 30 February is a day in March. */
 export function readDate(text: string, at: number, budget: Budget): Read<DateValue> {
@@ -129,8 +120,7 @@ export function parseWithFormat(text: string, format: string, budget: Budget): D
 /** Luxon reads a format with a backtracking pattern. Each token of varying width multiplies the ways that it may try. */
 function waysToMatch(format: string): number {
   const widths = (format.replace(/'[^']*'/g, ' ').match(/([a-z])\1*/gi) ?? []).map((token) => {
-    if (token === 'z') return 512;
-    if (/^[DtTfF]/.test(token)) return 512;
+    if (token === 'z' || /^[DtTfF]/.test(token)) return 512;
     return /^(y|u|Z+)$/.test(token) ? 9 : /^(dd|MM|HH|hh|mm|ss|yyyy)$/.test(token) ? 1 : 3;
   });
   return widths.reduce<number>((ways, width) => ways * width, 1);

@@ -48,7 +48,7 @@ export function fieldValue(written: Written, from: string, budget: Budget): Valu
   return first && written.length === 1 ? typed(first) : written.map(typed);
 }
 
-/** Parses and tables the fields of `entries` with pauses, so that no later look-up takes long. */
+/** Parses the fields of `entries` and sorts them by name, with pauses, so that no later look-up takes long. */
 export async function prepareFields(entries: readonly Entry[]): Promise<void> {
   await prepareDetails(entries, false);
   function* tableAll(): Steps {

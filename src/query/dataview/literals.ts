@@ -1,13 +1,14 @@
 import { LIMITS } from '../../base/limits';
 import { toNfc } from '../../base/unicode';
 import { COST, type Budget } from '../budget';
+import { matchAt, whole, type Read } from '../scan';
 import { ObjectValue, type Value } from '../values';
-import { balanced, matchAt, readDate, readDuration, type Read } from './dates';
+import { balanced, readDate, readDuration } from './dates';
 import { readLink, type Link } from './values';
 
 // The spellings of values, which queries and fields share.
 export const NUMBER = /-?\d+(?:\.\d+)?/y;
-export const BOOLEAN = /[Tt]rue|[Ff]alse/y;
+const BOOLEAN = /[Tt]rue|[Ff]alse/y;
 export const TAG = /#[^\s!-,.:-@[-^`{-~\u2000-\u206F\u2E00-\u2E7F]*/y;
 const LINK = /(!?)\[\[([^[\]]*)\]\]/y;
 const COMMA = /\s*,\s*/y;
@@ -25,11 +26,6 @@ export function readWikilink(text: string, at: number, from: string, showsPath: 
   const [whole, mark, inner = ''] = matchAt(LINK, text, at) ?? [];
   if (whole === undefined) return undefined;
   return { value: readLink(inner, from, mark === '!', showsPath), end: at + whole.length };
-}
-
-/** The value, if it takes up all of `text`. */
-export function whole<Result>(read: Read<Result>, text: string): Result | undefined {
-  return read?.end === text.length ? read.value : undefined;
 }
 
 /** An inline field's value: one literal, a list of literals with commas between them, or else its text. */

@@ -1,10 +1,11 @@
 import type { DateTime } from 'luxon';
 import { COST } from '../budget';
+import { UNITS } from '../dates';
 import { RowError } from '../errors';
 import { DateValue, isList, ObjectValue, type Value } from '../values';
 import { compare, equals } from './compare';
 import type { DataviewContext } from './context';
-import { balanced, difference, fromLuxon, scaled, toLuxon, UNITS } from './dates';
+import { balanced, difference, fromLuxon, scaled, toLuxon } from './dates';
 import { Page } from './page';
 import { toText } from './spelling';
 import { isTruthy, Link, typeOf, UnitDuration } from './values';

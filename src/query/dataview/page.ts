@@ -24,9 +24,7 @@ export class Page extends LazyObject {
 
   /** A note that a value leads to, rather than one that is a row. */
   static reached(entry: Entry | undefined, query: DataviewContext): Page | null {
-    if (!entry || !isPage(entry)) return null;
-    if (query.showing) query.shown.add(entry.path);
-    return new Page(entry, query);
+    return entry && isPage(entry) ? new Page(query.reading(entry), query) : null;
   }
 
   get(name: string): Value | undefined {

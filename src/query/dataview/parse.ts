@@ -5,15 +5,15 @@ import { quote } from '../../markdown/choose';
 import { EMOJI } from '../../markdown/inline-fields';
 import { lineAt } from '../../markdown/lines';
 import type { QueryContext } from '../context';
+import { matchAt, type Read } from '../scan';
 import type { Value } from '../values';
-import { matchAt, readDateOrName, readDuration, type Read } from './dates';
+import { readDateOrName, readDuration } from './dates';
 import { NUMBER, readString, readWikilink, TAG } from './literals';
 import type { Clause, Expression, Query, Source, Term } from './syntax';
-import type { Link } from './values';
+import { NAME_CHARACTERS, type Link } from './values';
 
-const NAME_CHARACTER = String.raw`[0-9\p{L}\p{M}_${EMOJI}-]`;
-const NAME = new RegExp(String.raw`[\p{L}${EMOJI}]${NAME_CHARACTER}*`, 'uy');
-const word = (choices: string, flags = 'i') => new RegExp(`(?:${choices})(?!${NAME_CHARACTER})`, `uy${flags}`);
+const NAME = new RegExp(String.raw`[\p{L}${EMOJI}][${NAME_CHARACTERS}]*`, 'uy');
+const word = (choices: string, flags = 'i') => new RegExp(`(?:${choices})(?![${NAME_CHARACTERS}])`, `uy${flags}`);
 
 const QUERY_TYPE = word('LIST|TABLE|TASK|CALENDAR');
 const WITHOUT_ID = word(String.raw`WITHOUT\s+ID`);
@@ -65,9 +65,9 @@ class Parser {
       throw invalidArgument('CALENDAR queries are not supported. Ask for a TABLE of the same date instead.');
     }
     const showsId = type === 'TASK' || !this.take(WITHOUT_ID);
-    const bare = type === 'TASK' || this.sees(RESERVED) || this.sees(/$|\/\//y);
+    const bare = type === 'TASK' || this.endsColumns();
     const columns = bare ? [] : type === 'LIST' ? [this.term()] : this.separated(() => this.namedTerm());
-    if (/^sort$/i.test(columns[0]?.text ?? '') && !this.sees(RESERVED) && !this.sees(/$|\/\//y)) {
+    if (/^sort$/i.test(columns[0]?.text ?? '') && !this.endsColumns()) {
       throw invalidArgument(`Dataview reads SORT right after ${type} as a field. Write ${type} FROM "" SORT instead.`);
     }
     this.skipComments();
@@ -90,6 +90,10 @@ class Parser {
 
   end(expected: string): void {
     if (this.next() < this.text.length) this.fail(expected);
+  }
+
+  private endsColumns(): boolean {
+    return this.sees(RESERVED) || this.sees(/$|\/\//y);
   }
 
   private clause(keyword: string): Clause {
@@ -177,8 +181,8 @@ class Parser {
     if (this.take(/\{/y)) {
       return { type: 'object', fields: this.enclosed(() => [this.closed(this.key(), ':'), this.expression()], '}') };
     }
-    const parameters = this.take(PARAMETERS)?.match(/[^\s(),=>]+|$/g);
-    if (parameters) return { type: 'lambda', parameters: parameters.filter(Boolean), body: this.expression() };
+    const head = this.take(PARAMETERS);
+    if (head) return { type: 'lambda', parameters: head.match(/[^\s(),=>]+/g) ?? [], body: this.expression() };
     if (this.take(/\(/y)) return this.closed(this.expression(), ')');
     if (this.sees(RESERVED)) this.fail('an expression (a field with the name of a keyword is written row.name)');
     return { type: 'name', name: this.take(NAME) ?? this.fail('an expression') };

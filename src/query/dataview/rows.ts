@@ -79,6 +79,6 @@ export function withGroupKeys(task: ObjectValue, keys: List): Row {
 }
 
 export function groupKeysOf(task: Row): List {
-  const keys = (task instanceof Extended && task.get(GROUP_KEYS)) ?? null;
-  return isList(keys) ? keys : [];
+  const keys = task instanceof Extended && task.get(GROUP_KEYS);
+  return keys && isList(keys) ? keys : [];
 }

@@ -54,7 +54,7 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const columns = syntax.columns.map((term) => ({ get: clauses.getter(term), mayFail: mayFail(term.expression) }));
 
   const notes = await notesFrom(syntax.source, query);
-  // All the queries that waited for the same pages go on in one turn.
+  // Queries that waited for the same pages all wake in one turn, whose time may be used up by now.
   if (query.budget.due(true)) await query.budget.pause();
   await prepare(notes, compiler, query, syntax.type === 'TASK');
   let selection = selectionOf(syntax.type === 'TASK' ? await tasksIn(notes, query) : notes);
@@ -110,14 +110,16 @@ export async function pageOf(answer: Answer, offset: number, limit = Infinity): 
   const rows: Json[][] = [];
   let used = 0;
   await answer.rows(offset, ({ cells, task }) => {
-    const { entry, item } = task?.item ?? {};
-    const values =
-      task && entry && item ? [entry.path, item.line, item.task?.status ?? '', task.item.text(), ...cells] : cells;
+    const values = task ? [...taskCells(task.item), ...cells] : cells;
     const row = values.map((value) => toJson(value, budget, spelling));
     used += JSON.stringify(row).length + 1;
     return rows.push(row) < limit && used < LIMITS.pageCharacters;
   });
   return rows;
+}
+
+function taskCells(task: Item): List {
+  return [task.entry.path, task.item.line, task.item.task?.status ?? '', task.text()];
 }
 
 /** What an inline expression in the note `self` shows. */
@@ -163,7 +165,7 @@ async function tasksIn(notes: readonly Entry[], query: DataviewContext): Promise
   return rows;
 }
 
-/** A field of the row, or of its `file`, always has a value, so such a column is worked out for one page only. */
+/** A column that may fail is tried on every row, to count the rows. A plain field of the row or its `file` cannot. */
 function mayFail(expression: Expression): boolean {
   if (expression.type !== 'index') return expression.type !== 'name' && expression.type !== 'literal';
   const { owner, key } = expression;

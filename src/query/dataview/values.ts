@@ -108,19 +108,17 @@ export function noteLink(source: Entry, link: NoteLink): Link {
 }
 
 /** The same link, with another text or as an embed. */
-export function restyled(
-  link: Link,
-  { label = link.label, embed = link.embed }: Partial<Link>,
-  showsPath = link.showsPath,
-): Link {
-  const { target, from, subpath, entry } = link;
+export function restyled(link: Link, { label = link.label, embed = link.embed }: Partial<Link>): Link {
+  const { target, from, subpath, entry, showsPath } = link;
   return new Link({ target, from, subpath, entry, label }, embed, showsPath);
 }
 
-const NOT_IN_NAMES = new RegExp(String.raw`[^0-9\p{L}\p{M}_${EMOJI}-]+`, 'gu');
+/** To stand inside the brackets of a pattern. */
+export const NAME_CHARACTERS = String.raw`0-9\p{L}\p{M}_${EMOJI}-`;
+const NOT_IN_NAMES = new RegExp(`[^${NAME_CHARACTERS}]+`, 'gu');
 
 /** In a link, Dataview spells a heading without its punctuation. */
-export function linkSubpath(written: string): string {
+function linkSubpath(written: string): string {
   return written.startsWith('^') ? written : toNfc(written).replace(NOT_IN_NAMES, ' ').trim();
 }
 

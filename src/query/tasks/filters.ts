@@ -8,7 +8,7 @@ import { isOpen, STATES } from '../../markdown/tasks/settings';
 import { type Budget, COST } from '../budget';
 import { compilePattern, matches } from '../text-work';
 import type { DateReader, DayRange } from './dates';
-import { datesOf, PROPERTIES } from './properties';
+import { datesOf, priorityRank, PROPERTIES } from './properties';
 import type { TaskRow } from './rows';
 
 export type Filter = (row: TaskRow) => boolean;
@@ -73,7 +73,7 @@ const onText: Maker = ([name = '', operator = '', wanted = ''], { budget }) => {
 const onPriority: Maker = ([relation = '', name = '']) => {
   const rank = PRIORITIES.indexOf(name.toLowerCase() as Priority);
   const sides = { above: [-1], below: [1], not: [-1, 1] }[relation.toLowerCase()] ?? [0];
-  return rank < 0 ? undefined : (row) => sides.includes(Math.sign(PRIORITIES.indexOf(row.priority) - rank));
+  return rank < 0 ? undefined : (row) => sides.includes(Math.sign(priorityRank(row) - rank));
 };
 
 const idOf = ({ values }: TaskRow) => (values.id === undefined ? [] : [values.id]);

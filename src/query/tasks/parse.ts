@@ -1,7 +1,7 @@
 import { GateError } from '../../base/errors';
 import { runPaced } from '../../base/pace';
 import { quote } from '../../markdown/choose';
-import type { FieldName } from '../../markdown/tasks/fields';
+import { DATE_FIELDS, type FieldName } from '../../markdown/tasks/fields';
 import type { Budget } from '../budget';
 import { combinedFilter } from './boolean';
 import { dateReader } from './dates';
@@ -27,10 +27,7 @@ export const IGNORE_GLOBAL = /^ignore global query$/i;
 
 /** The fields by the names that `hide` has for them. */
 export const FIELD_LABELS = new Map<string, FieldName>([
-  ...(['due', 'scheduled', 'start', 'created', 'done', 'cancelled'] as const).map((name): [string, FieldName] => [
-    `${name} date`,
-    name,
-  ]),
+  ...DATE_FIELDS.map((name): [string, FieldName] => [`${name} date`, name]),
   ['id', 'id'],
   ['depends on', 'dependsOn'],
   ['priority', 'priority'],

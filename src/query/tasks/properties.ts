@@ -51,6 +51,7 @@ function ranked(rank: (row: TaskRow) => number, heading: (row: TaskRow) => strin
   return { key: rank, groups: (row) => [heading(row)], groupsByKey: true };
 }
 
+export const priorityRank = (row: TaskRow): number => PRIORITIES.indexOf(row.priority);
 const PRIORITY_URGENCY = [9, 6, 3.9, 1.95, 0, -1.8];
 
 /** The score that the Tasks plugin's documentation defines, and that it sorts by unless told otherwise. */
@@ -59,11 +60,10 @@ export function urgency(row: TaskRow, today: string): number {
   const overdue = due && Math.max(-14, Math.min(7, (Date.parse(today) - Date.parse(due)) / DAY_MS));
   const fromDue = typeof overdue === 'number' ? 2.4 + ((overdue + 14) * 9.6) / 21 : 0;
   const fromOthers = (scheduled && scheduled <= today ? 5 : 0) - (start && start > today ? 3 : 0);
-  return fromDue + fromOthers + (PRIORITY_URGENCY[PRIORITIES.indexOf(row.priority)] ?? 0);
+  return fromDue + fromOthers + (PRIORITY_URGENCY[priorityRank(row)] ?? 0);
 }
 
 const PRIORITY_NAMES = ['Highest', 'High', 'Medium', 'Normal', 'Low', 'Lowest'];
-const priorityRank = (row: TaskRow): number => PRIORITIES.indexOf(row.priority);
 const ruleOf = (row: TaskRow): string | undefined => ruleText(row.values.recurrence);
 const filePart = (name: keyof typeof FILE_PARTS) => (row: TaskRow) => FILE_PARTS[name](row.entry.path);
 /** Sorting passes over the marks of a link or of emphasis at the start. */

@@ -2,6 +2,7 @@
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import type { Entry } from '../../index/entry';
+import { DATE_FIELDS } from '../../markdown/tasks/fields';
 import type { TaskSettings } from '../../markdown/tasks/settings';
 import { FILE_PARTS } from './properties';
 
@@ -13,9 +14,7 @@ const USUAL_PRESETS = {
   this_folder: 'folder includes {{query.file.folder}}',
   this_folder_only: 'filter by function',
   this_root: 'root includes {{query.file.root}}',
-  hide_date_fields: hiding(
-    ...['due', 'scheduled', 'start', 'created', 'done', 'cancelled'].map((name) => `${name} date`),
-  ),
+  hide_date_fields: hiding(...DATE_FIELDS.map((name) => `${name} date`)),
   hide_non_date_fields: hiding('id', 'depends on', 'recurrence rule', 'on completion', 'priority'),
   hide_query_elements: hiding('backlinks', 'task count'),
   hide_everything: 'preset hide_date_fields\npreset hide_non_date_fields\npreset hide_query_elements',

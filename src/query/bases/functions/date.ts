@@ -1,12 +1,10 @@
 import moment from 'moment';
 import { COST } from '../../budget';
 import type { QueryContext } from '../../context';
-import { startOfDay } from '../../dates';
+import { FORMAT_LENGTH, startOfDay } from '../../dates';
 import { RowError } from '../../errors';
 import type { DateValue } from '../../values';
 import { text, type Definitions } from './signature';
-
-const FORMAT_LENGTH = 200;
 
 export const DATE_FUNCTIONS: Definitions<DateValue> = {
   date: [0, 0, ({ time }) => startOfDay(time)],

@@ -1,7 +1,7 @@
 import type { QueryContext } from '../../context';
 import { toText } from '../../output';
 import { compareKeys, sortKey } from '../../sort-key';
-import { isList, LinkValue, type List, type ObjectValue, type Value } from '../../values';
+import { flatten, LinkValue, type List, type ObjectValue, type Value } from '../../values';
 import { keyOf, listContains } from '../compare';
 import { STATISTICS } from './number';
 import { containment, number, optionalNumber, text, type Definitions } from './signature';
@@ -10,7 +10,7 @@ import { containment, number, optionalNumber, text, type Definitions } from './s
 export const LIST_FUNCTIONS: Definitions<List> = {
   ...containment(listContains),
   ...STATISTICS,
-  flat: [0, 0, (list, _, query) => flatten(query.budget.weigh(list))],
+  flat: [0, 0, (list, _, query) => flatten(query.budget.weigh(list), Infinity)],
   join: [1, 1, join],
   reverse: [0, 0, (list, _, query) => query.budget.spendItems(list.toReversed())],
   slice: [1, 2, (list, [start, end], query) => query.budget.spendItems(list.slice(number(start), optionalNumber(end)))],
@@ -22,14 +22,6 @@ export const OBJECT_FUNCTIONS: Definitions<ObjectValue> = {
   keys: [0, 0, ({ fields }, _, query) => query.budget.spendItems([...fields.keys()])],
   values: [0, 0, ({ fields }, _, query) => query.budget.spendItems([...fields.values()])],
 };
-
-function flatten(list: List, into: Value[] = []): List {
-  for (const item of list) {
-    if (isList(item)) flatten(item, into);
-    else into.push(item);
-  }
-  return into;
-}
 
 function join(list: List, [separator]: List, query: QueryContext): string {
   const between = text(separator, query);

@@ -2,7 +2,16 @@ import type { QueryContext } from '../../context';
 import { wrongType } from '../../errors';
 import { parseLink } from '../../link-text';
 import { toText } from '../../output';
-import { isList, isReference, ObjectValue, type FileValue, type LinkValue, type List, type Value } from '../../values';
+import {
+  flatten,
+  isList,
+  isReference,
+  ObjectValue,
+  type FileValue,
+  type LinkValue,
+  type List,
+  type Value,
+} from '../../values';
 import { asNumber } from '../operators';
 
 /** A function: the fewest and most arguments that it takes, and what it does. A global one has no receiver. */
@@ -38,13 +47,7 @@ export function reference(value: Value | undefined, query: QueryContext): LinkVa
 /** Lets a list stand for its items, as in `containsAny(this.topics)`. */
 export function spread(args: List, query: QueryContext): List {
   if (!args.some(isList)) return args;
-  const items: Value[] = [];
-  for (const arg of args) {
-    if (!isList(arg)) items.push(arg);
-    else for (const item of arg) items.push(item);
-  }
-  query.budget.spend(items.length);
-  return items;
+  return query.budget.spendItems(flatten(args, 1));
 }
 
 /** `contains`, `containsAll` and `containsAny`, from the test for one value. */

@@ -1,14 +1,12 @@
 import { DateTime } from 'luxon';
+import { whole } from '../../scan';
 import { DateValue, ObjectValue, type Value } from '../../values';
 import type { DataviewContext } from '../context';
 import { checkedFormat, fromLuxon, parseWithFormat, readDate, readDateOrName, readDuration, toLuxon } from '../dates';
-import { whole } from '../literals';
 import { member } from '../operators';
 import { pathOf } from '../spelling';
 import type { Link } from '../values';
-import { define, FIRST, form, type Definitions } from './signature';
-
-const FORMATS = { each: [0], nullable: [0] };
+import { define, FIRST, form, ONLY_FIRST, type Definitions } from './signature';
 
 export const DATE_FUNCTIONS: Definitions = {
   date: define(
@@ -18,7 +16,7 @@ export const DATE_FUNCTIONS: Definitions = {
       form(['link'], ([link], query) => dateOfLink(link, query)),
       form(['string', 'string'], ([text, format], { budget }) => parseWithFormat(text, format, budget)),
     ],
-    FORMATS,
+    ONLY_FIRST,
   ),
   dur: define(
     [
@@ -33,11 +31,11 @@ export const DATE_FUNCTIONS: Definitions = {
         toLuxon(date, budget).toFormat(checkedFormat(format, budget)),
       ),
     ],
-    FORMATS,
+    ONLY_FIRST,
   ),
   durationformat: define(
     [form(['duration', 'string'], ([{ units }, format], { budget }) => units.toFormat(checkedFormat(format, budget)))],
-    FORMATS,
+    ONLY_FIRST,
   ),
   localtime: define([form(['date'], ([{ time }]) => new DateValue(time, true))], FIRST),
   striptime: define([form(['date'], ([date], query) => localDay(toLuxon(date, query.budget)))], FIRST),

@@ -1,7 +1,7 @@
 import { quote } from '../../../markdown/choose';
 import { RowError } from '../../errors';
 import { needle } from '../../text-work';
-import { isList, ObjectValue, type FunctionValue, type List, type Value } from '../../values';
+import { flatten, isList, ObjectValue, type FunctionValue, type List, type Value } from '../../values';
 import { compare, equals, linkKey, order } from '../compare';
 import type { DataviewContext } from '../context';
 import { OPERATORS, type Operator } from '../operators';
@@ -189,10 +189,6 @@ function quantifier(holds: (list: List, test: (item: Value) => boolean) => boole
 function unique(list: List, query: DataviewContext): List {
   const sorted = list.toSorted((a, b) => order(a, b, query));
   return sorted.filter((item, at) => at === 0 || !equals(sorted[at - 1] ?? null, item, query));
-}
-
-function flatten(list: List, depth: number): List {
-  return depth >= 1 ? list.flatMap((item) => (isList(item) ? flatten(item, depth - 1) : [item])) : list;
 }
 
 function join(value: Value, between: string, query: DataviewContext): string {

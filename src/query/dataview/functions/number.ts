@@ -1,7 +1,7 @@
 import { COST } from '../../budget';
 import type { DataviewContext } from '../context';
 import { NUMBER } from '../literals';
-import { define, FIRST, form, type Definition, type Definitions } from './signature';
+import { define, FIRST, form, ONLY_FIRST, type Definition, type Definitions } from './signature';
 
 const FIRST_NUMBER = new RegExp(NUMBER.source);
 const currencies = new WeakMap<DataviewContext, Map<string, Intl.NumberFormat>>();
@@ -19,14 +19,14 @@ export const NUMBER_FUNCTIONS: Definitions = {
         digits > 0 ? Number(number.toFixed(digits)) : Math.round(number),
       ),
     ],
-    { each: [0], nullable: [0] },
+    ONLY_FIRST,
   ),
   currencyformat: define(
     [
       form(['number'], ([amount], query) => money(amount, 'USD', query)),
       form(['number', 'string'], ([amount, currency], query) => money(amount, currency, query)),
     ],
-    { each: [0], nullable: [0] },
+    ONLY_FIRST,
   ),
   hash: define(
     [

@@ -43,6 +43,7 @@ interface Options {
 }
 
 export const FIRST = { each: [0] };
+export const ONLY_FIRST = { each: [0], nullable: [0] };
 export const EVERY = { each: [0, 1, 2] };
 
 /** A function that runs the first of `forms` that fits its arguments. */

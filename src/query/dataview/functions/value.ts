@@ -5,7 +5,7 @@ import type { DataviewContext } from '../context';
 import { member } from '../operators';
 import { pathOf } from '../spelling';
 import { ExternalLink, isTruthy, Link, objectOf, restyled, typeOf } from '../values';
-import { anyNumber, define, EVERY, FIRST, form, type Definitions } from './signature';
+import { anyNumber, define, EVERY, FIRST, form, ONLY_FIRST, type Definitions } from './signature';
 
 const list = define([anyNumber((args) => args)]);
 const orElse = form(['any', 'any'], ([value, fallback]) => value ?? fallback);
@@ -45,7 +45,7 @@ export const VALUE_FUNCTIONS: Definitions = {
       form(['string', 'null'], ([url]) => new ExternalLink(url, '', undefined, url)),
       form(['string', 'string'], ([url, label]) => new ExternalLink(url, '', undefined, label)),
     ],
-    { each: [0], nullable: [0] },
+    ONLY_FIRST,
   ),
   meta: define([form(['link'], ([link], query) => meta(link, query))], { nullable: [] }),
 };
