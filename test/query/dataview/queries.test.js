@@ -196,3 +196,11 @@ test.each([
 ])('%j is refused by name', (source, reason) =>
   expect(rows(source)).rejects.toMatchObject(refusal('invalid_argument', reason)),
 );
+
+test('a field that invalid properties may hide is missing, and reported', async () => {
+  const broken = '---\nn: [\n---\n';
+  const vault = vaultOf({ 'a.md': broken, 'b.md': `${broken}other:: 1`, 'c.md': `${broken}n:: 2`, 'd.md': '' });
+  const { rows, warnings } = await vault.dataview('TABLE WITHOUT ID n');
+  expect(rows).toEqual([[null], [null], [2], [null]]);
+  expect(warnings).toEqual([expect.stringMatching(/invalid YAML.*"a.md" and 1 more/)]);
+});
