@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { remember } from '../base/lists';
 import { Pacer, Turns } from '../base/pace';
 import { close, readStretch } from '../disk/system';
 import { unlessMissing } from '../state/files';
@@ -57,7 +58,7 @@ async function readRange(file: string, start: number, end: number): Promise<Buff
 async function parseInto(segment: Segment, bytes: Buffer, pacer: Pacer): Promise<void> {
   // Replies name the same notes again and again, and one copy of each name is enough.
   const names = new Map<string, string>();
-  const shared = (name: string): string => names.get(name) ?? (names.set(name, name), name);
+  const shared = (name: string): string => remember(names, name, () => name);
   let start = 0;
   for (let end = bytes.indexOf(NEWLINE); end >= 0; end = bytes.indexOf(NEWLINE, start)) {
     const entry = parseLine(bytes.toString('utf8', start, end));

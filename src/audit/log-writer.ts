@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { clearImmediate, setImmediate } from 'node:timers';
+import { readBytes } from '../disk/system';
 import { ensureDir, FILE_MODE } from '../state/files';
 import { type AuditEntry, formatLine } from './entry';
 import { NEWLINE, pruneSegments, type Retention, segmentFile, segmentNumbers } from './segments';
@@ -55,7 +56,7 @@ export class LogWriter {
 
   private write(lines: string): void {
     const { descriptor, size } = this.currentFile();
-    const torn = size > 0 && size !== this.end && lastByte(descriptor, size) !== NEWLINE;
+    const torn = size > 0 && size !== this.end && readBytes(descriptor, 1, size - 1)[0] !== NEWLINE;
     const bytes = Buffer.from(torn ? `\n${lines}` : lines);
     fs.appendFileSync(descriptor, bytes);
     this.end = size + bytes.length;
@@ -84,10 +85,4 @@ export class LogWriter {
     this.descriptor = undefined;
     this.end = 0;
   }
-}
-
-function lastByte(descriptor: number, size: number): number | undefined {
-  const byte = new Uint8Array(1);
-  fs.readSync(descriptor, byte, 0, 1, size - 1);
-  return byte[0];
 }

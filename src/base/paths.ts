@@ -52,6 +52,16 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === '' || (path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/'));
 }
 
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** Where a path at or below `from` is after the move. */
+export function movedPath(path: string, { from, to }: Move): string {
+  return to + path.slice(from.length);
+}
+
 export function hasDotSegment(path: string): boolean {
   return path.startsWith('.') || path.includes('/.');
 }

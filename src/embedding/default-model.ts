@@ -25,6 +25,6 @@ export function bytesOf({ files }: PinnedModel): number {
 }
 
 /** What will be downloaded, for the owner. */
-export function describeDownload(model = DEFAULT_MODEL): string {
-  return `${model.name} (${Math.round(bytesOf(model) / 1e6)} MB) from ${model.host}`;
+export function describeDownload(): string {
+  return `${DEFAULT_MODEL.name} (${Math.round(bytesOf(DEFAULT_MODEL) / 1e6)} MB) from ${DEFAULT_MODEL.host}`;
 }

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
+import { remember } from '../base/lists';
 import { Pacer, Turns } from '../base/pace';
+import { readBytes } from '../disk/system';
 import { FILE_MODE, safeName, unlessMissing, writeAtomic } from '../state/files';
 import { replaceFile } from '../state/replace-file';
 import { Vectors, type Slot, type Vector } from './vectors';
@@ -116,10 +118,8 @@ export class VectorStore {
   }
 
   private enter(pathHash: string, textHash: string, put: () => Slot): Slot {
-    const texts = this.slots.get(pathHash) ?? new Map<string, Slot>();
-    const slot = texts.get(textHash) ?? put();
-    this.slots.set(pathHash, texts.set(textHash, slot));
-    return slot;
+    const texts = remember(this.slots, pathHash, () => new Map<string, Slot>());
+    return remember(texts, textHash, put);
   }
 
   private drop(pathHash: string, kept?: Set<Slot>): void {
@@ -154,8 +154,7 @@ function readPiece(file: string, start: number, length: number): string {
   const descriptor = unlessMissing(() => fs.openSync(file, 'r'));
   if (descriptor === undefined) return '';
   try {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.toString('latin1', 0, fs.readSync(descriptor, buffer, 0, length, start));
+    return readBytes(descriptor, length, start).toString('latin1');
   } finally {
     fs.closeSync(descriptor);
   }

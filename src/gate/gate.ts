@@ -10,6 +10,7 @@ import type { Reader } from '../index/visible-index';
 import type { Journal } from '../journal/journal';
 import type { Access } from '../policy/access';
 import { OWNER_ACCESS } from '../policy/rights';
+import { ANONYMOUS_AGENT } from '../policy/schema';
 import type { Meaning } from '../search/meaning/meaning';
 import { nearPaths } from '../search/near';
 import type { TokenStore } from '../state/tokens';
@@ -85,7 +86,7 @@ export class Gate {
           'Send "Authorization: Bearer TOKEN". The owner issues a token in Vault Gate\'s settings, or with "vault-gate token".';
         throw new GateError('unauthorized', `No token was sent. ${remedy}`);
       }
-      const caller = token === undefined ? { agent: 'anonymous' } : await this.tokens.verify(token);
+      const caller = token === undefined ? { agent: ANONYMOUS_AGENT } : await this.tokens.verify(token);
       this.access(caller);
       return caller;
     } catch (error) {
@@ -151,6 +152,7 @@ export class Gate {
   /** What the agent's own `read` would find at a path. */
   async open(access: Access, path: string): Promise<Opening> {
     await this.hiding.prepare(this.policy.reload());
+    // The first read puts this version of the file up for judging, and the second obeys the verdict.
     this.files.open(access, path);
     await this.hiding.confirm();
     return this.files.open(access, path);

@@ -16,7 +16,7 @@ declare const BUILD_HASH: string | undefined;
 /** Another build may parse a note differently, and another version of Unicode may fold its words differently. */
 const KEY = [typeof BUILD_HASH === 'string' ? BUILD_HASH : '', process.versions.unicode, endianness()].join(' ');
 
-/** How long news waits to be saved: the first, and any later, as each save writes the whole file. */
+/** How long a change to the index waits to be saved: briefly the first time, then longer, as a save writes the whole file. */
 const FIRST_SAVE_MS = 2000;
 const LATER_SAVE_MS = 300_000;
 /** How much longer it waits for a burst of calls to end. */

@@ -9,7 +9,7 @@ import type { Operation } from '../tools/tool';
 
 /** Enough of a long agent id to know it by. */
 const CLAIMED_CHARACTERS = 100;
-/** A reply holds a list of rows, or a list of groups that each hold one. */
+/** How deep rows can lie in a reply: in a list, or in a list of groups that each hold such a list. */
 const ROW_DEPTH = 4;
 
 /**

@@ -1,8 +1,7 @@
 import { append } from '../base/lists';
 import type { Steps } from '../base/pace';
-import { ancestorsOf, isWithin, nameOf, parentOf } from '../base/paths';
+import { ancestorsOf, isWithin, movedPath, nameOf, parentOf, type Move } from '../base/paths';
 import { OWNER } from '../policy/schema';
-import { movedPath, type Move } from '../settings/retarget';
 import type { Held, Pass } from './pass';
 import { isKeptFrom, names, union, type FileRecord, type Hold } from './records';
 

@@ -1,4 +1,5 @@
-import { foldCase, isWithin, joinPath } from '../base/paths';
+import { remember } from '../base/lists';
+import { foldCase, isWithin } from '../base/paths';
 import type { Access } from '../policy/access';
 import { unmarkedNames } from './marks';
 import type { Pass } from './pass';
@@ -28,10 +29,8 @@ export class NameJudge {
         const hiddenFrom = pass.rules.keptFrom(from, source);
         const author = pass.arrivals.get(record.path)?.expected?.agent;
         if (hiddenFrom.length === 0 || (author !== undefined && names(hiddenFrom, author))) continue;
-        const above = parts.slice(0, depth).join('/');
-        const folder =
-          depth < parts.length - 1 ? { from: joinPath(above, name), to: joinPath(above, part) } : undefined;
-        if (folder && !this.isNew(folder.to)) continue;
+        const isFolder = depth < parts.length - 1;
+        if (isFolder && !this.isNew(parts.slice(0, depth + 1).join('/'))) continue;
         const agents = pass.rules.agents(
           (caller) => names(hiddenFrom, caller.agent) && !isKeptFrom(record, caller.agent) && !isShown(caller),
         );
@@ -52,16 +51,12 @@ export class NameJudge {
   }
 
   private namesFor(name: string): string[] {
-    const found = this.unmarked.get(name) ?? unmarkedNames(name, this.sureOnly);
-    this.unmarked.set(name, found);
-    return found;
+    return remember(this.unmarked, name, () => unmarkedNames(name, this.sureOnly));
   }
 
   /** Whether nothing in the folder was there, and free of a hold, before this pass. */
   private isNew(folder: string): boolean {
     const isOld = ({ path }: FileRecord): boolean => isWithin(path, folder) && this.pass.wasInUse(path);
-    const isNew = this.newFolders.get(folder) ?? !this.pass.all().some(isOld);
-    this.newFolders.set(folder, isNew);
-    return isNew;
+    return remember(this.newFolders, folder, () => !this.pass.all().some(isOld));
   }
 }

@@ -1,3 +1,4 @@
+import { remember } from '../base/lists';
 import type { Steps } from '../base/pace';
 import { nameOf } from '../base/paths';
 import type { FileRecord } from './records';
@@ -19,8 +20,7 @@ export class Census {
   holdersOf(piece: number): readonly FileRecord[] | undefined {
     const holders = this.holders.get(piece) ?? [];
     if (holders.length <= MOST_SHARERS) return holders;
-    if (!this.rare.has(piece)) this.rare.set(piece, countDistinct(holders) <= MOST_SHARERS);
-    return this.rare.get(piece) ? holders : undefined;
+    return remember(this.rare, piece, () => countDistinct(holders) <= MOST_SHARERS) ? holders : undefined;
   }
 
   isBoilerplate(piece: number): boolean {

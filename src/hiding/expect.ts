@@ -1,12 +1,11 @@
 import type { Steps } from '../base/pace';
-import { isWithin, parentOf } from '../base/paths';
+import { isWithin, movedPath, parentOf, type Move } from '../base/paths';
 import type { Step } from '../journal/change';
 import type { Access } from '../policy/access';
 import { OWNER } from '../policy/schema';
-import { movedPath, type Move } from '../settings/retarget';
 import { fingerprintOf } from './fingerprint';
 import { originOf, union, type Expectation, type FileRecord, type Hold } from './records';
-import type { HidingRules } from './rules';
+import { anyPathIn, type HidingRules } from './rules';
 import type { HidingStore } from './store';
 
 /** By path, what an agent's change will leave there. */
@@ -48,7 +47,7 @@ export function expectRename(
     : [records.get(move.from)];
   const uncovers = (from: string, to: string) => (caller: Access) =>
     !caller.allows('read', from) && after.callers.some((now) => now.agent === caller.agent && now.allows('read', to));
-  const asWhole = move.isFolder ? before.agents(uncovers(`${move.from}/\0`, `${move.to}/\0`)) : [];
+  const asWhole = move.isFolder ? before.agents(uncovers(anyPathIn(move.from), anyPathIn(move.to))) : [];
   for (const record of inside) {
     const from = record?.path ?? move.from;
     const to = movedPath(from, move);

@@ -1,5 +1,5 @@
 import { Pacer, runPaced } from '../base/pace';
-import { isWithin } from '../base/paths';
+import { isWithin, type Move } from '../base/paths';
 import type { Reason } from '../base/reason';
 import type { DiskFile } from '../disk/disk';
 import type { Entry } from '../index/entry';
@@ -9,7 +9,6 @@ import type { Step } from '../journal/change';
 import type { Access } from '../policy/access';
 import { OWNER } from '../policy/schema';
 import type { VaultPolicy } from '../policy/vault-policy';
-import type { Move } from '../settings/retarget';
 import { expectChange, expectRename } from './expect';
 import { heldNotices, movedGrants, type Notices } from './notices';
 import { names, type FileRecord } from './records';
@@ -86,6 +85,7 @@ export class Hiding implements Holds, EntryObserver {
     return this.isWatching ? this.surveyor.settled() : undefined;
   }
 
+  /** Resolves once all that is in the index has been judged. Await it before an answer from the index. */
   async current(): Promise<void> {
     await this.prepare(this.parts.loadPolicy());
     if (this.isWatching) await (this.surveyor.lastRules ? this.surveyor.settled() : this.surveyor.update());

@@ -1,11 +1,11 @@
 import { revisionOf } from '../base/bytes';
 import { append } from '../base/lists';
-import { comparePaths, isWithin, nameOf, parentOf } from '../base/paths';
+import { comparePaths, isWithin, nameOf, parentOf, type Move } from '../base/paths';
 import type { Access } from '../policy/access';
-import type { Move } from '../settings/retarget';
 import { carriers } from './by-folder';
 import type { Held } from './pass';
 import { EVERYONE, names, union, type FileRecord, type Hold } from './records';
+import { anyPathIn } from './rules';
 
 /** One event that left files held. `from` and `to` are folders, or for a single file its two paths. */
 export interface HeldNotice extends Move {
@@ -41,7 +41,7 @@ export function heldNotices(held: Iterable<FileRecord>, callers: readonly Access
 
 /** The outermost move that explains a hold, so that a backup of many hidden folders is one event. */
 function eventOf(path: string, { from, folder }: Hold): Move {
-  const [outermost] = folder ? carriers(`${folder.from}/\0`, `${folder.to}/\0`) : carriers(from, path);
+  const [outermost] = folder ? carriers(anyPathIn(folder.from), anyPathIn(folder.to)) : carriers(from, path);
   return outermost ?? folder ?? { from: parentOf(path), to: parentOf(path) };
 }
 

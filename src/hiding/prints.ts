@@ -8,7 +8,7 @@ import { fingerprintOf, SAMPLE_BYTES, type Fingerprint } from './fingerprint';
 import { isKeptFromAnyone, isVersionOf, type FileRecord } from './records';
 import type { HidingStore } from './store';
 
-/** Files that no answer waits for are read a few at a time: half of the time in a lull, and once a second among calls. */
+/** Files that no answer waits for are read in spells of `WORK_MS`. The rest after each is as long, or longer amid calls. */
 const WORK_MS = 4;
 const BUSY_REST_MS = 1000;
 
@@ -67,13 +67,13 @@ export class Prints {
       .finally(() => (this.isReading = false));
   }
 
-  /** A note that waits for its turn cannot wait once the index is about to forget its text. */
+  /** Takes the fingerprint of a note that was left for later, as the index is about to forget its text. */
   rescue(entry: Entry | undefined): void {
     if (entry && this.later.has(entry.path) && !this.taken.has(entry) && isWholeText(entry))
       this.taken.set(entry, fingerprintOf(entry.text, entry.size));
   }
 
-  /** Nor can any file wait that a change is about to overwrite. `bytes` are what it holds. */
+  /** Like `rescue`, for any file that a change is about to overwrite. `bytes` are what it holds. */
   rescueBytes(path: string, bytes: Buffer): void {
     const entry = this.later.has(path) ? this.tables.get(path) : undefined;
     if (entry?.size === bytes.length) this.taken.set(entry, fingerprintOf(bytes, entry.size));

@@ -57,6 +57,7 @@ export type Hold = z.output<typeof holdSchema>;
 export type FileRecord = Readonly<z.output<typeof recordSchema>>;
 export type Expectation = z.output<typeof expectationSchema>;
 
+/** Whether a list of agents takes in this one, by its id or as `EVERYONE`. */
 export function names(list: readonly string[] | undefined, agent: string): boolean {
   return list !== undefined && (list.includes(EVERYONE) || list.includes(agent));
 }

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { revisionOf } from '../base/bytes';
-import { foldCase, isWithin, parentOf } from '../base/paths';
+import { foldCase, isWithin, movedPath, parentOf, type Move } from '../base/paths';
 import type { Disk } from '../disk/disk';
 import type { Access } from '../policy/access';
 import { tagDenial, type Judged } from '../policy/rights';
 import type { VaultPolicy } from '../policy/vault-policy';
-import { movedPath, type Move } from '../settings/retarget';
 import { EVERYONE, names, union, type FileRecord } from './records';
 
 /** What is kept of the rules that the records were last judged under. */
@@ -15,6 +14,11 @@ export const storedRulesSchema = z.object({
 });
 
 export type StoredRules = z.output<typeof storedRulesSchema>;
+
+/** Stands for any file directly in a folder. No pattern can hold a NUL, so none names it in particular. */
+export function anyPathIn(folder: string): string {
+  return `${folder}/\0`;
+}
 
 /** Who a file is hidden from, under one reading of the settings. A hidden name that is a symlink hides its target too. */
 export class HidingRules {
@@ -59,7 +63,7 @@ export class HidingRules {
 
   /** Whom all that is put directly in this folder is hidden from. */
   hiddenFolder(folder: string): string[] {
-    return folder === '' ? [] : this.hiddenByName(`${folder}/\0`);
+    return folder === '' ? [] : this.hiddenByName(anyPathIn(folder));
   }
 
   hiddenFrom(file: Judged): string[] {

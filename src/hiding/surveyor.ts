@@ -24,7 +24,7 @@ export interface SurveyorParts {
 
 /** Runs the passes that keep the records in step with the vault, one at a time, over what has changed. */
 export class Surveyor {
-  /** Whatever else changes the records takes its turn with the passes. */
+  /** Runs the passes, and whatever else changes the records, one at a time. */
   readonly turns = new Turns();
   /** The paths for the next pass. */
   readonly due = new Set<string>();

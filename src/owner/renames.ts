@@ -1,10 +1,10 @@
 import { messageOf } from '../base/errors';
 import type { Host, HostApp } from '../base/host';
-import { foldCase, isWithin, nameOf, parentOf } from '../base/paths';
+import { foldCase, isWithin, movedPath, nameOf, parentOf, type Move } from '../base/paths';
 import { Disk } from '../disk/disk';
 import { look, scanFolder, type Found } from '../disk/scan';
 import type { Hiding } from '../hiding/hiding';
-import { movedPath, retargetRules, type Move } from '../settings/retarget';
+import { retargetRules } from '../settings/retarget';
 import type { SettingsFile } from '../settings/settings-file';
 
 /** `inferred`: only a file inside the folder has been reported so far, which is not enough to move a grant. */

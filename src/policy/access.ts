@@ -1,3 +1,4 @@
+import { remember } from '../base/lists';
 import { foldCase, hasDotSegment, isWithin } from '../base/paths';
 import type { PathOperation } from '../base/reason';
 import { type Check, type Decision, type Layer, OPERATIONS } from './layer';
@@ -52,8 +53,7 @@ export function createAccess(caller: Pick<Access, 'agent' | 'scopes' | 'ask'>, l
   const hidingChecks = denialsOf(checks.read);
   const hides = (path: string) => hidingChecks.length > 0 && !runChecks(hidingChecks, path).allowed;
   const grants = (scope: string, path: string) => {
-    const ruleChecks = scopeChecks.get(scope) ?? layers.map((layer) => layer.ruleCheck(scope));
-    scopeChecks.set(scope, ruleChecks);
+    const ruleChecks = remember(scopeChecks, scope, () => layers.map((layer) => layer.ruleCheck(scope)));
     return holds(scope) && runChecks(ruleChecks, path).allowed;
   };
 
@@ -121,7 +121,8 @@ function sortedSet(texts: readonly string[]): string[] {
 
 /**
  * The allow entries to show an agent, or `undefined` when no list restricts the operation. They guide and decide
- * nothing. Entries that lie outside another layer's list, or under a `!` or a rule that denies, are left out: they would name hidden places.
+ * nothing. Entries that lie outside another layer's list, or under a `!` or a rule that denies, are left out: they
+ * would name hidden places.
  */
 function allowedPatterns(
   layers: readonly Layer[],

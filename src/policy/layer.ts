@@ -72,14 +72,14 @@ export class Layer {
   }
 
   /** The `!` entries that bear on an operation. Those of `readPaths` bear on all. */
-  denyCheck(operation: PathOperation): Check {
+  private denyCheck(operation: PathOperation): Check {
     const steps = [...new Set(['read', operation] as const)].flatMap((list) =>
       this.lists[list].denies.map((pattern) => this.entryStep(list, pattern, false)),
     );
     return { steps };
   }
 
-  allowCheck(operation: PathOperation): Check {
+  private allowCheck(operation: PathOperation): Check {
     const allows = this.allows(operation);
     if (!allows) return { steps: [] };
     const steps = allows.map((pattern) => this.entryStep(operation, pattern, true));

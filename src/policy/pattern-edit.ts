@@ -1,5 +1,5 @@
 import { expandBraces, type Glob, GLOBSTAR, isWild, QUOTE } from '../base/glob';
-import { isWithin, parentOf } from '../base/paths';
+import { isWithin, movedPath, parentOf } from '../base/paths';
 import { namesOf, parseEntry, Pattern, type Sense } from './pattern';
 
 /** The pattern that matches this normalised path, what lies below it, and nothing else. Prefix `!` to deny. */
@@ -15,16 +15,6 @@ export function literalPath(entry: string): string | undefined {
   return parseEntry(entry).literal;
 }
 
-/** The `readPaths` that hide `path` and change nothing else. The anonymous agent's ACL counts as strict. */
-export function readPathsHiding(
-  acl: { readPaths?: readonly string[]; strictReadDefault?: boolean },
-  path: string,
-): string[] {
-  const entries = acl.readPaths ?? (acl.strictReadDefault ? [] : [GLOBSTAR]);
-  const deny = `!${literalPattern(path)}`;
-  return entries.includes(deny) ? [...entries] : [...entries, deny];
-}
-
 /**
  * The patterns that replace `text` once the file or folder `from` is named `to`; `[text]` when it is not concerned.
  * A pattern that names `from`, or a path below it, moves along. A deny whose wildcard stops matching gains a second
@@ -38,7 +28,7 @@ export function renamePattern(text: string, sense: Sense, from: string, to: stri
   const concerned = pattern.globs.filter((glob) => sense === 'deny' || names(glob.base));
   const added = concerned.flatMap((glob) => remainders(glob, from, to)).map((rest) => below(to, rest));
   if (sense === 'allow' && !pattern.spelling.includes('*') && names(pattern.spelling)) {
-    added.push(literalPattern(to + pattern.spelling.slice(from.length)));
+    added.push(literalPattern(movedPath(pattern.spelling, { from, to })));
   }
   return [...new Set([text, ...added])];
 }

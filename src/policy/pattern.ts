@@ -86,7 +86,11 @@ function commonFolder(a: string, b: string): string {
   return names.join('/');
 }
 
+export function isDeny(entry: string): boolean {
+  return entry.startsWith('!');
+}
+
 /** An entry of `readPaths`, `writePaths` or `deletePaths`: a deny when it starts with `!`. */
 export function parseEntry(entry: string): Pattern {
-  return entry.startsWith('!') ? new Pattern(entry.slice(1), 'deny') : new Pattern(entry, 'allow');
+  return isDeny(entry) ? new Pattern(entry.slice(1), 'deny') : new Pattern(entry, 'allow');
 }

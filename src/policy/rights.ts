@@ -33,7 +33,7 @@ export function tagDenial({ hideTags }: Pick<Access, 'hideTags'>, file: Judged):
 }
 
 /** The tags that hide notes from any agent. */
-export function hidingTags({ acl, vaults = [], agents }: Settings): string[] {
+export function hidingTags({ acl, vaults, agents }: Settings): string[] {
   const tags = [{ acl }, ...vaults, ...agents].flatMap((holder) => holder.acl?.hideTags ?? []);
   return [...new Set(tags.map(bareTag))];
 }

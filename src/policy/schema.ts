@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../base/errors';
 import { isLoopbackUrl } from '../base/loopback';
 import { foldCase } from '../base/paths';
-import { parseEntry } from './pattern';
+import { isDeny, parseEntry } from './pattern';
 import { isScope, TIERS } from './scopes';
 
 /** The caller on trusted stdio. */
@@ -26,7 +26,7 @@ const entry = z.string().superRefine((text, context) => {
 
 const rule = z.strictObject({
   glob: entry.refine(
-    (glob) => !glob.startsWith('!'),
+    (glob) => !isDeny(glob),
     'a rule cannot be negated: one with no scopes hides, and "/!Name" matches a name that starts with "!"',
   ),
   scopes,

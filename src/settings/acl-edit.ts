@@ -1,11 +1,11 @@
 import { invalidArgument } from '../base/errors';
 import { foldCase, isWithin, normalizePath } from '../base/paths';
-import { parseEntry } from '../policy/pattern';
-import { literalPath, readPathsHiding } from '../policy/pattern-edit';
+import { bareTag } from '../policy/access';
+import { isDeny, parseEntry } from '../policy/pattern';
+import { literalPath, literalPattern } from '../policy/pattern-edit';
 import type { Acl } from '../policy/schema';
 import type { AclEdit } from './edits';
 import { checkSettings } from './settings-file';
-import { isDeny } from './stored';
 
 export function editedAcl(acl: Acl | undefined, edit: AclEdit): Acl {
   const fields = new Map<string, unknown>(Object.entries(acl ?? {}));
@@ -26,7 +26,7 @@ function isNarrower(list: string[], earlier: string[]): boolean {
   return lostAllow || list.some((entry) => isDeny(entry) && !earlier.includes(entry));
 }
 
-/** A list that allows nothing outside either. What is no longer writable cannot then be emptied. */
+/** What both lists allow. It narrows `deletePaths`, so that an agent cannot delete where it may no longer write. */
 function within(list: string[], bounds: string[]): string[] {
   const inside = (entries: string[], others: string[]): string[] => {
     const folders = others.flatMap((other) => (isDeny(other) ? [] : (literalPath(other) ?? [])));
@@ -43,12 +43,15 @@ export function hiddenPaths(acl: Acl | undefined): string[] {
 
 /** `readsAll` says what an omitted `readPaths` allows, which the list must go on allowing once it exists. */
 export function withHidden(acl: Acl | undefined, paths: string[], readsAll = !acl?.strictReadDefault): Acl {
-  let readPaths = acl?.readPaths;
+  const denies = new Set<string>();
   for (const path of paths.map(normalizePath)) {
     if (path === '') throw invalidArgument('Choose a file or folder. To hide the whole vault, empty the read list.');
-    readPaths = readPathsHiding({ readPaths, strictReadDefault: !readsAll }, path);
+    denies.add(`!${literalPattern(path)}`);
   }
-  return { ...acl, readPaths };
+  if (denies.size === 0) return { ...acl };
+  const entries = acl?.readPaths ?? (readsAll ? ['**'] : []);
+  for (const entry of entries) denies.delete(entry);
+  return { ...acl, readPaths: [...entries, ...denies] };
 }
 
 /** Undefined when no entry hides `path` by name. */
@@ -62,7 +65,7 @@ export function withoutHidden(acl: Acl | undefined, path: string): Acl | undefin
 }
 
 export function withTag(acl: Acl | undefined, tag: string, hidden: boolean): Acl {
-  const bare = (name: string) => name.trim().replace(/^#/, '').normalize('NFC');
+  const bare = (name: string) => bareTag(name.trim());
   const others = (acl?.hideTags ?? []).filter((other) => foldCase(bare(other)) !== foldCase(bare(tag)));
   return { ...acl, hideTags: hidden ? [...others, bare(tag)] : others };
 }

@@ -1,11 +1,12 @@
 import { GateError, invalidArgument } from '../base/errors';
 import { normalizePath } from '../base/paths';
+import { isDeny } from '../policy/pattern';
 import { ANONYMOUS_AGENT, STDIO_AGENT } from '../policy/schema';
 import { covers } from '../policy/scopes';
 import { editedAcl } from './acl-edit';
 import type { AgentEdit } from './edits';
 import { FOLDER_LEVELS, FolderLevels, type FolderLevel } from './levels';
-import { isDeny, type Stored, type StoredAgent } from './stored';
+import type { Stored, StoredAgent } from './stored';
 
 const RESERVED_IDS = [ANONYMOUS_AGENT, STDIO_AGENT];
 const ID_LENGTH = 40;

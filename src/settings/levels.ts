@@ -1,15 +1,15 @@
 // The level of a folder is no setting of its own. It is read from, and written to, the entries of an agent's ACL that
 // name one path. Entries with wildcards are never touched.
 import { invalidArgument } from '../base/errors';
+import { remember } from '../base/lists';
 import { comparePaths, foldCase, isWithin, joinPath } from '../base/paths';
 import type { PathOperation } from '../base/reason';
 import { createAccess } from '../policy/access';
 import { Layer, OPERATIONS } from '../policy/layer';
-import { parseEntry, type Pattern } from '../policy/pattern';
+import { isDeny, parseEntry, type Pattern } from '../policy/pattern';
 import { literalPattern } from '../policy/pattern-edit';
 import type { Acl } from '../policy/schema';
 import { covers } from '../policy/scopes';
-import { isDeny } from './stored';
 
 export const FOLDER_LEVELS = ['hidden', 'read', 'write'] as const;
 export type FolderLevel = (typeof FOLDER_LEVELS)[number];
@@ -80,9 +80,7 @@ export class FolderLevels {
   }
 
   private pattern(entry: string): Pattern {
-    const pattern = this.patterns.get(entry) ?? parseEntry(entry);
-    this.patterns.set(entry, pattern);
-    return pattern;
+    return remember(this.patterns, entry, () => parseEntry(entry));
   }
 
   /** Whether an entry names `path` or a folder above it, in any letter case. */
@@ -139,7 +137,10 @@ export class FolderLevels {
     if (!this.may(operation, path)) this.setRule(path, wanted);
   }
 
-  /** What the owner chose is spelled out even where it holds already, if it is hidden or a wildcard could open it. */
+  /**
+   * Adds a `!` entry if the operation is still allowed. A level that the owner chose gets one anyway, where it hides the
+   * folder or where an entry with a wildcard could allow the operation.
+   */
   private deny(operation: PathOperation, path: string, isChosen: boolean): void {
     if (this.may(operation, path))
       this.remove(operation, ({ sense, literal }) => sense === 'allow' && literal === path);

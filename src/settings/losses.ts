@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isDeny } from '../policy/pattern';
 import { literalPath } from '../policy/pattern-edit';
 import type { Acl } from '../policy/schema';
 import { covers } from '../policy/scopes';
-import { isDeny, type Stored } from './stored';
+import type { Stored } from './stored';
 
 /** The hiding rules and agents that `after` lacks, each in words for the owner. */
 export function lossesBetween(before: Stored, after: Stored): string[] {

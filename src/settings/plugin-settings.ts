@@ -25,6 +25,7 @@ export interface LastGood {
 export class PluginSettings extends SettingsFile {
   /** Set once the file has been usable. */
   private state?: VaultState;
+  /** The text of the file while it holds another computer's settings, which do not apply here. */
   private rival?: string;
   /** The id in the latest valid file, which finds the state of a vault that has moved to another disk. */
   private namedId?: string;
@@ -191,7 +192,10 @@ export class PluginSettings extends SettingsFile {
   }
 }
 
-/** Keeps the oldest settings that show every loss from `replaced` to `arrived`, for as long as they show any. */
+/**
+ * Keeps the settings that `losses` compares the file with. `replaced` takes their place if `arrived` loses something that
+ * they do not have. They are forgotten once the file lacks nothing of theirs.
+ */
 function noteLosses(state: VaultState, replaced: Stored | undefined, arrived: Stored): void {
   const earlier = storedIn(state.earlier());
   const shown = earlier ? lossesBetween(earlier, arrived) : [];

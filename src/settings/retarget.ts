@@ -1,14 +1,9 @@
-import { isWithin } from '../base/paths';
-import { Pattern, type Sense } from '../policy/pattern';
+import { isWithin, movedPath, type Move } from '../base/paths';
+import { isDeny, Pattern, type Sense } from '../policy/pattern';
 import { renamePattern } from '../policy/pattern-edit';
 import type { Acl } from '../policy/schema';
 import { covers } from '../policy/scopes';
-import { isDeny, PATH_LISTS, type Stored } from './stored';
-
-export interface Move {
-  from: string;
-  to: string;
-}
+import { PATH_LISTS, type Stored } from './stored';
 
 export interface RetargetOptions {
   /** Picks from a config file's `vaults`. */
@@ -29,11 +24,6 @@ export function retargetRules(stored: Stored, move: Move, options: RetargetOptio
   if (stored.promptsFolder && !options.deniesOnly && isWithin(stored.promptsFolder, move.from)) {
     stored.promptsFolder = movedPath(stored.promptsFolder, move);
   }
-}
-
-/** Where a path at or below `from` is after the move. */
-export function movedPath(path: string, { from, to }: Move): string {
-  return to + path.slice(from.length);
 }
 
 function retargetAcl(acl: Acl, { from, to }: Move, options: RetargetOptions): void {

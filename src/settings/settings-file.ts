@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { textOf } from '../base/bytes';
 import { GateError, invalidArgument, messageOf, systemCode } from '../base/errors';
+import { remember } from '../base/lists';
 import { briefly } from '../base/retry';
 import type { Settings } from '../policy/schema';
 import { vaultPolicy, type VaultPolicy } from '../policy/vault-policy';
@@ -52,9 +53,7 @@ export class SettingsFile {
   policy(vaultId?: string): VaultPolicy {
     const content = this.load();
     if (content instanceof SettingsFault) throw notServed();
-    let policy = content.policies.get(vaultId);
-    if (!policy) content.policies.set(vaultId, (policy = vaultPolicy(content.settings, vaultId)));
-    return policy;
+    return remember(content.policies, vaultId, () => vaultPolicy(content.settings, vaultId));
   }
 
   /** The port to serve on. 0 picks a free one. */

@@ -12,7 +12,3 @@ export interface StoredAgent {
 }
 
 export const PATH_LISTS = ['readPaths', 'writePaths', 'deletePaths'] as const;
-
-export function isDeny(entry: string): boolean {
-  return entry.startsWith('!');
-}

@@ -1,6 +1,6 @@
 import { describeReason } from '../../src/base/reason';
 import fc from 'fast-check';
-import { readPathsHiding } from '../../src/policy/pattern-edit';
+import { withHidden } from '../../src/settings/acl-edit';
 import { accessOf, policyOf, rights } from './support';
 
 const home = [
@@ -79,11 +79,11 @@ test('the vault and the agent must both allow, as a naive model has it', () => {
 
 test('hiding one thing changes nothing else', () => {
   const property = fc.property(acl, path, (before, path) => {
-    const after = accessOf({ ...before, readPaths: readPathsHiding(before, '*') });
+    const after = accessOf(withHidden(before, ['*']));
     expect([rights(after, path), rights(after, '*/a')]).toEqual([rights(accessOf(before), path), '---']);
   });
   fc.assert(property);
-  expect(readPathsHiding({ readPaths: ['!a'] }, 'a')).toEqual(['!a']);
+  expect(withHidden({ readPaths: ['!a'] }, ['a']).readPaths).toEqual(['!a']);
 });
 
 test('names the deciding rule', () => {

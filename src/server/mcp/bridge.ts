@@ -7,7 +7,7 @@ import { invalidArgument, systemCode } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { isLoopbackUrl } from '../../base/loopback';
 import { INSTRUCTIONS, SERVER_INFO } from './identity';
-import { errorReply, idOf, memberOf, REFUSED, type Reply } from './json-rpc';
+import { errorReply, idOf, memberOf, paramOf, REFUSED, type Reply } from './json-rpc';
 import { serveLines } from './lines';
 import { BRIDGE_CAPABILITIES, ListChanges } from './list-changes';
 import {
@@ -20,7 +20,6 @@ import {
   mirroredHeaders,
   modernRefusal,
   modernReply,
-  paramOf,
 } from './revisions';
 
 const RETRY_MS = 250;

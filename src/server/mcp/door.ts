@@ -11,6 +11,7 @@ import {
   INVALID_REQUEST,
   memberOf,
   METHOD_NOT_FOUND,
+  paramOf,
   unreadableReply,
   UNSUPPORTED_REVISION,
   type Reply,
@@ -23,7 +24,6 @@ import {
   metaRefusal,
   mirroredHeaders,
   MODERN_REVISION,
-  paramOf,
   unsupportedRevision,
 } from './revisions';
 

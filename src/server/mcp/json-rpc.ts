@@ -24,6 +24,10 @@ export function memberOf(message: unknown, name: string): unknown {
   return (message as Record<string, unknown> | null | undefined)?.[name];
 }
 
+export function paramOf(message: unknown, name: string): unknown {
+  return memberOf(memberOf(message, 'params'), name);
+}
+
 export function idOf(message: unknown): RequestId | null {
   const id = memberOf(message, 'id');
   return typeof id === 'string' || typeof id === 'number' ? id : null;

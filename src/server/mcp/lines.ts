@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { JsonMessage } from '../../base/json-message';
 import { LIMITS } from '../../base/limits';
-import { idOf, memberOf, unreadableReply, type Reply } from './json-rpc';
+import { idOf, memberOf, paramOf, unreadableReply, type Reply } from './json-rpc';
 
 const LINE_FEED = 0x0a;
 /** Further requests begin a turn of the event loop apart, so that each finds the replies before it counted. */
@@ -40,7 +40,7 @@ export async function serveLines(input: Readable, output: Writable, answer: Answ
       return writeLine(output, unreadableReply(idOf(line.envelope()), error));
     }
     if (memberOf(message, 'method') === 'notifications/cancelled') {
-      const request = wanted.get(memberOf(memberOf(message, 'params'), 'requestId'));
+      const request = wanted.get(paramOf(message, 'requestId'));
       if (request) request.cancelled = true;
     }
     const id = idOf(message);

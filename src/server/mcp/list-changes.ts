@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream';
 import { CAPABILITIES } from './identity';
-import { idOf, memberOf, type RequestId } from './json-rpc';
+import { idOf, memberOf, paramOf, type RequestId } from './json-rpc';
 import { writeLine } from './lines';
-import { META, paramOf } from './revisions';
+import { META } from './revisions';
 
 const LISTS = ['tools', 'resources', 'prompts'];
 

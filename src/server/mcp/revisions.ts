@@ -8,6 +8,7 @@ import {
   INVALID_PARAMS,
   memberOf,
   METHOD_NOT_FOUND,
+  paramOf,
   RESOURCE_NOT_FOUND,
   UNSUPPORTED_REVISION,
   type Reply,
@@ -28,10 +29,6 @@ const NAMED_BY = new Map<unknown, string>([
   ['prompts/get', 'name'],
   ['resources/read', 'uri'],
 ]);
-
-export function paramOf(message: unknown, name: string): unknown {
-  return memberOf(memberOf(message, 'params'), name);
-}
 
 export function metaOf(message: unknown, name: string): unknown {
   return memberOf(paramOf(message, '_meta'), META + name);

@@ -1,5 +1,5 @@
-import { clearTimeout, setTimeout } from 'node:timers';
 import type { GateError } from '../../base/errors';
+import { within } from '../../base/retry';
 import { expectMethod, parametersOf, readBody, send, sendJson, type Exchange } from '../http/exchange';
 import { isFromContainer } from '../http/loopback';
 import { SERVER_INFO } from '../mcp/identity';
@@ -142,9 +142,7 @@ async function awaitAnswer(pairings: PairingFlow, exchange: Exchange): Promise<v
   const { socket } = exchange.request;
   const leave = pairings.hold(held);
   exchange.response.once('close', () => leave({ dropped: !exchange.response.writableEnded }));
-  let hold: NodeJS.Timeout | undefined;
-  await Promise.race([held.answered, new Promise((resolve) => (hold = setTimeout(resolve, HOLD_MS)))]);
-  clearTimeout(hold);
+  await within(HOLD_MS, held.answered);
   // A browser that reloaded meanwhile collects the answer with its new request.
   if (socket.destroyed) return;
   const attempt = pairings.find(id);
