@@ -1,3 +1,4 @@
+import type { Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 
 /** Marks that a reader leaves out when typing, and characters that do not show. Marks that spell a vowel stay. */
@@ -10,14 +11,10 @@ const PLAIN_SPELLINGS = new Map(
 const LONGEST_SPELLING = 3;
 const SPACE = 32;
 
-/** Texts up to this length are folded into one shared buffer, which the next fold overwrites. */
+/** Texts are read this much at a time. Up to this length they are folded into one shared buffer, which the next fold overwrites. */
 export const SHORT_TEXT = 32_768;
 const shared = new Uint16Array(SHORT_TEXT * LONGEST_SPELLING);
 const sharedBytes = Buffer.from(shared.buffer);
-
-function bytesOf(codes: Uint16Array): Buffer {
-  return codes === shared ? sharedBytes : Buffer.from(codes.buffer);
-}
 
 export interface Folded {
   codes: Uint16Array;
@@ -41,7 +38,7 @@ class Folding {
     // The engine's own routines do the same to ASCII, several times as fast.
     if (!/[^ -~\n]/.test(text)) return (this.keepCase ? text : text.toLowerCase()).replace(/ {2,}/g, ' ');
     const { codes, length } = this.codes(text);
-    return bytesOf(codes).toString('utf16le', 0, length * 2);
+    return (codes === shared ? sharedBytes : Buffer.from(codes.buffer)).toString('utf16le', 0, length * 2);
   }
 
   /** The offset in `text` of what is at `offset` once it is folded. */
@@ -50,23 +47,41 @@ class Folding {
   }
 
   codes(text: string, enough = text.length * LONGEST_SPELLING): Folded {
-    const end = text.length * LONGEST_SPELLING;
-    const codes = text.length <= SHORT_TEXT ? shared : new Uint16Array(end);
+    const folded = roomFor(text);
+    while (folded.read < text.length && folded.length < enough) this.foldMore(text, folded, enough);
+    return folded;
+  }
+
+  /** It pauses only in a text that is too long for the shared buffer. */
+  *codesInSteps(text: string): Steps<Folded> {
+    const folded = roomFor(text);
+    while (folded.read < text.length) {
+      if (folded.read > 0) yield;
+      this.foldMore(text, folded, folded.codes.length);
+    }
+    return folded;
+  }
+
+  private foldMore(text: string, folded: Folded, enough: number): void {
+    const piece = text.slice(folded.read, folded.read + SHORT_TEXT);
     // Reading an array is several times quicker than charCodeAt. The text goes last, where writing never overtakes it.
-    const start = end - text.length;
-    bytesOf(codes).write(text, start * 2, 'utf16le');
+    const end = shared.length;
+    const start = end - piece.length;
+    sharedBytes.write(piece, start * 2, 'utf16le');
     const { units } = this;
-    let length = 0;
+    const { codes } = folded;
+    let { length } = folded;
     let at = start;
-    for (let previous = 0; at < end && length < enough; at++) {
-      const code = codes[at] as number;
+    for (let previous = length > 0 ? (codes[length - 1] as number) : 0; at < end && length < enough; at++) {
+      const code = shared[at] as number;
       const unit = units[code] as number;
       if (unit === 0) {
         length = this.spell(code, codes, length);
         previous = length > 0 ? (codes[length - 1] as number) : 0;
       } else if (((previous ^ SPACE) | (unit ^ SPACE)) !== 0) codes[length++] = previous = unit;
     }
-    return { codes, length, read: at - start };
+    folded.length = length;
+    folded.read += at - start;
   }
 
   private spell(code: number, codes: Uint16Array, length: number): number {
@@ -88,6 +103,10 @@ class Folding {
     else this.spellings.set(code, spelling);
     return spelling;
   }
+}
+
+function roomFor({ length }: string): Folded {
+  return { codes: length <= SHORT_TEXT ? shared : new Uint16Array(length * LONGEST_SPELLING), length: 0, read: 0 };
 }
 
 function spellingOf(character: string, keepCase: boolean): string {

@@ -212,7 +212,7 @@ class Recorder implements TermSink {
   ) {}
 
   *read(text: string, posting: number, hasPlaces = false): Steps {
-    const folded = ANY_CASE.codes(text);
+    const folded = yield* ANY_CASE.codesInSteps(text);
     this.posting = posting;
     this.length = folded.length;
     this.width = hasPlaces ? partWidth(folded.length) : 0;

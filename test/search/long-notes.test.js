@@ -1,5 +1,7 @@
+import fc from 'fast-check';
 import { runAtOnce } from '../../src/base/pace';
 import { parseNote } from '../../src/markdown/parse';
+import { ANY_CASE, SHORT_TEXT } from '../../src/search/fold';
 import { Matcher } from '../../src/search/matcher';
 import { parseQuery } from '../../src/search/parse';
 
@@ -23,4 +25,18 @@ test.each([
 
 test.each(['"cafe closes"', 'line:(closes cafe)', 'block:absatz'])('%j can pause within a long note', (query) => {
   expect([...new Matcher(entry).matches(parseQuery(query))].length).toBeGreaterThan(5);
+});
+
+test('a text is folded the same wherever a pause falls in it', () => {
+  const unit = fc.constantFrom(' ', '\t', '\r', 'É', 'e', '\u0301', 'ᄒ', 'ᅡ', 'ᆫ', 'ﬃ', '😀');
+  fc.assert(
+    fc.property(fc.string({ unit, minLength: 8, maxLength: 16 }), fc.nat(8), (middle, before) => {
+      const start = 'x'.repeat(SHORT_TEXT - before);
+      const steps = ANY_CASE.codesInSteps(`${start}${middle}x`);
+      expect(steps.next().done).toBe(false);
+      ANY_CASE.codes('Ö'.repeat(SHORT_TEXT));
+      const { codes, length } = runAtOnce(steps);
+      expect(String.fromCharCode(...codes.subarray(start.length, length))).toBe(ANY_CASE.text(`${middle}x`));
+    }),
+  );
 });
