@@ -31,7 +31,7 @@ export class ContentJudge {
   /** @param others Files that are not judged by their content, but that `isShownElsewhere` will be asked about. */
   *judge(arrivals: readonly Arrival[], others: readonly { path: string }[]): Steps {
     const records = [...arrivals, ...others].map(({ path }) => this.pass.get(path) as FileRecord);
-    yield* this.gather(new Set(records.flatMap(keysOf)));
+    yield* this.gather(new Set(records.flatMap(twinKeysOf)));
     yield* this.census.count(records.flatMap(({ print }) => print?.pieces ?? []));
     const suspects: Suspect[] = [];
     for (const [index, arrival] of arrivals.entries()) {
@@ -87,8 +87,9 @@ export class ContentJudge {
   }
 
   private twinsOf(record: FileRecord): FileRecord[] {
-    const twins = new Set(keysOf(record).flatMap((key) => this.byKey.get(key) ?? []));
-    return [...twins].filter((other) => isTwin(record, other));
+    return twinKeysOf(record)
+      .flatMap((key) => this.byKey.get(key) ?? [])
+      .filter((other) => isTwin(record, other));
   }
 
   private candidates({ previous }: Arrival, record: FileRecord): FileRecord[] {
@@ -149,9 +150,14 @@ export class ContentJudge {
   }
 }
 
-/** Equal for two records that may be twins. */
+/** What a record can be found by. */
 function keysOf({ print, size }: FileRecord): (string | number)[] {
-  return size === 0 || print?.isBlank ? [] : print ? [print.hash, size] : [size];
+  return size === 0 || print?.isBlank ? [] : [print?.hash ?? `unread ${size}`, size];
+}
+
+/** What finds its possible twins. The size counts only where one of the two files has not been read. */
+function twinKeysOf({ print, size }: FileRecord): (string | number)[] {
+  return size === 0 || print?.isBlank ? [] : print ? [print.hash, `unread ${size}`] : [size];
 }
 
 /**
