@@ -29,6 +29,7 @@ class Scheduler {
   private charged = 0;
   private jobs = 0;
   private lastCall = -Infinity;
+  private callsUnderWay = 0;
   /** Calls that arrive together begin one by one, or the work of each would be taken for the last one's. */
   private isBeginning = false;
   private readonly waiting: { job: Job; resume: () => void }[] = [];
@@ -51,10 +52,21 @@ class Scheduler {
     return undefined;
   }
 
+  /** There is no lull until `call` has ended, however long it takes. */
+  async during<Result>(call: () => Promise<Result>): Promise<Result> {
+    this.callsUnderWay++;
+    try {
+      return await call();
+    } finally {
+      this.callsUnderWay--;
+      this.lastCall = performance.now();
+    }
+  }
+
   /** For work that nobody waits for: resolves between bursts of calls, or else after `mostMs`. It keeps no process alive. */
   async lull(mostMs: number): Promise<void> {
     const end = performance.now() + mostMs;
-    while (performance.now() < Math.min(end, this.lastCall + LULL_MS))
+    while (performance.now() < Math.min(end, this.callsUnderWay > 0 ? end : this.lastCall + LULL_MS))
       await setTimeout(LULL_MS, undefined, { ref: false });
   }
 

@@ -1,6 +1,7 @@
 import { GateError, toGateError } from '../base/errors';
 import type { HostApp } from '../base/host';
 import { extensionOf } from '../base/paths';
+import { scheduler } from '../base/scheduler';
 import type { Hiding } from '../hiding/hiding';
 import { undoneBy } from '../journal/steps';
 import { proposeRepairs } from './repairs';
@@ -29,7 +30,7 @@ export class Committer {
       await app?.saveEditors();
       return work();
     });
-    return done.catch((error: unknown) => Promise.reject(toGateError(error)));
+    return scheduler.during(() => done).catch((error: unknown) => Promise.reject(toGateError(error)));
   }
 
   /** Records a change and makes it on disk, inside `exclusively`. Gives its id. */

@@ -25,8 +25,10 @@ interface Pass {
   later: [Found, unknown][];
 }
 
-/** Changes are read after this long, or as soon as a call needs the index. */
+/** Changes are read once none has come for this long, or as soon as a call needs the index. */
 const SETTLE_MS = 25;
+/** While they keep coming, as during a large move, the first waits no longer than this. */
+const LONGEST_SETTLE_MS = 1000;
 /** The system drops events silently when its queue fills, so a burst of this many is followed by a full pass. */
 const BURST = 4000;
 /** How often the whole vault is checked when it cannot be watched. */
@@ -43,6 +45,7 @@ export class Catalogue {
   private readonly pending = new Set<string>();
   private work: Promise<void>;
   private settling?: NodeJS.Timeout;
+  private settlingSince = 0;
   private sweeping?: NodeJS.Timeout;
   private events = 0;
   private counts?: { done: number; total: number } = { done: 0, total: 0 };
@@ -110,6 +113,8 @@ export class Catalogue {
   stale(path: string): void {
     if (this.closed || hasDotSegment(path)) return;
     this.pending.add(ancestorsOf(path).find((folder) => !this.knownFolders.has(folder)) ?? path);
+    if (!this.settling) this.settlingSince = performance.now();
+    else if (performance.now() - this.settlingSince < LONGEST_SETTLE_MS) this.settling.refresh();
     this.settling ??= setTimeout(() => void this.current(), SETTLE_MS).unref();
   }
 

@@ -58,3 +58,16 @@ test('work that can wait does so while calls keep coming, but not for ever', asy
   for (let calls = 0; calls < 10; calls++) await call('busy', 50);
   await lull;
 });
+
+test('a long change is no lull', async () => {
+  let isOver = false;
+  let lull;
+  await scheduler.during(async () => {
+    clock += 500;
+    lull = scheduler.lull(1000).then(() => (isOver = true));
+    await new Promise((done) => setImmediate(done));
+    expect(isOver).toBe(false);
+  });
+  clock += 200;
+  await lull;
+});
