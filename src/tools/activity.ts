@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { isWithin } from '../base/paths';
 import { isoTime } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
@@ -11,10 +10,7 @@ export const activity = defineTool({
   scopes: ['admin:audit'],
   input: z.object({ agent: z.string().optional(), path: z.string().optional(), ...pagingArguments }),
   async run(view, args) {
-    const folder = view.path(args.path ?? '');
-    const calls = (await view.past.calls()).filter(
-      ({ agent, path = '' }) => (args.agent ?? agent) === agent && isWithin(path, folder),
-    );
+    const calls = await view.past.calls(view.path(args.path ?? ''), args.agent);
     // The cursor counts from the oldest entry, so that new calls do not shift later pages.
     const skipped = args.cursor ? Math.max(0, calls.length - offsetOf(args.cursor)) : 0;
     const { rows, next_cursor } = page(

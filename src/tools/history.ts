@@ -1,13 +1,11 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits';
-import type { Touch } from '../journal/change';
+import type { Change, Touch } from '../journal/change';
 import { isoTime } from './arguments';
 import { offsetOf, page, pagingArguments } from './paging';
 import { defineTool } from './tool';
 
 const SHOWN_FILES = 10;
-/** More than a page can hold. */
-const MOST_ROWS = 200;
 
 export const history = defineTool({
   name: 'history',
@@ -19,19 +17,16 @@ export const history = defineTool({
     const path = view.path(args.path ?? '');
     // A cursor holds a place in each of the two lists.
     const [changesAt = 0, answersAt = 0] = (cursor ?? '').split(/(?<=^\d+)\.(?=\d)/).map(offsetOf);
-    const [all, answers] = [await view.past.changes(path, changesAt + MOST_ROWS), await view.past.answered(path)];
+    let used = 0;
+    // The first change that cannot be on the page tells that there are more, and no other is read.
+    const isPastPage = (change: Change, position: number): boolean => {
+      const isFull = used >= LIMITS.pageCharacters || position - changesAt === limit;
+      if (position >= changesAt) used += JSON.stringify(rowOf(change)).length;
+      return isFull;
+    };
+    const [all, answers] = [await view.past.changes(path, isPastPage), await view.past.answered(path)];
     const room = LIMITS.pageCharacters / (answers.length > answersAt && all.length > changesAt ? 2 : 1);
-    const changes = page(
-      all,
-      { limit, cursor: String(changesAt) },
-      ({ id, undone, undoes, ...work }) => ({
-        change: id,
-        ...summary(work),
-        undone: undone || undefined,
-        undoes: undoes?.id,
-      }),
-      room,
-    );
+    const changes = page(all, { limit, cursor: String(changesAt) }, rowOf, room);
     const answered = page(
       answers,
       { limit, cursor: String(answersAt) },
@@ -56,6 +51,10 @@ export const history = defineTool({
     return { json: { changes: changes.rows, pending, answered: some, next_cursor } };
   },
 });
+
+function rowOf({ id, undone, undoes, ...work }: Change): object {
+  return { change: id, ...summary(work), undone: undone || undefined, undoes: undoes?.id };
+}
 
 function summary({ time, tool, files }: { time: number; tool: string; files: Touch[] }): object {
   const more = files.length - SHOWN_FILES;

@@ -32,8 +32,8 @@ export class Past {
     this.#call = call;
   }
 
-  /** The caller's own changes at or below `path`, newest first, at most `most` of them. */
-  changes(path: string, most: number): Promise<Change[]> {
+  /** The caller's own changes at or below `path`, newest first, as far as the one that `isLast`. */
+  changes(path: string, isLast: (change: Change, position: number) => boolean): Promise<Change[]> {
     const { access, settings } = this.#call;
     const { journal } = this.#parts;
     return journal.locked(async () => {
@@ -41,8 +41,9 @@ export class Past {
       const pacer = new Pacer();
       const changes: Change[] = [];
       const items = journal.ledger.of(access.agent);
-      for (let at = items.length - 1; at >= 0 && changes.length < most; at--) {
-        changes.push(...this.#narrowed(journal.describe(items[at] as (typeof items)[number]), path));
+      for (let at = items.length - 1; at >= 0; at--) {
+        const [change] = this.#narrowed(journal.describe(items[at] as (typeof items)[number]), path);
+        if (change && isLast(change, changes.push(change) - 1)) break;
         if (pacer.due()) await pacer.pause();
       }
       return changes;
@@ -62,27 +63,32 @@ export class Past {
     return answers.flatMap((answer) => (answer.agent === access.agent ? this.#narrowed(answer, path) : []));
   }
 
-  /** Every agent's calls, newest first, without those on paths outside the caller's view. */
-  async calls(): Promise<SeenCall[]> {
+  /** The calls of one agent or all at or below `folder`, newest first, without those on paths outside the caller's view. */
+  async calls(folder: string, agent?: string): Promise<Pick<SeenCall[], 'length' | 'at'>> {
     const { access } = this.#call;
     const { files, audit } = this.#parts;
     const index = await files.index(access);
     const pacer = new Pacer();
+    const shows = memoized((path) => path === '' || !!index.get(path) || index.holdsFiles(path));
+    const mayRead = memoized((path) => access.hideTags.length === 0 && access.allows('read', path));
     // Where the caller sees no file, a failed call could betray a hidden one. Under hideTags, so could one that worked.
     const inView = ({ path = '', code }: AuditEntry): boolean =>
-      path === '' ||
-      !!index.get(path) ||
-      index.holdsFiles(path) ||
-      (code === 'ok' && access.hideTags.length === 0 && access.allows('read', path));
-    const calls: SeenCall[] = [];
+      isWithin(path, folder) && (shows(path) || (code === 'ok' && mayRead(path)));
+    const calls: AuditEntry[] = [];
+    let count = 0;
     for (const entry of await callsOf(await audit.entries())) {
-      // What another agent was shown may take in hidden files, and even which visible ones it got depends on them.
-      const { bytes, seen } = entry.agent === access.agent ? entry : { bytes: undefined, seen: [] };
-      const visible = seen?.filter((path) => index.get(path));
-      if (inView(entry)) calls.push({ ...entry, code: entry.told ?? entry.code, bytes, seen: visible });
-      if (pacer.due()) await pacer.pause();
+      if (entry.agent === (agent ?? entry.agent) && inView(entry)) calls.push(entry);
+      if (++count % 64 === 0 && pacer.due()) await pacer.pause();
     }
-    return calls;
+    const at = (position: number): SeenCall | undefined => {
+      const entry = calls[position];
+      // What another agent was shown may take in hidden files, and even which visible ones it got depends on them.
+      const { bytes, seen } = entry?.agent === access.agent ? entry : { bytes: undefined, seen: [] };
+      return (
+        entry && { ...entry, code: entry.told ?? entry.code, bytes, seen: seen?.filter((path) => index.get(path)) }
+      );
+    };
+    return { length: calls.length, at };
   }
 
   /** Keeps the files that the caller's rules still reach, under the paths that it asked for. */
@@ -95,4 +101,9 @@ export class Past {
     // A request to run a command has no files.
     return files.length > 0 || (record.files.length === 0 && folder === '') ? [{ ...record, files }] : [];
   }
+}
+
+function memoized(test: (path: string) => boolean): (path: string) => boolean {
+  const known = new Map<string, boolean>();
+  return (path) => known.get(path) ?? known.set(path, test(path)).get(path) === true;
 }
