@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { Audit } from '../audit/audit';
 import { GateError, invalidArgument, toGateError } from '../base/errors';
 import { runPaced } from '../base/pace';
+import { within } from '../base/retry';
 import type { Hiding } from '../hiding/hiding';
 import type { Catalogue } from '../index/catalogue';
 import type { Opening } from '../index/open-file';
@@ -27,6 +28,8 @@ import type { Review } from './review';
 import { tokenDenial } from './trace';
 
 export type { Caller, ChangeKind, GateOptions };
+
+const LAST_PASS_MS = 1000;
 
 export type ToolListing = Pick<Tool, 'name' | 'description' | 'annotations'> & { inputSchema: JsonSchema };
 
@@ -179,6 +182,8 @@ export class Gate {
   private async stop(): Promise<void> {
     this.stopping.abort();
     this.listeners.clear();
+    // The last changes are read first, so that the cache is saved without the words that they removed.
+    if (!this.catalogue.progress()) await within(LAST_PASS_MS, this.catalogue.current());
     await Promise.all([this.meaning.close(), this.catalogue.close(), this.hiding.close()]);
     await this.journal.close();
     await this.cache.close();

@@ -173,6 +173,13 @@ test('the words of deleted files leave the cache', async () => {
   expect(held()).toEqual([]);
 });
 
+test('so do those of a note that is deleted just before the server stops', async () => {
+  const { run, cache } = vault({ 'a.md': 'plum', 'b.md': 'quince' });
+  await run();
+  await run(({ call }) => call('delete', { path: 'b.md' }));
+  expect(fs.readFileSync(cache).includes('quince')).toBe(false);
+});
+
 test('the text of a PDF is extracted once for each version, and a scan is known as one', async () => {
   const { at, run, pdfText } = vault({ 'a.pdf': 'pear\fplum', 'scan.pdf': '\f' });
   const ask = async ({ call }) => [
