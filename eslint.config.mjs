@@ -4,6 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 import { borders } from './scripts/borders.mjs';
+import { stepsAreRun } from './scripts/steps-are-run.mjs';
 
 const COMMAND_LINE_ONLY = ['src/cli/**', 'src/clients/bridge-entry.ts', 'src/server/mcp/{bridge,stdio}.ts'];
 
@@ -57,7 +58,9 @@ export default defineConfig(
     name: 'source',
     files: ['src/**/*.ts'],
     linterOptions: { noInlineConfig: true },
+    plugins: { pacing: { rules: { 'steps-are-run': stepsAreRun } } },
     rules: {
+      'pacing/steps-are-run': 'error',
       'no-restricted-syntax': [
         'error',
         { selector: 'ImportExpression', message: "Import statically: Obsidian's renderer cannot import() modules." },
