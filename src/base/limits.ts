@@ -39,7 +39,7 @@ export const LIMITS = {
   pageCharacters: 10_000,
   /** Characters after which the dry run of one edit in many files shows no further file. */
   sampleCharacters: 1_000,
-  /** Characters in a base's YAML, and in all the expressions of one query. */
+  /** Characters in a base's YAML, in the expressions that choose and order a query's rows, and in those that show them. */
   baseCharacters: 50_000,
   /** Keys, values and punctuation in a base's YAML, which is parsed without a pause. About 1,000 lines. */
   baseTokens: 7_000,

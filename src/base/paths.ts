@@ -43,6 +43,12 @@ export function stemOf(path: string): string {
   return extensionOf(path) ? name.slice(0, name.lastIndexOf('.')) : name;
 }
 
+/** The name as Obsidian shows it: a note's has no `.md`. */
+export function shownName(path: string): string {
+  const name = nameOf(path);
+  return name.endsWith('.md') || extensionOf(name) === 'md' ? name.slice(0, -'.md'.length) : name;
+}
+
 export function joinPath(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;
 }

@@ -1,4 +1,4 @@
-import { extensionOf, nameOf } from '../base/paths';
+import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import type { Entry } from '../index/entry';
 import { LinkValue } from './values';
@@ -43,12 +43,6 @@ export function shortLinkText({ target, subpath, label }: LinkValue): string {
 export function spellLink(target: string, subpath?: string, display?: string): string {
   if (isUrl(target)) return display === undefined ? target : `[${display}](${target})`;
   return `[[${target}${subpath === undefined ? '' : `#${subpath}`}${display === undefined ? '' : `|${display}`}]]`;
-}
-
-/** The name as Obsidian shows it: a note's has no `.md`. */
-export function shownName(path: string): string {
-  const name = nameOf(path);
-  return name.endsWith('.md') || extensionOf(name) === 'md' ? name.slice(0, -'.md'.length) : name;
 }
 
 export function splitOnce(text: string, separator: string): [string, string?] {

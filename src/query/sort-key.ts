@@ -1,8 +1,8 @@
+import { shownName } from '../base/paths';
 import { Ranking } from '../base/ranking';
 import { toNfc } from '../base/unicode';
 import { COST, type Budget } from './budget';
 import { lengthOf } from './dates';
-import { shownName } from './link-text';
 import { toText } from './output';
 import { isEmpty, isList, type Value } from './values';
 

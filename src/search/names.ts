@@ -1,4 +1,4 @@
-import { extensionOf, nameOf, stemOf } from '../base/paths';
+import { shownName } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { ANY_CASE } from './fold';
 import { LONGEST_NAME } from './postings';
@@ -8,7 +8,7 @@ const NAMES_COMPARED = 100;
 
 /** What a file is called: its title, then its aliases. Only a note's title goes without the extension. */
 export function namesOf({ path, note }: Entry): string[] {
-  return [extensionOf(path) === 'md' ? stemOf(path) : nameOf(path), ...note.aliases];
+  return [shownName(path), ...note.aliases];
 }
 
 /** The number of terms in a name, as far as a posting can tell. */

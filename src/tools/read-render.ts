@@ -2,7 +2,7 @@ import { GateError, invalidArgument, notFound, RetryCall } from '../base/errors'
 import { LIMITS } from '../base/limits';
 import { firstPassing } from '../base/lists';
 import { Pacer, runPaced } from '../base/pace';
-import { extensionOf } from '../base/paths';
+import { extensionOf, shownName } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { OpenFile } from '../index/open-file';
 import { asBlocks, livePartsOf, type LivePart } from '../markdown/live-parts';
@@ -13,7 +13,7 @@ import { Budget } from '../query/budget';
 import type { DataviewEnvironment } from '../query/dataview/context';
 import { renderAnswer } from '../query/dataview/markdown';
 import { runDataview, runInline } from '../query/dataview/run';
-import { shownName, spellLink } from '../query/link-text';
+import { spellLink } from '../query/link-text';
 import { oneLine, tableCell, withRemarks, type Rendering } from '../query/markdown';
 import { renderTasks } from '../query/tasks/block';
 import type { View } from '../view/view';

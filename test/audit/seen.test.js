@@ -64,6 +64,11 @@ test.each([
   ['query', { filter: 'price == 3', columns: ['author.asFile().tags'] }, ['Ann.md', 'Zoo.md']],
   ['query', { filter: 'author.asFile().properties.born > 0', sort: ['price'] }, ['Zoo.md']],
   ['query', { filter: 'price == 3', this: 'Ann.md', columns: ['this.born'] }, ['Ann.md', 'Zoo.md']],
+  [
+    'query',
+    { filter: 'price == 3', this: 'Ann.md', columns: ['this.born'], sort: ['this.born'] },
+    ['Ann.md', 'Zoo.md'],
+  ],
   ['query', { base: 'Born.base' }, ['Ann.md', 'Born.base', 'Zoo.md']],
   ['query', { base: 'Dear.base', limit: 1 }, ['Atlas.md', 'Dear.base', 'Zoo.md']],
   ['query', { dataview: 'TABLE author.born WHERE price = 3' }, ['Ann.md', 'Zoo.md']],

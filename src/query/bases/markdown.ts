@@ -1,7 +1,8 @@
 import { LIMITS } from '../../base/limits';
+import { shownName } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import type { Environment } from '../context';
-import { linkTo, shortLinkText, shownName, spellLink } from '../link-text';
+import { linkTo, shortLinkText, spellLink } from '../link-text';
 import { oneLine, tableHead, tableRow, withRemarks, type Rendering } from '../markdown';
 import { toText, type Json, type Spelling } from '../output';
 import { FileValue, LinkValue, TagValue } from '../values';

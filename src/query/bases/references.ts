@@ -1,5 +1,5 @@
 import { invalidArgument } from '../../base/errors';
-import { extensionOf, foldCase, parentOf, stemOf } from '../../base/paths';
+import { extensionOf, foldCase, parentOf, shownName, stemOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import { quote } from '../../markdown/choose';
 import { COST } from '../budget';
@@ -7,7 +7,6 @@ import { combine, leaf, ROW, THIS } from '../code';
 import type { QueryContext } from '../context';
 import { lengthIn, UNITS } from '../dates';
 import { RowError } from '../errors';
-import { shownName } from '../link-text';
 import { toText } from '../output';
 import { propertyName } from '../properties';
 import { DateValue, FileValue, isList, kindOf, TagValue, type ObjectValue, type Value } from '../values';
@@ -84,15 +83,13 @@ export class References {
   private oncePerRow(body: Code): Code {
     let entry: Entry | undefined;
     let value: Value = null;
-    let wasShowing = false;
     const code = combine(
       [body],
       (scope) => {
-        if (scope.entry !== entry || wasShowing !== this.query.showing) {
+        if (scope.entry !== entry) {
           this.query.budget.spend(body.size);
           value = body.run({ ...scope, index: 0 });
           entry = scope.entry;
-          wasShowing = this.query.showing;
         }
         return value;
       },

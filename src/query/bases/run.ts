@@ -43,8 +43,9 @@ export async function runQuery(
 ): Promise<QueryResult> {
   const query = new QueryContext(environment, self);
   const { budget } = query;
+  const select = compileSelection(plan, new Evaluator(query, plan), query);
+  // An evaluator remembers values. With one of its own, what is shown is read again, and so is noted for the log.
   const evaluator = new Evaluator(query, plan);
-  const select = compileSelection(plan, evaluator, query);
   const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 

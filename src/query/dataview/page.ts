@@ -1,10 +1,9 @@
-import { parentOf } from '../../base/paths';
+import { parentOf, shownName } from '../../base/paths';
 import { listItemsOf } from '../../index/details';
 import type { Entry } from '../../index/entry';
 import { listedUnder } from '../../markdown/frontmatter';
 import { COST } from '../budget';
 import { parseDate, startOfDay } from '../dates';
-import { shownName } from '../link-text';
 import { DateValue, isList, LazyObject, type List, type Value } from '../values';
 import { isPage, type DataviewContext } from './context';
 import { explicitTags, fieldNames, fieldValue } from './fields';

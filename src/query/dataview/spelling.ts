@@ -1,6 +1,7 @@
+import { shownName } from '../../base/paths';
 import { COST } from '../budget';
 import type { QueryContext } from '../context';
-import { shownName, spellLink } from '../link-text';
+import { spellLink } from '../link-text';
 import type { Spelling } from '../output';
 import { DateValue, isList, ObjectValue, type Value } from '../values';
 import type { DataviewContext } from './context';

@@ -1,11 +1,11 @@
 // What a Tasks query can filter, sort and group by.
-import { nameOf, parentOf } from '../../base/paths';
+import { nameOf, parentOf, shownName } from '../../base/paths';
 import { DAY_MS } from '../../base/time';
 import { dayOf, isDay } from '../../markdown/tasks/days';
 import { DATE_FIELDS, type DateField, PRIORITIES } from '../../markdown/tasks/fields';
 import { ruleText } from '../../markdown/tasks/recurrence';
 import { isOpen, STATES } from '../../markdown/tasks/settings';
-import { shownName, spellLink } from '../link-text';
+import { spellLink } from '../link-text';
 import type { SortKey } from '../sort-key';
 import type { TaskRow } from './rows';
 

@@ -1,9 +1,10 @@
+import { shownName } from '../../../base/paths';
 import { quote } from '../../../markdown/choose';
 import { COST } from '../../budget';
 import type { QueryContext } from '../../context';
 import { parseDate, requireDuration, startOfDay } from '../../dates';
 import { RowError } from '../../errors';
-import { isUrl, linkTo, shownName, withDisplay } from '../../link-text';
+import { isUrl, linkTo, withDisplay } from '../../link-text';
 import { toText } from '../../output';
 import {
   DateValue,
