@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 export default {
   testEnvironment: 'node',
   roots: ['<rootDir>/test'],
@@ -10,4 +12,6 @@ export default {
   },
   setupFilesAfterEnv: ['<rootDir>/test/support/setup.js'],
   testTimeout: 60_000,
+  // Jest leaves one core free, which on two cores means one suite at a time. Most suites wait for the disk or a timer.
+  maxWorkers: Math.max(2, availableParallelism() - 1),
 };
