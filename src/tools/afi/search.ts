@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { runPaced, type Steps } from '../../base/pace';
+import { filterInSteps, runPaced, type Steps } from '../../base/pace';
 import { comparePaths, extensionOf, isNote, isPlainText } from '../../base/paths';
 import { toNfc } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
@@ -53,7 +53,7 @@ export const afiSearch = defineOperation({
     const files = await view.filesIn(view.path(args.path ?? ''));
     const likely = await view.mayHold(typeof finder === 'string' ? needOfText(finder) : needOfRegex(finder.source));
     // The index holds the words of a note as it is saved. Those of a canvas are its cards', not its JSON's.
-    const tried = files.filter(({ path }) => likely.has(path) || extensionOf(path) !== 'md');
+    const tried = await runPaced(filterInSteps(files, ({ path }) => likely.has(path) || extensionOf(path) !== 'md'));
     return runPaced(scan(view, tried, finder, from, limit));
   },
 });
