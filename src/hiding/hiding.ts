@@ -185,8 +185,11 @@ export class Hiding implements Holds, EntryObserver {
     const { store } = this;
     return this.surveyor.turns.run(async () => {
       await store.load();
-      for (const [key, record] of store.records.entries()) {
-        if (test(record)) store.records.set(key, { ...record, ...fields });
+      const pacer = new Pacer();
+      for (const [key] of store.records.entries()) {
+        const record = store.records.get(key);
+        if (record && test(record)) store.records.set(key, { ...record, ...fields });
+        if (pacer.due()) await pacer.pause();
       }
       await store.save();
     });

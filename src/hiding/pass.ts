@@ -1,4 +1,5 @@
 import { remember } from '../base/lists';
+import { mapInSteps, type Steps } from '../base/pace';
 import { isWithin } from '../base/paths';
 import { isKeptFrom, isKeptFromAnyone, joinHolds, type Expectation, type FileRecord, type Hold } from './records';
 import type { HidingRules } from './rules';
@@ -103,7 +104,8 @@ export class Pass {
     return before !== undefined && before.gone === undefined && !before.hold && before.size > 0;
   }
 
-  commit(): void {
-    for (const [key, record] of this.next) this.store.records.set(key, record);
+  /** Each record holds its file's whole verdict, so a call that comes in a pause finds the file judged or waits for it. */
+  *commit(): Steps {
+    yield* mapInSteps([...this.next], ([key, record]) => this.store.records.set(key, record));
   }
 }

@@ -1,6 +1,6 @@
 import type { AuditEntry } from '../audit/entry';
 import { GateError } from '../base/errors';
-import { letWatcherReport, Pacer, Turns } from '../base/pace';
+import { letWatcherReport, Pacer, runPaced, Turns } from '../base/pace';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Catalogue } from '../index/catalogue';
 import type { Entry } from '../index/entry';
@@ -99,7 +99,7 @@ export class Surveyor {
     try {
       const met = await this.survey(pass, new Map(paths.map((path) => [path, catalogue.tables.get(path)])), earlier);
       if (!earlier) await holdAfterUpgrade(pass, parts);
-      pass.commit();
+      await runPaced(pass.commit());
       for (const path of met) store.expectations.set(path, undefined);
     } catch (error) {
       for (const path of due) this.due.add(path);

@@ -95,7 +95,7 @@ export class SharedMap<Value> {
     this.unsaved.clear();
     try {
       // The first line feed ends a line that a killed process left unfinished.
-      this.append(`\n${await this.linesOf(keys)}`, keys.length);
+      this.append([Buffer.from('\n'), ...(await this.piecesOf(keys))], keys.length);
       if (this.read.lines > this.items.size * 1.5 + SPARE_LINES) await this.compact().catch(() => undefined);
       return true;
     } catch {
@@ -154,22 +154,28 @@ export class SharedMap<Value> {
     this.onChange?.(item.value, old);
   }
 
-  private async linesOf(keys: string[]): Promise<string> {
+  /** The lines of these keys. One text of megabytes could not be encoded with pauses. */
+  private async piecesOf(keys: string[]): Promise<Buffer[]> {
     const pacer = new Pacer();
-    let text = '';
-    for (const key of keys) {
-      const item = this.items.get(key);
-      if (item) text += `${JSON.stringify([item.order, key, item.value ?? null])}\n`;
-      if (pacer.due()) await pacer.pause();
+    const pieces: Buffer[] = [];
+    for (let at = 0; at < keys.length; at += LINES_AT_ONCE) {
+      let text = '';
+      for (const key of keys.slice(at, at + LINES_AT_ONCE)) {
+        const item = this.items.get(key);
+        if (item) text += `${JSON.stringify([item.order, key, item.value ?? null])}\n`;
+        if (pacer.due()) await pacer.pause();
+      }
+      pieces.push(Buffer.from(text));
     }
-    return text;
+    return pieces;
   }
 
-  private append(text: string, lines: number): void {
+  /** In one step, so that a process that ends leaves no save half made. */
+  private append(pieces: Buffer[], lines: number): void {
     if (this.read.identity === '') ensureDir(path.dirname(this.file));
     const fd = fs.openSync(this.file, 'a', FILE_MODE);
     try {
-      const bytes = Buffer.from(text);
+      const bytes = Buffer.concat(pieces);
       fs.writeFileSync(fd, bytes);
       const stats = fs.fstatSync(fd);
       const identity = identityOf(stats);
@@ -191,9 +197,7 @@ export class SharedMap<Value> {
     await replaceFile(this.file, async (temporary) => {
       const handle = await fs.promises.open(temporary, 'wx', FILE_MODE);
       try {
-        await handle.appendFile(first);
-        for (let at = 0; at < keys.length; at += LINES_AT_ONCE)
-          await handle.appendFile(await this.linesOf(keys.slice(at, at + LINES_AT_ONCE)));
+        for (const piece of [first, ...(await this.piecesOf(keys))]) await handle.appendFile(piece);
         await handle.datasync();
       } finally {
         await handle.close();
