@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import type * as z from 'zod';
 import { Pacer, Turns } from '../base/pace';
 import { briefly } from '../base/retry';
@@ -15,6 +16,7 @@ const HEAD_BYTES = 14;
 const PIECE_BYTES = 65_536;
 const LINE_FEED = 10;
 const NOT_READ = { identity: '', head: '', size: 0, offset: 0, lines: 0 };
+const writeInBackground = promisify(fs.writev);
 
 interface Item<Value> {
   /** Of two items with one key, the later wins. It is a time, moved on where a clock would not tell them apart. */
@@ -94,8 +96,7 @@ export class SharedMap<Value> {
     if (keys.length === 0) return true;
     this.unsaved.clear();
     try {
-      // The first line feed ends a line that a killed process left unfinished.
-      this.append([Buffer.from('\n'), ...(await this.piecesOf(keys))], keys.length);
+      await this.append(await this.piecesOf(keys), keys.length);
       if (this.read.lines > this.items.size * 1.5 + SPARE_LINES) await this.compact().catch(() => undefined);
       return true;
     } catch {
@@ -170,17 +171,20 @@ export class SharedMap<Value> {
     return pieces;
   }
 
-  /** In one step, so that a process that ends leaves no save half made. */
-  private append(pieces: Buffer[], lines: number): void {
+  /** With one system call, so that a process that ends leaves no save half made. */
+  private async append(pieces: Buffer[], lines: number): Promise<void> {
     if (this.read.identity === '') ensureDir(path.dirname(this.file));
     const fd = fs.openSync(this.file, 'a', FILE_MODE);
     try {
-      const bytes = Buffer.concat(pieces);
-      fs.writeFileSync(fd, bytes);
+      // The first line feed ends a line that a killed process left unfinished.
+      const all = [Buffer.of(LINE_FEED), ...pieces];
+      const length = all.reduce((sum, piece) => sum + piece.length, 0);
+      if (pieces.length === 1) fs.writeFileSync(fd, Buffer.concat(all));
+      else if ((await writeInBackground(fd, all)).bytesWritten < length) throw new Error('The disk is full.');
       const stats = fs.fstatSync(fd);
       const identity = identityOf(stats);
-      const alone = [identity, ''].includes(this.read.identity) && stats.size === this.read.offset + bytes.length;
-      const head = this.read.offset === 0 ? bytes.toString('latin1', 0, HEAD_BYTES) : this.read.head;
+      const alone = [identity, ''].includes(this.read.identity) && stats.size === this.read.offset + length;
+      const head = this.read.offset === 0 ? Buffer.concat(all, HEAD_BYTES).toString('latin1') : this.read.head;
       if (alone) this.read = { identity, head, size: stats.size, offset: stats.size, lines: this.read.lines + lines };
     } finally {
       fs.closeSync(fd);

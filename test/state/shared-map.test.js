@@ -91,3 +91,16 @@ test.each([
   expect(later.get('a')).toBe(stored);
   expect(fs.readdirSync(path.dirname(file))).toEqual(['map.jsonl']);
 });
+
+test('a save of many lines is written whole, off the thread, and is not read back', async () => {
+  const file = path.join(tempFolder(), 'map.jsonl');
+  const [map, other] = [open(file), open(file)];
+  for (let at = 0; at < 900; at++) map.set(`é${at}`, at);
+  const atOnce = jest.spyOn(fs, 'writeFileSync');
+  expect(await map.save()).toBe(true);
+  expect(atOnce).not.toHaveBeenCalled();
+  atOnce.mockRestore();
+  expect(map.isBehind()).toBe(false);
+  await other.load();
+  expect(other.entries()).toEqual(map.entries());
+});
