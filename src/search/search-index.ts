@@ -1,5 +1,5 @@
 import { GateError, messageOf } from '../base/errors';
-import { JobQueue, runPaced, type Steps } from '../base/pace';
+import { JobQueue, mapInSteps, runPaced, type Steps } from '../base/pace';
 import { isNote } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Need } from './fragments';
@@ -102,7 +102,9 @@ export class SearchIndex {
   /** The paths of the visible files whose text may meet the need. */
   async holders(need: Need, corpus: Scope['corpus']): Promise<Set<string>> {
     const entries = await this.read({ corpus }, (scorer) => new Lookup(scorer, 0).holders(need));
-    return new Set(entries.map(({ path }) => path));
+    const paths = new Set<string>();
+    await runPaced(mapInSteps(entries, ({ path }) => paths.add(path)));
+    return paths;
   }
 
   private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hit[]>) {

@@ -2,8 +2,11 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import { GateError, invalidArgument, toGateError, type ErrorCode } from '../../base/errors';
 import { JsonMessage, requestTooLarge } from '../../base/json-message';
 import { LIMITS } from '../../base/limits';
+import { Pacer } from '../../base/pace';
 import type { Caller, Gate } from '../../gate/gate';
 import type { Lease } from './connections';
+
+const LONG_BYTES = 65_536;
 
 export interface Exchange {
   request: IncomingMessage;
@@ -58,7 +61,7 @@ export function send(
     ...headers,
   });
   // A string would be held twice until it is taken: as it is, and encoded.
-  response.end(typeof body === 'string' && length > 65_536 ? Buffer.from(body) : body);
+  response.end(typeof body === 'string' && length > LONG_BYTES ? Buffer.from(body) : body);
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object, headers?: OutgoingHttpHeaders): void {
@@ -119,5 +122,8 @@ export async function readJson({ request, lease }: AgentExchange, message = new 
     message.push(chunk);
     if (message.fault) throw message.fault;
   });
+  // Parsing cannot pause, so two long requests are not parsed in one turn.
+  const pacer = new Pacer();
+  if (message.size > LONG_BYTES && pacer.due()) await pacer.pause();
   return message.parse();
 }
