@@ -194,6 +194,7 @@ export const GUARDS = [
   fault('a draft follows the disk', 'changes/drafts', 'stampOf?.(path) === stamp', 'true', DRAFTS),
   fault('dependents go too', 'changes/answering', "await this.reach(ids, 'reject')", '[]', DRAFTS),
   fault('a write on a draft waits', 'changes/changes', 'draft.touches(plan.steps)', 'false', DRAFTS),
+  fault('a draft keeps hidden names', 'view/drafted', "this.transaction.access.allows('read', path)", 'true', DRAFTS),
   fault('a full journal', 'journal/journal', 'if (fits()) return;', 'return;', UNDO),
   fault('asking first', 'changes/asking', 'access.ask.length > 0', 'false', ASK),
   fault('a proposal needs the rights', 'changes/drafts', 'checkRights(transaction, step, { dropBox: true });', '', ASK),

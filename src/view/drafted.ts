@@ -20,7 +20,7 @@ export class Drafted {
   /** Where to read `path` from. */
   sourceOf(path: string): FileSource {
     const { stage } = this.transaction;
-    if (stage.overlay.has(stage.realPath(path) ?? path)) this.trace.draft.add('included');
+    if (this.mayRead(path) && this.isStaged(stage.realPath(path) ?? path)) this.trace.draft.add('included');
     return stage;
   }
 
@@ -54,6 +54,15 @@ export class Drafted {
     return [...children.values()].sort((a, b) => comparePaths(a.path, b.path));
   }
 
+  /** A drop box names a new file after the hidden ones that are there, so its place in the draft must not show. */
+  private isStaged(path: string): boolean {
+    return this.transaction.stage.overlay.has(path) && this.mayRead(path);
+  }
+
+  private mayRead(path: string): boolean {
+    return this.transaction.access.allows('read', path);
+  }
+
   private keepsFiles(index: VisibleIndex, folder: string): boolean {
     return index.files(folder).some(({ path }) => !this.transaction.stage.overlay.has(path));
   }
@@ -61,7 +70,7 @@ export class Drafted {
   /** The draft's visible files below a folder. Undefined when it does nothing there. */
   private async below(folder: string): Promise<Entry[] | undefined> {
     const paths = [...this.transaction.stage.overlay.keys()].filter(
-      (path) => path !== folder && isWithin(path, folder),
+      (path) => path !== folder && isWithin(path, folder) && this.mayRead(path),
     );
     if (paths.length === 0) return undefined;
     const links = await StagedLinks.of(this.transaction);

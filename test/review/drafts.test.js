@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { afiRead } from '../../src/tools/afi/files';
 import { until } from '../server/support';
 import { openAsking, openVault, TEN } from './support';
@@ -248,4 +250,28 @@ test('a proposed undo is not proposed twice, and counts once it is accepted', as
   expect([files(), (await review.changes())[1].undone]).toEqual([{ 'a.md': 'x\n', 'b.md': 'b' }, true]);
   expect(await review.undoSince('helper', 0)).toEqual({ undone: 2, refused: [] });
   expect(files()).toEqual({ 'a.md': 'x\n' });
+});
+
+test('whether a reply mentions the draft tells nothing of hidden names in a drop box, nor of hidden links', async () => {
+  const acl = {
+    rules: [
+      { glob: 'Inbox', scopes: ['write:notes'] },
+      { glob: 'Private', scopes: [] },
+    ],
+  };
+  const repliesBeside = async (hidden) => {
+    const { call, root } = openAsking({ 'a.md': TEN, 'Private/p.md': 'p', ...hidden }, { acl });
+    if (hidden) fs.symlinkSync(path.join(root, 'a.md'), path.join(root, 'Private/link.md'));
+    await propose(call, [['write', { path: 'Inbox/Log.md', content: 'new\n' }]]);
+    const listed = await call('list');
+    await propose(call, [edit('a.md', 1)]);
+    const asked = ['Inbox/Log.md', 'Inbox/Log 1.md', 'Private/link.md'];
+    return [listed, ...(await Promise.all(asked.map((name) => call('stat', { path: name }))))];
+  };
+  const replies = await repliesBeside({ 'Inbox/Log.md': 'old' });
+  expect(replies).toEqual(await repliesBeside());
+  expect(replies.map(({ code, draft }) => [code, draft])).toEqual([
+    [undefined, undefined],
+    ...Array(3).fill(['not_found', undefined]),
+  ]);
 });
