@@ -115,7 +115,10 @@ test.each(Object.entries(KINDS))(
     const { names, later: after } = await trial(calls, { at: Infinity });
     const all = names.flatMap((name, at) => faultsOf(name).map((fault) => ({ ...fault, name, at: at + 1 })));
     const size = TRIALS === 'all' ? all.length : Number(TRIALS);
-    const [faults] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), 1);
+    const [sample] = fc.sample(fc.subarray(all, { minLength: size, maxLength: size }), 1);
+    // A write that is half made is too rare among the calls to be left to chance.
+    const halfMade = all.filter(({ name, code, lasts }) => name === 'writeSync' && code === 'ENOSPC' && !lasts);
+    const faults = [...new Set([...sample, ...halfMade])];
     const wrong = [];
     for (const fault of faults) {
       const { before, reply, atReply, next, later, notices, recorded, undone, owed } = await trial(calls, fault);
