@@ -16,6 +16,7 @@ import { isQuestion } from './question';
 import { Results, type Ranked } from './results';
 import type { Corpus, Phrasing, Scope, SearchIndex } from './search-index';
 
+const NOT_INDEXED = 'That note is not in the index, so these files are related to it by their words.';
 const MEANING_IS_OFF = 'Search by meaning is off, so these files are related by their words.';
 
 export interface SearchOptions {
@@ -91,9 +92,11 @@ export class Search {
     const chosen = asked && new Set(asked.found.map(({ entry }) => entry.path));
     const covers = (entry: Entry) => entry.path !== like.path && (chosen?.has(entry.path) ?? scope.covers(entry));
     await this.texts.load(corpus, like.path);
-    const source = this.texts.withText(corpus.get(like.path) ?? like);
-    const byMeaning = await this.meaning.rank(source, corpus, covers);
-    notices.add(byMeaning ? byMeaning.notice : MEANING_IS_OFF);
+    const indexed = corpus.get(like.path);
+    const source = indexed ? this.texts.withText(indexed) : like;
+    // A note that is only in a draft gets no vectors. Those at its path are left over from another file.
+    const byMeaning = indexed && (await this.meaning.rank(source, corpus, covers));
+    notices.add(byMeaning ? byMeaning.notice : indexed ? MEANING_IS_OFF : NOT_INDEXED);
     const words = async () => phrasingOf(await runPaced(openingWords(source)));
     const { found } = byMeaning?.rankings[0] ?? (await this.index.rank(await words(), { corpus, covers }, false));
     if (!asked || !phrasings.some(({ query }) => isQuestion(query))) return { found };

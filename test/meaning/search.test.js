@@ -69,6 +69,20 @@ describe('search', () => {
     expect(matches).toMatchObject([{ path: 'Docs/b.pdf', page: 2 }]);
   });
 
+  test('like goes by words for a note that is only in the draft, whatever vectors are left at its path', async () => {
+    const settings = { agents: [{ id: 'helper', scopes: ['*'], ask: ['write'] }] };
+    const { call, settles } = await openMeaning({ settings, approvalWaitMs: 0 });
+    await settles();
+    await call('delete', { path: 'Tyres.md' });
+    for (const name of ['Tyres.md', 'Wheels.md']) {
+      expect(await call('write', { path: name, content: FILES['Tyres.md'] })).toMatchObject({ status: 'pending' });
+      expect(await call('search', { like: name })).toMatchObject({
+        notice: expect.stringContaining('not in the index'),
+        matches: [{ path: 'Garage.md' }],
+      });
+    }
+  });
+
   test('like finds related notes: by meaning, narrowed by a query, or by words when meaning is off', async () => {
     const files = { ...FILES, 'Van.md': 'Vehicle, automobile. #work' };
     const { call, found, configure } = await openMeaning({ files });
