@@ -1,7 +1,11 @@
 import { append } from '../base/lists';
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Entry } from './entry';
 import type { Tables } from './tables';
+
+/** For each of a note's links, in order, the file that it leads to. */
+export type Targets = readonly (Entry | undefined)[];
 
 const NONE: readonly Entry[] = [];
 
@@ -17,11 +21,12 @@ interface Resolving {
  */
 export class ResolvedLinks {
   /** Both by entry id. */
-  private readonly targets: (readonly (Entry | undefined)[] | undefined)[] = [];
+  private readonly targets: (Targets | undefined)[] = [];
   private readonly sources: (readonly Entry[] | undefined)[] = [];
   /** The `linkKey`s of the files that changed since the last answer, and of the links in them. */
   private readonly changedNames = new Set<string>();
   private readonly changedLinks = new Set<string>();
+  private changes = 0;
 
   constructor(
     private readonly tables: Tables,
@@ -31,18 +36,25 @@ export class ResolvedLinks {
   /** To be told of both the old and the new version of a visible file. */
   changed({ id, path, note }: Entry): void {
     if (this.targets.length === 0) return;
+    this.changes++;
     if (id < this.targets.length) this.targets[id] = this.sources[id] = undefined;
     this.changedNames.add(linkKey(path));
     for (const { target } of note.links) this.changedLinks.add(linkKey(target));
   }
 
-  /** For each of the note's links, in order, the file that it leads to. */
-  targetsOf(source: Entry): readonly (Entry | undefined)[] {
-    const isCurrent = this.refresh(source);
-    const targets =
-      (isCurrent && this.targets[source.id]) ||
-      source.note.links.map(({ target }) => (target === '' ? source : this.index.resolve(target, source.path)));
-    if (isCurrent) this.targets[source.id] = targets;
+  targetsOf(source: Entry): Targets {
+    return this.keptTargets(source) ?? runAtOnce(this.targetsInSteps(source));
+  }
+
+  *targetsInSteps(source: Entry): Steps<Targets> {
+    const kept = this.keptTargets(source);
+    if (kept) return kept;
+    const { changes } = this;
+    const targets = yield* mapInSteps(source.note.links, ({ target }) =>
+      target === '' ? source : this.index.resolve(target, source.path),
+    );
+    // A file that changed during a pause may have outdated the first of them.
+    if (this.changes === changes && this.refresh(source)) this.targets[source.id] = targets;
     return targets;
   }
 
@@ -52,6 +64,10 @@ export class ResolvedLinks {
     if (!current || !this.refresh(current)) return NONE;
     if (!this.sources[current.id]) this.findSources(linkKey(current.path));
     return this.sources[current.id] ?? NONE;
+  }
+
+  private keptTargets(source: Entry): Targets | undefined {
+    return this.refresh(source) ? this.targets[source.id] : undefined;
   }
 
   /** For all the files of one name at once, as a vault may have an `index.md` in every folder. */

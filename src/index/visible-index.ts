@@ -1,9 +1,9 @@
 import { append, withRoom } from '../base/lists';
-import { Pacer } from '../base/pace';
+import { Pacer, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
 import { CROWD, LinkResolver } from './resolve';
-import { ResolvedLinks } from './resolved-links';
+import { ResolvedLinks, type Targets } from './resolved-links';
 import type { EntryObserver, Tables } from './tables';
 
 const KEPT_ANSWERS = 4096;
@@ -13,7 +13,7 @@ type LinksByTarget = Map<string | undefined, Backlink[]>;
 /** The index as one caller sees it. No method returns, counts or is swayed by a hidden file. */
 export type Reader = Pick<
   VisibleIndex,
-  'get' | 'files' | 'named' | 'resolve' | 'backlinks' | 'targetsOf' | 'sourcesOf' | 'remembered'
+  'get' | 'files' | 'named' | 'resolve' | 'backlinks' | 'targetsOf' | 'targetsInSteps' | 'sourcesOf' | 'remembered'
 >;
 
 export interface Child {
@@ -128,9 +128,13 @@ export class VisibleIndex implements EntryObserver {
     );
   }
 
-  /** For each of the note's links, in order, the file that it leads to. The same list until that may have changed. */
-  targetsOf(source: Entry): readonly (Entry | undefined)[] {
+  /** The same list until that may have changed. */
+  targetsOf(source: Entry): Targets {
     return this.resolved.targetsOf(source);
+  }
+
+  targetsInSteps(source: Entry): Steps<Targets> {
+    return this.resolved.targetsInSteps(source);
   }
 
   /** The files that link to `file`, each once, in path order. */

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../base/errors';
-import { mapInSteps, Pacer, runPaced, type Steps } from '../base/pace';
+import { filterInSteps, mapInSteps, Pacer, runPaced, type Steps } from '../base/pace';
 import { isNote, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
+import type { Targets } from '../index/resolved-links';
 import type { Reader } from '../index/visible-index';
 import { lacksAnchor } from '../markdown/anchors';
 import { countBreaks, lineEnd, lineStart } from '../markdown/lines';
@@ -18,7 +19,6 @@ import { defineTool } from './tool';
 const WHOLE_LINE = 160;
 const CONTEXT = 40;
 const FILES_BETWEEN_CLOCK_READS = 16;
-const EDGES_BETWEEN_CLOCK_READS = 1024;
 
 /** `to` is absent for a link to a file that is not there. */
 type Edge = Backlink & { to?: Entry };
@@ -53,8 +53,9 @@ export const links = defineTool({
       const { rows, next_cursor } = page(found, args, ({ path }) => ({ source: path }));
       return { json: { links: rows, total: found.length, next_cursor } };
     }
+    const edgesOf = kind === 'incoming' ? incoming : follows ? outgoing : unresolved;
     const edges = await answer(async (files) => {
-      const walked = await walk(index, files, kind === 'incoming' ? incoming : follows ? outgoing : unresolved, depth);
+      const walked = await runPaced(walk(index, files, edgesOf, depth));
       return follows ? walked : runPaced(attachmentsLast(walked));
     });
     if (pacer.due()) await pacer.pause();
@@ -126,25 +127,27 @@ function isBroken({ link, to }: Edge): boolean {
   return !to || lacksAnchor(to, link.subpath);
 }
 
-function incoming(index: Reader, to: Entry): Edge[] {
-  return index.backlinks(to.path).map(({ source, link }) => ({ source, link, to }));
+function incoming(index: Reader, to: Entry): Steps<Edge[]> {
+  return mapInSteps(index.backlinks(to.path), ({ source, link }) => ({ source, link, to }));
 }
 
 /** Links within the note are left out, unless they are broken. */
-function outgoing(index: Reader, source: Entry): Edge[] {
-  const targets = index.targetsOf(source);
-  return source.note.links
-    .map((link, at) => ({ source, link, to: targets[at] }))
-    .filter((edge) => edge.link.target !== '' || isBroken(edge));
+function* outgoing(index: Reader, source: Entry): Steps<Edge[]> {
+  const edges = yield* edgesFrom(source, yield* index.targetsInSteps(source));
+  return yield* filterInSteps(edges, (edge) => edge.link.target !== '' || isBroken(edge));
 }
 
-/** The key is the list that `targetsOf` gives, which the index replaces whenever the note or a target changes. */
-const brokenLinks = new WeakMap<object, Edge[]>();
+function edgesFrom(source: Entry, targets: Targets): Steps<Edge[]> {
+  return mapInSteps(source.note.links, (link, at) => ({ source, link, to: targets[at] }));
+}
 
-function unresolved(index: Reader, source: Entry): Edge[] {
-  const targets = index.targetsOf(source);
-  let edges = brokenLinks.get(targets);
-  if (!edges) brokenLinks.set(targets, (edges = outgoing(index, source).filter(isBroken)));
+/** The index replaces a note's list of targets whenever the note or a target changes. */
+const brokenLinks = new WeakMap<Targets, Edge[]>();
+
+function* unresolved(index: Reader, source: Entry): Steps<Edge[]> {
+  const targets = yield* index.targetsInSteps(source);
+  const edges = brokenLinks.get(targets) ?? (yield* filterInSteps(yield* edgesFrom(source, targets), isBroken));
+  brokenLinks.set(targets, edges);
   return edges;
 }
 
@@ -171,22 +174,21 @@ function* mentions(index: Reader, { path, note }: Entry, paging: Paging): Steps<
 }
 
 /** Breadth first, each file once. */
-async function walk(index: Reader, start: Entry[], edgesOf: typeof incoming, depth: number): Promise<Edge[]> {
-  const pacer = new Pacer();
+function* walk(index: Reader, start: Entry[], edgesOf: typeof incoming, depth: number): Steps<Edge[]> {
   const visited = new Set(depth > 1 ? start.map(({ path }) => path) : []);
   const edges: Edge[] = [];
   for (let level = start, hop = 1; level.length > 0; hop++) {
     const next: Entry[] = [];
     for (const [at, file] of level.entries()) {
-      for (const edge of edgesOf(index, file)) {
-        if (edges.push(edge) % EDGES_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
+      yield* mapInSteps(yield* edgesOf(index, file), (edge) => {
+        edges.push(edge);
         for (const path of hop < depth ? [edge.source.path, (edge.to ?? file).path] : []) {
           const entry = visited.has(path) ? undefined : index.get(path);
           visited.add(path);
           if (entry) next.push(entry);
         }
-      }
-      if (at % FILES_BETWEEN_CLOCK_READS === 0 && pacer.due()) await pacer.pause();
+      });
+      if (at % FILES_BETWEEN_CLOCK_READS === 0) yield;
     }
     level = next;
   }

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { runAtOnce } from '../../src/base/pace';
 import { Tables } from '../../src/index/tables';
 import { VisibleIndex } from '../../src/index/visible-index';
 
@@ -28,6 +29,18 @@ test('remembered links always equal those worked out afresh, as files come, chan
       });
     }),
   );
+});
+
+test('many links are resolved in steps, and a file that arrives between two of them is not missed for good', () => {
+  const tables = new Tables();
+  const index = new VisibleIndex(tables, () => true);
+  const write = (path, text) => tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+  write('a.md', '[[b]]\n'.repeat(1000));
+  const steps = index.targetsInSteps(index.get('a.md'));
+  expect(steps.next().done).toBe(false);
+  write('b.md', '');
+  runAtOnce(steps);
+  expect(new Set(index.targetsOf(index.get('a.md')))).toEqual(new Set([index.get('b.md')]));
 });
 
 test('a remembered answer lasts until what it depends on changes', () => {
