@@ -1,18 +1,42 @@
 import { append } from '../base/lists';
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { linkKey } from '../base/paths';
 import { holdsBase } from '../markdown/bases';
-import type { Link } from '../markdown/note';
+import type { Link, Note } from '../markdown/note';
 import type { Entry } from './entry';
 
 const NO_FILES: readonly Entry[] = [];
 const NO_LINKERS: ReadonlyMap<Entry, readonly Link[]> = new Map();
+
+const MANY_LINKS = 1000;
+
+type LinksByKey = ReadonlyMap<string, readonly Link[]>;
+
+const kept = new WeakMap<Note, LinksByKey>();
+
+/** A note's links to other files, by `linkKey`. */
+export function linksByKey(note: Note): LinksByKey {
+  return runAtOnce(linksByKeyInSteps(note));
+}
+
+/** Those of a note with many links are kept, so that a table can then take the note in or out in one short step. */
+export function* linksByKeyInSteps(note: Note): Steps<LinksByKey> {
+  const known = kept.get(note);
+  if (known) return known;
+  const byKey = new Map<string, Link[]>();
+  yield* mapInSteps(note.links, (link) => {
+    if (link.target !== '') append(byKey, linkKey(link.target), link);
+  });
+  if (note.links.length > MANY_LINKS) kept.set(note, byKey);
+  return byKey;
+}
 
 /** Files and links by name. Links are kept unresolved, because where one leads depends on who is looking. */
 export class LinkTable {
   /** The files that may name others in Bases expressions, which are not parsed until a change asks. */
   readonly bases = new Set<Entry>();
   private readonly files = new Map<string, Entry[]>();
-  private readonly links = new Map<string, Map<Entry, Link[]>>();
+  private readonly links = new Map<string, Map<Entry, readonly Link[]>>();
 
   named(key: string): readonly Entry[] {
     return this.files.get(key) ?? NO_FILES;
@@ -26,14 +50,12 @@ export class LinkTable {
   add(entry: Entry): void {
     append(this.files, linkKey(entry.path), entry);
     if (holdsBase(entry)) this.bases.add(entry);
-    for (const link of entry.note.links) {
-      if (link.target === '') continue;
-      const key = linkKey(link.target);
+    for (const [key, links] of linksByKey(entry.note)) {
       let linkers = this.links.get(key);
       // A key is copied, as a slice of a note's text would keep that whole text alive.
       if (!linkers)
-        this.links.set(Buffer.from(key, 'utf16le').toString('utf16le'), (linkers = new Map<Entry, Link[]>()));
-      append(linkers, entry, link);
+        this.links.set(Buffer.from(key, 'utf16le').toString('utf16le'), (linkers = new Map<Entry, readonly Link[]>()));
+      linkers.set(entry, links);
     }
   }
 
@@ -43,8 +65,7 @@ export class LinkTable {
     const others = this.named(name).filter((other) => other !== entry);
     if (others.length > 0) this.files.set(name, others);
     else this.files.delete(name);
-    for (const link of entry.note.links) {
-      const key = linkKey(link.target);
+    for (const key of linksByKey(entry.note).keys()) {
       const linkers = this.links.get(key);
       if (linkers?.delete(entry) && linkers.size === 0) this.links.delete(key);
     }

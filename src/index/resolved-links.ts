@@ -2,6 +2,7 @@ import { append } from '../base/lists';
 import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Entry } from './entry';
+import { linksByKey } from './link-table';
 import type { Tables } from './tables';
 
 /** For each of a note's links, in order, the file that it leads to. */
@@ -39,7 +40,7 @@ export class ResolvedLinks {
     this.changes++;
     if (id < this.targets.length) this.targets[id] = this.sources[id] = undefined;
     this.changedNames.add(linkKey(path));
-    for (const { target } of note.links) this.changedLinks.add(linkKey(target));
+    for (const key of linksByKey(note).keys()) this.changedLinks.add(key);
   }
 
   targetsOf(source: Entry): Targets {

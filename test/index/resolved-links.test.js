@@ -58,3 +58,19 @@ test('a remembered answer lasts until what it depends on changes', () => {
   expect(afterWriting('a.md', '---\naliases: [c]\n---\n')).toEqual([4, 4]);
   expect(afterWriting('a.md', 'hidden')).toEqual([5, 5]);
 });
+
+test('a note with very many links leaves none behind when it changes or goes', () => {
+  const tables = new Tables();
+  const index = new VisibleIndex(tables, () => true);
+  const write = (path, text) => tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+  const counts = () =>
+    ['b.md', 'c.md'].map((path) => [index.backlinks(path).length, index.sourcesOf(index.get(path)).length].join());
+  write('b.md', '');
+  write('c.md', '');
+  write('a.md', '[[b]] [[B.md]]\n'.repeat(1000));
+  expect(counts()).toEqual(['2000,1', '0,0']);
+  write('a.md', '[[c]]\n'.repeat(3000));
+  expect(counts()).toEqual(['0,0', '3000,1']);
+  tables.remove('a.md');
+  expect(counts()).toEqual(['0,0', '0,0']);
+});
