@@ -1,3 +1,4 @@
+import { withRoom } from '../base/lists';
 import type { Steps } from '../base/pace';
 import { foldCase } from '../base/paths';
 
@@ -57,7 +58,7 @@ class Folding {
     const folded = roomFor(text);
     while (folded.read < text.length) {
       if (folded.read > 0) yield;
-      this.foldMore(text, folded, folded.codes.length);
+      this.foldMore(text, folded, text.length * LONGEST_SPELLING);
     }
     return folded;
   }
@@ -69,8 +70,8 @@ class Folding {
     const start = end - piece.length;
     sharedBytes.write(piece, start * 2, 'utf16le');
     const { units } = this;
-    const { codes } = folded;
     let { length } = folded;
+    const codes = (folded.codes = withRoom(folded.codes, length + piece.length * LONGEST_SPELLING));
     let at = start;
     for (let previous = length > 0 ? (codes[length - 1] as number) : 0; at < end && length < enough; at++) {
       const code = shared[at] as number;
@@ -105,8 +106,9 @@ class Folding {
   }
 }
 
+/** Few texts grow when folded, so a long one starts with room for only its last piece to do so. */
 function roomFor({ length }: string): Folded {
-  return { codes: length <= SHORT_TEXT ? shared : new Uint16Array(length * LONGEST_SPELLING), length: 0, read: 0 };
+  return { codes: length <= SHORT_TEXT ? shared : new Uint16Array(length + shared.length), length: 0, read: 0 };
 }
 
 function spellingOf(character: string, keepCase: boolean): string {

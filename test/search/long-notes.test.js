@@ -40,3 +40,9 @@ test('a text is folded the same wherever a pause falls in it', () => {
     }),
   );
 });
+
+test('a long text that grows when it is folded is folded whole', () => {
+  const count = 4 * SHORT_TEXT;
+  expect(ANY_CASE.text(`${'ﬃ'.repeat(count)}É`) === `${'ffi'.repeat(count)}e`).toBe(true);
+  expect(runAtOnce(ANY_CASE.codesInSteps('ﬃ'.repeat(count))).length).toBe(3 * count);
+});
