@@ -16,6 +16,12 @@ function conflictOf(...sides) {
   }
 }
 
+test('a long note keeps every line that neither side changed', () => {
+  const base = Array.from({ length: 10_000 }, (_, at) => `line ${at}`).join('\r\n');
+  const [ours, theirs] = ['line 4096', 'line 9999'].map((line) => (text) => text.replace(line, `${line} changed`));
+  expect(merge(base, ours(base), theirs(base))).toBe(ours(theirs(base)));
+});
+
 describe('text', () => {
   test.each([
     ['no final newline, and writing below', 'start\nmore\n', 'start', 'start\nmore\nowner\n', 'start\nowner\n'],

@@ -19,6 +19,7 @@ export class MergeConflict extends Error {
   }
 }
 
+const LINES_BETWEEN_PAUSES = 4096;
 const HEADING = /^#{1,6}[ \t]/;
 
 /**
@@ -38,20 +39,29 @@ export function* mergeLines(texts: Sides): Steps<string> {
   const lineBreak = /\r?\n/.exec(texts.current)?.[0] ?? /\r?\n/.exec(texts.wanted)?.[0] ?? '\n';
   const parts: string[] = [];
   let done = 0;
-  for (const { start, end, from, to } of yield* rebased(sides)) {
+  const hunks = yield* rebased(sides);
+  for (const { start, end, from, to } of hunks) {
     yield;
     const added = sides.wanted.slice(from, to).map((line) => line + lineBreak);
-    parts.push(written.slice(done, start).join(''), added.join(''));
+    yield* addLines(parts, written, done, start);
+    parts.push(added.join(''));
     done = end;
   }
-  parts.push(written.slice(done).join(''));
+  yield* addLines(parts, written, done, written.length);
   yield;
   const merged = parts.map((part) => (part === '' || part.endsWith('\n') ? part : part + lineBreak)).join('');
 
   // The final line break is that of the side whose last line ends the result.
-  const endsAsWanted = done === written.length && parts.length > 1;
+  const endsAsWanted = done === written.length && hunks.length > 0;
   const last = endsAsWanted && sides.current.at(-1) === sides.base.at(-1) ? texts.wanted : texts.current;
   return last === '' || last.endsWith('\n') || /(?:^|\n)\r?\n$/.test(merged.slice(-3)) ? merged : withoutBreak(merged);
+}
+
+function* addLines(parts: string[], lines: string[], start: number, end: number): Steps {
+  for (let at = start; at < end; at += LINES_BETWEEN_PAUSES) {
+    parts.push(lines.slice(at, Math.min(end, at + LINES_BETWEEN_PAUSES)).join(''));
+    yield;
+  }
 }
 
 /** The change's hunks, counted in the lines of `current`. */
