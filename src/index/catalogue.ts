@@ -1,5 +1,5 @@
 import { clearTimeout, setTimeout } from 'node:timers';
-import { Pacer } from '../base/pace';
+import { Pacer, runPaced } from '../base/pace';
 import { ancestorsOf, hasDotSegment, isNote, isWithin } from '../base/paths';
 import { isPassing, NotDownloaded, patiently } from '../base/retry';
 import type { Disk, DiskFile, Refusal } from '../disk/disk';
@@ -7,6 +7,7 @@ import { FolderIdentity } from '../disk/identity';
 import { look, scanFolder, type Found } from '../disk/scan';
 import { Watcher } from '../disk/watch';
 import type { Entry } from './entry';
+import { linksByKeyInSteps } from './link-table';
 import { contentOf, isLongNote, parseLongNote } from './make-entry';
 import type { Memory } from './memory';
 import { hasPassed, NoteLoader } from './note-loader';
@@ -261,6 +262,7 @@ export class Catalogue {
     const { memory } = this.cache;
     const known = this.get(path) ?? memory.files.get(path);
     const content = isLongNote(file) ? await parseLongNote(file, known) : contentOf(file, known);
+    if (isLongNote(file)) await runPaced(linksByKeyInSteps(content.note));
     memory.wasRead(this.tables.put(file, content), began);
   }
 

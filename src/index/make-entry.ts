@@ -8,7 +8,6 @@ import { withoutShapes } from '../markdown/drawing';
 import type { Note } from '../markdown/note';
 import { EMPTY_NOTE, parseNote, parseNoteInSteps } from '../markdown/parse';
 import type { Entry } from './entry';
-import { linksByKeyInSteps } from './link-table';
 
 export type Content = Pick<Entry, 'text' | 'note'>;
 
@@ -74,11 +73,9 @@ export function isLongNote(file: Read): file is Read & { bytes: Buffer } {
   return length > LONG_BYTES && length <= LIMITS.noteBytes && extensionOf(file.path) === 'md';
 }
 
-/** A long note's content, parsed and made ready for the tables with pauses. */
-export async function parseLongNote(file: Read, known: Content | undefined): Promise<Content> {
-  const content = await runPaced(contentInSteps(file, known));
-  await runPaced(linksByKeyInSteps(content.note));
-  return content;
+/** A long note's content, parsed with pauses. */
+export function parseLongNote(file: Read, known: Content | undefined): Promise<Content> {
+  return runPaced(contentInSteps(file, known));
 }
 
 /** Bytes that are not on disk, parsed as far as the rules and links need. */

@@ -146,8 +146,8 @@ const brokenLinks = new WeakMap<Targets, Edge[]>();
 
 function* unresolved(index: Reader, source: Entry): Steps<Edge[]> {
   const targets = yield* index.targetsInSteps(source);
-  const edges = brokenLinks.get(targets) ?? (yield* filterInSteps(yield* edgesFrom(source, targets), isBroken));
-  brokenLinks.set(targets, edges);
+  let edges = brokenLinks.get(targets);
+  if (!edges) brokenLinks.set(targets, (edges = yield* filterInSteps(yield* edgesFrom(source, targets), isBroken)));
   return edges;
 }
 
