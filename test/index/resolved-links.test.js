@@ -9,11 +9,17 @@ const text = fc.array(fc.constantFrom('[[a]]', '[[b]]', '[[x/a]]', '[[../a]]', '
 });
 const step = fc.record({ path, text: fc.option(text, { freq: 4 }), asks: fc.boolean() });
 
+function emptyIndex() {
+  const tables = new Tables();
+  const index = new VisibleIndex(tables, (entry) => !entry.text.includes('hidden'));
+  const write = (path, text) => tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+  return { tables, index, write };
+}
+
 test('remembered links always equal those worked out afresh, as files come, change, hide and go', () => {
   fc.assert(
     fc.property(fc.array(step, { minLength: 10, maxLength: 40 }), (steps) => {
-      const tables = new Tables();
-      const index = new VisibleIndex(tables, (entry) => !entry.text.includes('hidden'));
+      const { tables, index } = emptyIndex();
       steps.forEach(({ path, text, asks }, mtime) => {
         const bytes = Buffer.from(text?.join(' ') ?? '');
         if (text) tables.put({ path, bytes, size: bytes.length, mtime, ctime: 0 });
@@ -32,9 +38,7 @@ test('remembered links always equal those worked out afresh, as files come, chan
 });
 
 test('many links are resolved in steps, and a file that arrives between two of them is not missed for good', () => {
-  const tables = new Tables();
-  const index = new VisibleIndex(tables, () => true);
-  const write = (path, text) => tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+  const { index, write } = emptyIndex();
   write('a.md', '[[b]]\n'.repeat(1000));
   const steps = index.targetsInSteps(index.get('a.md'));
   expect(steps.next().done).toBe(false);
@@ -44,11 +48,10 @@ test('many links are resolved in steps, and a file that arrives between two of t
 });
 
 test('a remembered answer lasts until what it depends on changes', () => {
-  const tables = new Tables();
-  const index = new VisibleIndex(tables, (entry) => !entry.text.includes('hidden'));
+  const { index, write } = emptyIndex();
   let count = 0;
   const afterWriting = (path, text) => {
-    tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+    write(path, text);
     count++;
     return ['files', 'names'].map((dependsOn) => index.remembered('key', () => count, dependsOn));
   };
@@ -60,9 +63,7 @@ test('a remembered answer lasts until what it depends on changes', () => {
 });
 
 test('a note with very many links leaves none behind when it changes or goes', () => {
-  const tables = new Tables();
-  const index = new VisibleIndex(tables, () => true);
-  const write = (path, text) => tables.put({ path, bytes: Buffer.from(text), size: text.length, mtime: 0, ctime: 0 });
+  const { tables, index, write } = emptyIndex();
   const counts = () =>
     ['b.md', 'c.md'].map((path) => [index.backlinks(path).length, index.sourcesOf(index.get(path)).length].join());
   write('b.md', '');
