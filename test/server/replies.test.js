@@ -14,7 +14,7 @@ afterEach(() => jest.restoreAllMocks());
 test('replies that a client does not take count against its agent, and no other', async () => {
   jest.replaceProperty(LIMITS, 'agentBytes', 40 * MB);
   const agents = ['helper', 'other'].map((id) => ({ id, scopes: ['*'] }));
-  const { gate, server, token, rpc } = await serveGate({
+  const { gate, server, token, ask, rpc } = await serveGate({
     files: { 'a.bin': Buffer.alloc(16 * MB) },
     settings: { agents },
   });
@@ -31,6 +31,9 @@ test('replies that a client does not take count against its agent, and no other'
   expect(statuses.sort()).toEqual(['200', '200', ...Array(6).fill('429')]);
   // Once one reply has found no room, those that have not begun are refused before any work.
   expect(dispatch.mock.calls.length).toBeLessThan(sockets.length);
+  dispatch.mockClear();
+  expect((await ask('/afi/read?path=/a.bin')).status).toBe(429);
+  expect(dispatch).not.toHaveBeenCalled();
   expect((await rpc('ping', {}, { token: await tokenFor(gate, 'other') })).result).toEqual({});
   for (const socket of sockets) socket.destroy();
   while (!(await rpc('ping')).result) await sleep(10);
