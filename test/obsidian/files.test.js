@@ -86,7 +86,8 @@ test('names that are NFD on disk are moved and deleted through Obsidian', async 
 onLinux('of an NFC and an NFD namesake, the one that is read is the one that is deleted', async () => {
   const { host, root, call, files } = await launch({ files: { [`${NFC}.md`]: 'composed' }, lag: 0 });
   fs.writeFileSync(path.join(root, `${NFD}.md`), 'decomposed');
-  await host.catchUp();
+  // The system may not have told the host's watcher yet.
+  while (!host.adapter.getFullPath(`${NFC}.md`).includes(NFD)) await host.catchUp();
   expect(host.adapter.getFullPath(`${NFC}.md`)).toContain(NFD);
   expect(await call('read', { path: `${NFC}.md` })).toMatchObject({ text: 'composed' });
   await call('delete', { path: `${NFC}.md` });
