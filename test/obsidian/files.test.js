@@ -13,6 +13,16 @@ function vaultEvents(app) {
   return events;
 }
 
+test('the host lists a file from outside late, and always once it has caught up', async () => {
+  const { host, app, root } = await launch({ lag: NEVER });
+  for (let round = 0; round < 200; round++) {
+    fs.writeFileSync(path.join(root, `${round}.md`), '');
+    expect(app.vault.getFileByPath(`${round}.md`)).toBeNull();
+    await host.catchUp();
+    expect(app.vault.getFileByPath(`${round}.md`)).not.toBeNull();
+  }
+});
+
 test('a move opens no dialog, repairs links before it replies, and takes the tab along', async () => {
   const { host, app, call, files } = await launch({ files: { 'Old.md': 'x\n', 'Ref.md': 'see [[Old]]\n' } });
   const editor = await host.openEditor('Old.md');
@@ -86,8 +96,7 @@ test('names that are NFD on disk are moved and deleted through Obsidian', async 
 onLinux('of an NFC and an NFD namesake, the one that is read is the one that is deleted', async () => {
   const { host, root, call, files } = await launch({ files: { [`${NFC}.md`]: 'composed' }, lag: 0 });
   fs.writeFileSync(path.join(root, `${NFD}.md`), 'decomposed');
-  // The system may not have told the host's watcher yet.
-  while (!host.adapter.getFullPath(`${NFC}.md`).includes(NFD)) await host.catchUp();
+  await host.catchUp();
   expect(host.adapter.getFullPath(`${NFC}.md`)).toContain(NFD);
   expect(await call('read', { path: `${NFC}.md` })).toMatchObject({ text: 'composed' });
   await call('delete', { path: `${NFC}.md` });

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import moment from 'moment';
-import { eventually, launch, NEVER } from './support';
+import { launch, NEVER } from './support';
 
 const DAILY = { '.obsidian/daily-notes.json': '{"template":"T"}', 'T.md': '## Log\n<% 1+1 %>\n' };
 
@@ -79,10 +79,8 @@ test('a plain new note does not wait for Obsidian', async () => {
   installTemplater(app, { local: { trigger_on_file_creation: false } });
   await call('write', { path: 'Plain.md', content: 'p' });
   expect(app.vault.getFileByPath('Plain.md')).toBeNull();
-  await eventually(async () => {
-    await host.catchUp();
-    expect(app.vault.getFileByPath('Plain.md')).not.toBeNull();
-  });
+  await host.catchUp();
+  expect(app.vault.getFileByPath('Plain.md')).not.toBeNull();
 });
 
 test("the daily note follows the settings in a renamed configuration folder, with Obsidian's Moment", async () => {

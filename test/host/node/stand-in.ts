@@ -8,7 +8,7 @@ import { standsFor } from '../typed';
 import type { Plugin } from '../plugin';
 import { FolderAdapter } from './adapter';
 import { Renderer } from './renderer';
-import { LaggingWatcher } from './watcher';
+import { LaggingWatcher, systemHasReported } from './watcher';
 import { focus, openWindows } from './windows';
 
 export interface StandInOptions {
@@ -97,8 +97,11 @@ export class StandIn {
     return new EmbeddedEditor(workspace, text, internals);
   }
 
-  /** Notices every change that the system has reported so far, without the lag. */
+  /** Notices every change that has been made so far, without the lag. */
   async catchUp(): Promise<void> {
+    await this.adapter.stat('/');
+    await systemHasReported();
+    // A change whose lag ran out meanwhile is waiting for its turn in the adapter.
     await this.adapter.stat('/');
     await this.adapter.watcher.catchUp();
     await this.settingsWatcher.catchUp();

@@ -1,6 +1,25 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { clearTimeout, setTimeout } from 'node:timers';
+import { clearInterval, clearTimeout, setInterval, setTimeout } from 'node:timers';
+
+/** Resolves once the system has told this process of every change so far: it tells in order, and this makes one more. */
+export async function systemHasReported(): Promise<void> {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'vault-gate-marker-'));
+  const watch = fs.watch(folder);
+  const mark = (): void => fs.writeFileSync(path.join(folder, 'marker'), '.');
+  // On macOS a watch misses what happens in its first moments.
+  const again = setInterval(mark, 20);
+  try {
+    mark();
+    await once(watch, 'change');
+  } finally {
+    clearInterval(again);
+    watch.close();
+    fs.rmSync(folder, { recursive: true });
+  }
+}
 
 /** Reports each change in the watched folders `lag` milliseconds late. */
 export class LaggingWatcher {
