@@ -1,7 +1,9 @@
 import { LONG_BYTES } from '../base/bytes';
 import { LIMITS } from '../base/limits';
 import type { Steps } from '../base/pace';
+import { extensionOf } from '../base/paths';
 import { contentInSteps, isLongNote } from '../index/make-entry';
+import { checkCanvasFile } from '../markdown/canvas-check';
 import type { Version } from './code-check';
 import type { Transaction } from './transaction';
 
@@ -14,6 +16,7 @@ export function* checkContent(
 ): Steps {
   const isLong = [next, ...earlier].some(({ bytes }) => bytes.length > LONG_BYTES);
   if (isLong && next.bytes.length <= LIMITS.fileBytes) yield* transaction.code.addsCodeInSteps(next, earlier);
+  if (extensionOf(next.path) === 'canvas' && next.bytes.length <= LIMITS.fileBytes) yield* checkCanvasFile(next.bytes);
   transaction.checkContent(next, earlier, shown);
   yield* parseAhead(next);
 }

@@ -1,6 +1,6 @@
-import { textOf } from '../base/bytes';
 import { GateError, notFound } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { runAtOnce } from '../base/pace';
 import {
   ancestorsOf,
   extensionOf,
@@ -23,7 +23,7 @@ import type { VisibleIndex } from '../index/visible-index';
 import type { ChangeRef, Origin, Plan } from '../journal/change';
 import type { OwedLinks } from '../journal/proposals';
 import { keyOf, undoneBy } from '../journal/steps';
-import { checkCanvas } from '../markdown/canvas';
+import { checkCanvasFile } from '../markdown/canvas-check';
 import type { Access } from '../policy/access';
 import { aclDenied, requireScope, withReadScope, type Judged } from '../policy/rights';
 import { parseBase } from '../query/bases/base-file';
@@ -143,7 +143,7 @@ export class Transaction {
   checkContent(next: Version, earlier: readonly Version[], shown = next.path): void {
     if (next.bytes.length > LIMITS.fileBytes)
       throw new GateError('too_large', `A file holds at most ${LIMITS.fileBytes} bytes.`);
-    if (extensionOf(next.path) === 'canvas') checkCanvas(textOf(next.bytes) ?? '\0');
+    if (extensionOf(next.path) === 'canvas') runAtOnce(checkCanvasFile(next.bytes));
     if (extensionOf(next.path) === 'base') checkBase(next, earlier, shown);
     if (!this.code.addsCode(next, earlier)) return;
     this.needScope('execute:code', ` (${JSON.stringify(shown)} would be a script, or hold code that a plugin runs)`);

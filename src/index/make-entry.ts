@@ -3,7 +3,7 @@ import { LIMITS } from '../base/limits';
 import { runAtOnce, runPaced, type Steps } from '../base/pace';
 import { extensionOf, isNote } from '../base/paths';
 import type { DiskFile } from '../disk/disk';
-import { parseCanvas } from '../markdown/canvas';
+import { parseCanvas, parseLongCanvas } from '../markdown/canvas';
 import { withoutShapes } from '../markdown/drawing';
 import type { Note } from '../markdown/note';
 import { EMPTY_NOTE, parseNote, parseNoteInSteps } from '../markdown/parse';
@@ -50,6 +50,7 @@ export function contentOf(file: Read, known: Content | undefined): Content {
 export function* contentInSteps(file: Read, known: Content | undefined): Steps<Content> {
   if (!isLongNote(file)) return contentOf(file, known);
   const { bytes } = file;
+  if (extensionOf(file.path) === 'canvas') return yield* parseLongCanvas(bytes, known);
   let content = contents.get(bytes);
   if (content) return content;
   yield;
@@ -70,7 +71,7 @@ export function recallText(bytes: Buffer, known: Content | undefined): void {
 
 export function isLongNote(file: Read): file is Read & { bytes: Buffer } {
   const length = file.bytes?.length ?? 0;
-  return length > LONG_BYTES && length <= LIMITS.noteBytes && extensionOf(file.path) === 'md';
+  return length > LONG_BYTES && length <= LIMITS.noteBytes && isNote(file.path);
 }
 
 /** A long note's content, parsed with pauses. */

@@ -1,8 +1,9 @@
-import { applyEdits, modify, type Node, parseTree } from 'jsonc-parser';
+import { applyEdits, modify } from 'jsonc-parser';
 import { revisionOf } from '../base/bytes';
-import { invalidArgument } from '../base/errors';
-import { checkCanvas } from './canvas';
+import { mapInSteps, type Steps } from '../base/pace';
+import { checkCanvas } from './canvas-check';
 import { missing, quote, shorten } from './choose';
+import { type JsonList, listsOf, membersOf } from './json-lists';
 import { lineBreakAt, splice, type Splice, textStart, withLineBreaks } from './lines';
 
 const CARD_WIDTH = 400;
@@ -20,20 +21,22 @@ export interface CanvasField {
 }
 
 /** The texts of a canvas, in the order of the file. */
-export function canvasFields(json: string): CanvasField[] {
+export function* canvasFields(json: string): Steps<CanvasField[]> {
   const top = textStart(json);
   const fields: CanvasField[] = [];
-  for (const [list, items] of membersOf(parse(json.slice(top)))) {
-    if ((list !== 'nodes' && list !== 'edges') || items.type !== 'array') continue;
-    for (const item of items.children ?? []) {
+  for (const { key: list, items } of yield* listsOf(json.slice(top))) {
+    if (list !== 'nodes' && list !== 'edges') continue;
+    for (const { start, end } of items) {
       const siblings = new Map<string, CanvasField>();
-      for (const [key, { value, offset }] of membersOf(item) as [string, { value: unknown; offset: number }][]) {
+      const members: [string, { value?: unknown; offset: number }][] = membersOf(json.slice(top + start, top + end));
+      for (const [key, { value, offset }] of members) {
         if (typeof value !== 'string') continue;
-        const inJson = (changes: readonly Splice[]): Splice[] => escaped(json, top + offset + 1, changes);
+        const inJson = (changes: readonly Splice[]): Splice[] => escaped(json, top + start + offset + 1, changes);
         const field: CanvasField = { list, key, value, siblings, inJson };
         siblings.set(key, field);
         fields.push(field);
       }
+      yield;
     }
   }
   return fields;
@@ -42,19 +45,6 @@ export function canvasFields(json: string): CanvasField[] {
 /** Whether the field is the Markdown of a card or the label of a group. */
 export function isCardText({ list, key }: CanvasField): boolean {
   return list === 'nodes' && (key === 'text' || key === 'label');
-}
-
-function parse(json: string): Node | undefined {
-  try {
-    return parseTree(json);
-  } catch (error) {
-    throw error instanceof RangeError ? invalidArgument('The canvas nests too deeply to be changed.') : error;
-  }
-}
-
-function membersOf(node: Node | undefined): [string, Node][] {
-  const pairs = node?.type === 'object' ? (node.children ?? []) : [];
-  return pairs.flatMap(({ children: [key, value] = [] }) => (key && value ? [[key.value as string, value]] : []));
 }
 
 /** `start` is where the content of a JSON string begins, and `changes` count in its decoded text. */
@@ -92,11 +82,14 @@ export interface NewEdge {
 }
 
 /** Adds a text card that overlaps no card or group: to the right of the edge's card, or else below all the others. */
-export function addCard(canvas: string, text: string, edge?: NewEdge): { json: string } & Pick<Card, 'id' | 'x' | 'y'> {
-  checkCanvas(canvas);
+export function* addCard(
+  canvas: string,
+  text: string,
+  edge?: NewEdge,
+): Steps<{ json: string } & Pick<Card, 'id' | 'x' | 'y'>> {
+  const { nodes = [] } = yield* checkCanvas(canvas);
   const top = textStart(canvas);
   const json = canvas.slice(top).trim() === '' ? '{\n\t"nodes":[],\n\t"edges":[]\n}' : canvas.slice(top);
-  const { nodes = [] } = JSON.parse(json) as { nodes?: Card[] };
   const origin = edge && nodes.find(({ id }) => id === edge.from.replace(/^(?:# )?(?:Card|Group) /, ''));
   if (edge && !origin) {
     const describe = (card: Card) => ({ card: card.id, text: shorten(card.text ?? card.file ?? card.label ?? '') });
@@ -106,11 +99,12 @@ export function addCard(canvas: string, text: string, edge?: NewEdge): { json: s
   const size = { width: CARD_WIDTH, height: Math.min(800, 40 + 28 * lines) };
   // The ids follow from the canvas, so that a dry run shows the change that will be made.
   const id = revisionOf(`${canvas}\0${text}`);
+  yield;
   const place = freePlace(nodes, size.height, origin);
-  let result = withItem(json, 'nodes', { id, type: 'text', text, ...place, ...size });
+  let result = yield* withItem(json, 'nodes', { id, type: 'text', text, ...place, ...size });
   if (origin) {
     const ends = { fromNode: origin.id, fromSide: 'right', toNode: id, toSide: 'left' };
-    result = withItem(result, 'edges', { id: revisionOf(id), ...ends, label: edge.label });
+    result = yield* withItem(result, 'edges', { id: revisionOf(id), ...ends, label: edge.label });
   }
   return { json: canvas.slice(0, top) + result, id, ...place };
 }
@@ -128,30 +122,33 @@ function freePlace(cards: Card[], height: number, origin?: Card): { x: number; y
 }
 
 /** Adds to the end of a list, with the white space that stands before its last item. */
-function withItem(json: string, key: string, item: object): string {
-  const list = listOf(json, key);
+function* withItem(json: string, key: string, item: object): Steps<string> {
+  const list = yield* listOf(json, key);
   if (!list) return applyEdits(json, modify(json, [key], [item], {}));
-  const last = list.children?.at(-1);
-  const at = last ? last.offset + last.length : list.offset + 1;
-  const indent = last ? (/\n[ \t]*$/.exec(json.slice(Math.max(0, last.offset - 40), last.offset))?.[0] ?? '') : '';
+  const last = list.items.at(-1);
+  const at = last?.end ?? list.start + 1;
+  const indent = last ? (/\n[ \t]*$/.exec(json.slice(Math.max(0, last.start - 40), last.start))?.[0] ?? '') : '';
   const text = withLineBreaks(last ? `,${indent}` : '', lineBreakAt(json, at)) + JSON.stringify(item);
   return splice(json, [{ start: at, end: at, text }]);
 }
 
 /** Replaces the items of a list. One that it holds already keeps its bytes, and all get the first one's indent. */
-export function withItems(json: string, key: string, items: readonly unknown[]): string {
-  const list = listOf(json, key);
+export function* withItems(json: string, key: string, items: readonly unknown[]): Steps<string> {
+  const list = yield* listOf(json, key);
   if (!list) return items.length > 0 ? applyEdits(json, modify(json, [key], items, {})) : json;
-  const { children = [], offset, length } = list;
-  const texts = children.map((child) => json.slice(child.offset, child.offset + child.length));
-  const written = new Map(texts.map((text) => [JSON.stringify(JSON.parse(text)), text]));
-  const [first, last] = [children[0], children.at(-1)];
-  const [start, end] = [offset + 1, last && items.length > 0 ? last.offset + last.length : offset + length - 1];
-  const indent = json.slice(start, first?.offset ?? start);
-  const compact = items.map((item) => JSON.stringify(item));
-  return splice(json, [{ start, end, text: compact.map((text) => indent + (written.get(text) ?? text)).join(',') }]);
+  const written = new Map<string, string>();
+  const texts = list.items.map(({ start, end }) => json.slice(start, end));
+  yield* mapInSteps(texts, (text) => written.set(JSON.stringify(JSON.parse(text)), text));
+  const [first, last] = [list.items[0], list.items.at(-1)];
+  const [start, end] = [list.start + 1, last && items.length > 0 ? last.end : list.end - 1];
+  const indent = json.slice(start, first?.start ?? start);
+  const fresh = yield* mapInSteps(items, (item) => {
+    const text = JSON.stringify(item);
+    return indent + (written.get(text) ?? text);
+  });
+  return splice(json, [{ start, end, text: fresh.join(',') }]);
 }
 
-function listOf(json: string, key: string): Node | undefined {
-  return membersOf(parse(json)).findLast(([name]) => name === key)?.[1];
+function* listOf(json: string, key: string): Steps<JsonList | undefined> {
+  return (yield* listsOf(json)).findLast((list) => list.key === key);
 }

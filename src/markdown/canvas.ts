@@ -1,69 +1,22 @@
-import * as z from 'zod';
-import { invalidArgument, messageOf } from '../base/errors';
-import { runAtOnce } from '../base/pace';
+import { decodeInSteps, digestOf } from '../base/bytes';
+import { messageOf } from '../base/errors';
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { toNfc } from '../base/unicode';
 import { countBreaks, textStart } from './lines';
 import type { Note, Span } from './note';
 import { EMPTY_NOTE, NoteBuilder } from './parse';
 
-const optionalText = z.string().optional();
-const box = z.object({ id: z.string(), x: z.number(), y: z.number(), width: z.number(), height: z.number() });
-const side = z.enum(['top', 'right', 'bottom', 'left']).optional();
-const tip = z.enum(['none', 'arrow']).optional();
-
-/** JSON Canvas 1.0. Other keys are allowed, as plugins add their own. */
-const validCanvas = z.object({
-  nodes: z
-    .array(
-      z.discriminatedUnion('type', [
-        box.extend({ type: z.literal('text'), text: z.string() }),
-        box.extend({ type: z.literal('file'), file: z.string(), subpath: optionalText }),
-        box.extend({ type: z.literal('link'), url: z.string() }),
-        box.extend({ type: z.literal('group'), label: optionalText, background: optionalText }),
-      ]),
-    )
-    .default([]),
-  edges: z
-    .array(
-      z.object({
-        ...{ id: z.string(), fromNode: z.string(), toNode: z.string(), label: optionalText },
-        ...{ fromSide: side, toSide: side, fromEnd: tip, toEnd: tip },
-      }),
-    )
-    .default([]),
-});
-
-export function checkCanvas(json: string): void {
-  const refuse = (fault: string) => invalidArgument(`This is not a valid canvas: ${fault}.`);
-  let value: unknown;
-  try {
-    value = parseJson(json);
-  } catch (error) {
-    throw refuse(messageOf(error));
-  }
-  const { data, error } = validCanvas.safeParse(value);
-  if (!data) throw refuse(error.issues.slice(0, 3).map(describeIssue).join('; '));
-  for (const [kind, items] of Object.entries(data)) {
-    const ids = new Set<string>();
-    for (const { id } of items) {
-      if (ids.has(id)) throw refuse(`two ${kind} have the id ${JSON.stringify(id)}`);
-      ids.add(id);
-    }
-  }
-  const nodes = new Set(data.nodes.map((node) => node.id));
-  for (const { id, fromNode, toNode } of data.edges) {
-    const missing = [fromNode, toNode].find((node) => !nodes.has(node));
-    if (missing !== undefined)
-      throw refuse(`edge ${JSON.stringify(id)} joins ${JSON.stringify(missing)}, which is no node`);
-  }
+interface Rendered {
+  text: string;
+  note: Note;
 }
 
-function describeIssue({ path, message }: z.core.$ZodIssue): string {
-  return `${path.join('.') || 'the top level'}: ${message}`;
-}
+/** Long canvases, for as long as their bytes are in use; and the digest of the bytes that each was made from. */
+const renderings = new WeakMap<Buffer, Rendered>();
+const digests = new WeakMap<Note, string>();
 
 /** Obsidian takes an empty file as an empty canvas. */
-function parseJson(json: string): unknown {
+export function canvasJson(json: string): unknown {
   return JSON.parse(json.slice(textStart(json)).trim() || '{}');
 }
 
@@ -80,11 +33,27 @@ function itemsOf(canvas: object, key: 'nodes' | 'edges'): Fields[] {
 }
 
 /** Renders a canvas as Markdown: a section for each card and group, headed by its id, then the edges. */
-export function parseCanvas(json: string): { text: string; note: Note } {
+export function parseCanvas(json: string): Rendered {
+  return runAtOnce(parseCanvasInSteps(json));
+}
+
+/** Has nothing to parse when it has had these bytes before, or when `known` was made from the same content. */
+export function* parseLongCanvas(bytes: Buffer, known: Rendered | undefined): Steps<Rendered> {
+  yield;
+  const digest = digestOf(bytes);
+  const kept = known && digests.get(known.note) === digest ? known : renderings.get(bytes);
+  const canvas = kept ?? (yield* parseCanvasInSteps(yield* decodeInSteps(bytes)));
+  renderings.set(bytes, canvas);
+  digests.set(canvas.note, digest);
+  return canvas;
+}
+
+export function* parseCanvasInSteps(json: string): Steps<Rendered> {
+  yield;
   let nodes: Fields[];
   let edges: Fields[];
   try {
-    const canvas = parseJson(json);
+    const canvas = canvasJson(json);
     if (typeof canvas !== 'object' || !canvas || Array.isArray(canvas)) throw new Error('it must be a JSON object');
     nodes = itemsOf(canvas, 'nodes');
     edges = itemsOf(canvas, 'edges');
@@ -94,21 +63,22 @@ export function parseCanvas(json: string): { text: string; note: Note } {
 
   const page = new Page();
   for (const node of nodes) {
+    yield;
     const group = node('type') === 'group';
     page.heading(`${group ? 'Group' : 'Card'} ${node('id')}`);
     const file = node(group ? 'background' : 'file');
     if (file) page.embed(file, node('subpath').replace(/^#/, ''));
     if (node('url')) page.plain(oneLine(node('url')));
-    if (node('label')) page.markdown(node('label'));
-    if (node('text')) page.markdown(node('text'));
+    if (node('label')) yield* page.markdown(node('label'));
+    if (node('text')) yield* page.markdown(node('text'));
   }
   if (edges.length > 0) page.heading('Edges');
-  for (const edge of edges) {
+  yield* mapInSteps(edges, (edge) => {
     const arrow = `${edge('fromEnd') === 'arrow' ? '<' : ''}--${edge('toEnd') === 'none' ? '' : '>'}`;
     const label = edge('label') && `: ${edge('label')}`;
     page.plain(oneLine(`- ${edge('fromNode')} ${arrow} ${edge('toNode')}${label}`));
     if (label) page.markCard(oneLine(edge('label')).length);
-  }
+  });
   return { text: page.text, note: { ...page.builder.build(), cards: page.cards } };
 }
 
@@ -128,8 +98,8 @@ class Page {
     this.line += countBreaks(text, 0, text.length) + 1;
   }
 
-  markdown(text: string): void {
-    runAtOnce(this.builder.addMarkdown(text, 0, this.line, this.text.length));
+  *markdown(text: string): Steps {
+    yield* this.builder.addMarkdown(text, 0, this.line, this.text.length);
     this.plain(text);
     this.markCard(text.length);
   }

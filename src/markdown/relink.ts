@@ -3,7 +3,7 @@ import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { extensionOf } from '../base/paths';
 import { toNfc } from '../base/unicode';
 import { baseSplices } from './bases';
-import { parseCanvas } from './canvas';
+import { parseCanvasInSteps } from './canvas';
 import { type CanvasField, canvasFields, isCardText } from './canvas-edit';
 import { quote } from './choose';
 import { findFrontmatter, readProperties } from './frontmatter';
@@ -32,7 +32,7 @@ export function relink(path: string, text: string, retarget: Retarget): Steps<st
 
 /** Gives the links of a note, canvas or base the addresses that `change` returns. Those in bases are asked for last. */
 export function* readdress(path: string, text: string, change: Readdress): Steps<string> {
-  if (extensionOf(path) === 'canvas') return splice(text, canvasSplices(text, change));
+  if (extensionOf(path) === 'canvas') return splice(text, yield* canvasSplices(text, change));
   if (extensionOf(path) === 'base') return splice(text, yield* baseLinkSplices(text, true, change));
   const frontmatter = findFrontmatter(text);
   const linked = frontmatter && /\[\[|\]\(|\\/.test(text.slice(0, frontmatter.end));
@@ -118,11 +118,11 @@ function unspellable(target: string, place: string): Error {
   );
 }
 
-function canvasSplices(json: string, change: Readdress): Splice[] {
-  if (parseCanvas(json).note.links.length === 0) return [];
+function* canvasSplices(json: string, change: Readdress): Steps<Splice[]> {
+  if ((yield* parseCanvasInSteps(json)).note.links.length === 0) return [];
   const set = (field: CanvasField | undefined, text: string): Splice[] =>
     field?.inJson([{ start: 0, end: field.value.length, text }]) ?? [];
-  return canvasFields(json).flatMap((field) => {
+  const changes = yield* mapInSteps(yield* canvasFields(json), (field) => {
     const { list, key, value, siblings } = field;
     if (isCardText(field)) return field.inJson(runAtOnce(bodySplices(value, 0, change)));
     if (list !== 'nodes' || value === '' || (key !== 'file' && key !== 'background')) return [];
@@ -133,4 +133,5 @@ function canvasSplices(json: string, change: Readdress): Splice[] {
       ...(subpath === old.subpath ? [] : set(siblings.get('subpath'), subpath && `#${subpath}`)),
     ];
   });
+  return changes.flat();
 }

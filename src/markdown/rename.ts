@@ -118,8 +118,10 @@ function* markdownSplices(
   if (extensionOf(path) === 'base') return yield* baseSplices(text, true, renames);
   if (extensionOf(path) === 'md') return yield* inMarkdown(text, bodyStartOf(text));
   const splices: Splice[][] = [];
-  for (const field of canvasFields(text).filter(isCardText))
+  for (const field of (yield* canvasFields(text)).filter(isCardText)) {
     splices.push(field.inJson(yield* inMarkdown(field.value, 0)));
+    yield;
+  }
   return splices.flat();
 }
 

@@ -43,20 +43,20 @@ export function* replaceInCards(
   newText: string,
   options: ReplaceOptions,
 ): Steps<string | undefined> {
-  const fields = canvasFields(json).filter((field) => isCardText(field) || field.key === 'label');
+  const fields = (yield* canvasFields(json)).filter((field) => isCardText(field) || field.key === 'label');
   // The cards are searched as one text, so that occurrences count across them. No match spans the NUL between two.
   const joined = fields.map(({ value }) => value).join('\0');
   if (oldText === '' || oldText.includes('\0') || (yield* findText(joined, oldText)).length === 0) return undefined;
   const splices = yield* replacements(joined, oldText, newText, options);
   let [start, next] = [0, 0];
-  const changes = fields.flatMap((field) => {
+  const changes = yield* mapInSteps(fields, (field) => {
     const first = next;
     while ((splices[next]?.end ?? Infinity) <= start + field.value.length) next++;
     const own = shifted(splices.slice(first, next), -start);
     start += field.value.length + 1;
     return field.inJson(own);
   });
-  return splice(json, changes);
+  return splice(json, changes.flat());
 }
 
 function* replacements(

@@ -50,7 +50,7 @@ function* added(
   if (from === undefined) refuseArguments(args, ['edge_label'], 'goes with edge_from.');
   if (extensionOf(path) === 'canvas') {
     refuseArguments(args, ['heading', 'position'], 'does not go with a canvas. To change a card, use edit.');
-    const { json, id, x, y } = addCard(before, content, from === undefined ? undefined : { from, label });
+    const { json, id, x, y } = yield* addCard(before, content, from === undefined ? undefined : { from, label });
     return { text: json, card: id, x, y };
   }
   refuseArguments(args, ['edge_from'], 'goes with a canvas.');

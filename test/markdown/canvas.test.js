@@ -1,5 +1,6 @@
-import { checkCanvas, parseCanvas } from '../../src/markdown/canvas';
+import { parseCanvas } from '../../src/markdown/canvas';
 import { lineAt } from '../../src/markdown/lines';
+import { checkCanvas } from '../support/markdown';
 import { refusal } from './refusal';
 
 const node = (id, type, fields) => ({ id, type, x: 0, y: 0, width: 1, height: 1, ...fields });

@@ -1,20 +1,11 @@
-import { scheduler } from '../../src/base/scheduler';
 import { TaskSettings } from '../../src/markdown/tasks/settings';
 import { Budget } from '../../src/query/budget';
 import { renderTasks } from '../../src/query/tasks/block';
 import { TaskRow } from '../../src/query/tasks/rows';
+import { stretchesOf } from '../support/pauses';
 import { note, NOW, vaultOf } from './support';
 
 afterEach(() => jest.restoreAllMocks());
-
-/** Runs `work` with a pause wherever one is allowed. Gives the number of calls of `spy` in each stretch between them. */
-async function stretchesOf(work, spy = jest.fn()) {
-  const ends = [];
-  jest.spyOn(scheduler, 'isSpent').mockReturnValue(true);
-  jest.spyOn(scheduler, 'wait').mockImplementation(async () => void ends.push(spy.mock.calls.length));
-  await work();
-  return [...ends, spy.mock.calls.length].map((end, at) => end - (ends[at - 1] ?? 0));
-}
 
 async function manyNotes() {
   const vault = vaultOf(

@@ -1,5 +1,6 @@
 // The text functions that work in steps, as ones that give their result.
 import * as blockIds from '../../src/markdown/block-ids';
+import * as canvasCheck from '../../src/markdown/canvas-check';
 import * as edit from '../../src/markdown/edit';
 import * as moveText from '../../src/markdown/move-text';
 import * as difference from '../../src/markdown/merge/difference';
@@ -13,6 +14,7 @@ import * as template from '../../src/markdown/template';
 import { atOnce } from './at-once';
 
 export const findBlock = atOnce(blockIds.findBlock);
+export const checkCanvas = atOnce(canvasCheck.checkCanvas);
 export const appendText = atOnce(edit.appendText);
 export const replaceBlock = atOnce(edit.replaceBlock);
 export const replaceSection = atOnce(edit.replaceSection);

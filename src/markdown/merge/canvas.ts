@@ -1,7 +1,9 @@
 import { isDeepStrictEqual as isEqual } from 'node:util';
-import { checkCanvas } from '../canvas';
+import type { Steps } from '../../base/pace';
+import { checkCanvas } from '../canvas-check';
 import { withItems } from '../canvas-edit';
 import type { Sides } from './lines';
+import { isSame, mergeMaps, valueOf } from './values';
 
 const LISTS = ['nodes', 'edges'] as const;
 
@@ -12,19 +14,24 @@ type Keyed = Record<string, unknown> & Record<(typeof LISTS)[number], Record<str
  * Merges canvases by card and edge, since adding one changes its neighbour's line too. Undefined when the change also
  * reorders them or changes anything else. Throws a `GateError` when a side or the result is not a valid canvas.
  */
-export function mergeCards(texts: Sides, mergeMaps: (maps: Sides<Keyed>) => object): string | undefined {
-  const [base, wanted, current] = [keyed(texts.base), keyed(texts.wanted), keyed(texts.current)];
+export function* mergeCards(texts: Sides): Steps<string | undefined> {
+  const [base, wanted, current] = [yield* keyed(texts.base), yield* keyed(texts.wanted), yield* keyed(texts.current)];
   const shared = (items: object, other: object): string[] => Object.keys(items).filter((key) => key in other);
-  if (LISTS.some((list) => !isEqual(shared(base[list], wanted[list]), shared(wanted[list], base[list]))))
-    return undefined;
-  const expected = mergeMaps({ base, wanted, current }) as Keyed;
-  const merged = LISTS.reduce((json, list) => withItems(json, list, Object.values(expected[list])), texts.current);
-  return isEqual(keyed(merged), expected) ? merged : undefined;
+  for (const list of LISTS) {
+    yield;
+    if (!isEqual(shared(base[list], wanted[list]), shared(wanted[list], base[list]))) return undefined;
+  }
+  const expected = (yield* mergeMaps({ base, wanted, current })) as Keyed;
+  let merged = texts.current;
+  for (const list of LISTS) merged = yield* withItems(merged, list, Object.values(expected[list]));
+  const made = yield* keyed(merged);
+  for (const key of Object.keys({ ...made, ...expected }))
+    if (!(yield* isSame(valueOf(made, key), valueOf(expected, key)))) return undefined;
+  return merged;
 }
 
-function keyed(json: string): Keyed {
-  checkCanvas(json);
-  const canvas = JSON.parse(json.trim() || '{}') as Partial<Record<(typeof LISTS)[number], { id: string }[]>>;
+function* keyed(json: string): Steps<Keyed> {
+  const canvas = yield* checkCanvas(json);
   // An object would put ids that are numbers first.
   const byId = (items: { id: string }[] = []) => Object.fromEntries(items.map((item) => [`id ${item.id}`, item]));
   return { ...canvas, nodes: byId(canvas.nodes), edges: byId(canvas.edges) };

@@ -6,7 +6,7 @@ import { extensionOf } from '../../base/paths';
 import { bodyStartOf, propertiesOf } from '../frontmatter';
 import { countBreaks, textStart } from '../lines';
 import { bareLines, hunksOf, type Hunk } from './hunks';
-import { byIdentity, valueOf, valueText } from './note';
+import { byIdentity, valueOf, valueText } from './values';
 
 const CONTEXT_LINES = 2;
 /** Characters that one difference compares word by word. Further lines are marked whole, which bounds its time. */
