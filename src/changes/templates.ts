@@ -6,7 +6,7 @@ import type { VaultConfig } from '../disk/config';
 import type { Absent, OpenFile } from '../index/open-file';
 import { bodyStartOf } from '../markdown/frontmatter';
 import { parseNote } from '../markdown/parse';
-import { carriesTag } from '../markdown/tags';
+import { carriesTag } from '../markdown/hidden-tags';
 import { fillPlainCommands, fillTemplate, startWith, type TemplateValues } from '../markdown/template';
 import type { Call } from '../policy/call';
 import type { Version } from './code-check';

@@ -5,6 +5,7 @@ import { extensionOf, isNote } from '../base/paths';
 import type { DiskFile } from '../disk/disk';
 import { parseCanvas, parseLongCanvas } from '../markdown/canvas';
 import { withoutShapes } from '../markdown/drawing';
+import { prepareTags } from '../markdown/hidden-tags';
 import type { Note } from '../markdown/note';
 import { EMPTY_NOTE, parseNote, parseNoteInSteps } from '../markdown/parse';
 import type { Entry } from './entry';
@@ -57,7 +58,7 @@ export function* contentInSteps(file: Read, known: Content | undefined): Steps<C
   recallText(bytes, known);
   const whole = yield* decodeInSteps(bytes);
   const text = withoutShapes(whole);
-  content = text === known?.text ? known : { text, note: yield* parseNoteInSteps(text) };
+  content = text === known?.text ? known : yield* prepareTags({ text, note: yield* parseNoteInSteps(text) });
   contents.set(bytes, content);
   if (text === whole) digests.set(content.note, digestOf(bytes));
   return content;

@@ -2,6 +2,7 @@ import { decodeInSteps, digestOf } from '../base/bytes';
 import { messageOf } from '../base/errors';
 import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { toNfc } from '../base/unicode';
+import { prepareTags } from './hidden-tags';
 import { countBreaks, textStart } from './lines';
 import type { Note, Span } from './note';
 import { EMPTY_NOTE, NoteBuilder } from './parse';
@@ -42,7 +43,7 @@ export function* parseLongCanvas(bytes: Buffer, known: Rendered | undefined): St
   yield;
   const digest = digestOf(bytes);
   const kept = known && digests.get(known.note) === digest ? known : renderings.get(bytes);
-  const canvas = kept ?? (yield* parseCanvasInSteps(yield* decodeInSteps(bytes)));
+  const canvas = kept ?? (yield* prepareTags(yield* parseCanvasInSteps(yield* decodeInSteps(bytes))));
   renderings.set(bytes, canvas);
   digests.set(canvas.note, digest);
   return canvas;

@@ -2,9 +2,8 @@ import { GateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { extensionOf, isNote } from '../base/paths';
 import type { Reason } from '../base/reason';
+import { hidingTagOf } from '../markdown/hidden-tags';
 import type { Note } from '../markdown/note';
-import { parseNote } from '../markdown/parse';
-import { carriesTag } from '../markdown/tags';
 import { bareTag, createAccess, type Access } from './access';
 import { OWNER, type Settings } from './schema';
 
@@ -24,11 +23,7 @@ export function tagDenial({ hideTags }: Pick<Access, 'hideTags'>, file: Judged):
   if (hideTags.length === 0 || !isNote(file.path)) return undefined;
   const brokenCanvas = extensionOf(file.path) === 'canvas' && file.note.propertiesError !== undefined;
   if (file.size > LIMITS.noteBytes || brokenCanvas || file.text.includes('\0')) return { kind: 'tags-unknown' };
-  let tag = carriesTag(file.text, file.note, hideTags);
-  for (const { start, end } of file.note.cards ?? []) {
-    const card = file.text.slice(start, end);
-    tag ??= /#|tag/i.test(card) ? carriesTag(card, parseNote(card), hideTags) : undefined;
-  }
+  const tag = hidingTagOf(file, hideTags);
   return tag === undefined ? undefined : { kind: 'tag', tag };
 }
 

@@ -1,6 +1,6 @@
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { carriesTag } from '../../src/markdown/tags';
+import { carriesTag } from '../../src/markdown/hidden-tags';
 import { refusal } from './refusal';
 import { appendText, findBlock, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 

@@ -5,7 +5,7 @@ import { RULES } from '../../src/markdown/code-plugins';
 import { lineAt } from '../../src/markdown/lines';
 import { parseNote } from '../../src/markdown/parse';
 import { editProperties } from '../../src/markdown/properties-edit';
-import { carriesTag } from '../../src/markdown/tags';
+import { carriesTag } from '../../src/markdown/hidden-tags';
 import { atOnce } from '../support/at-once';
 import { appendText, blocksOf, relink, replaceBlock, replaceSection, replaceText } from '../support/markdown';
 

@@ -1,5 +1,6 @@
 import { parseNote } from '../../src/markdown/parse';
-import { carriesTag, isTagWithin } from '../../src/markdown/tags';
+import { carriesTag } from '../../src/markdown/hidden-tags';
+import { isTagWithin } from '../../src/markdown/tags';
 
 const carries = (text, tags = ['other', 'private']) => carriesTag(text, parseNote(text), tags);
 const yaml = (source) => `---\n${source}\n---\ntext\n`;
