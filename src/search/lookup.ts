@@ -5,7 +5,6 @@ import { judgeByLabels } from './labels';
 import { Needle } from './needle';
 import { countOf, nameLengthOf, slotOf } from './postings';
 import type { Query } from './query';
-import type { Found } from './results';
 import type { Scorer } from './scorer';
 import type { Store } from './store';
 import { combine, MAYBE, NO, YES, type Verdict } from './verdicts';
@@ -23,11 +22,16 @@ const SHORTEST_INNER = 4;
 const NAME_WEIGHT = 2;
 const STEP_FILES = 64;
 
-export interface Hit extends Found {
-  /** False when only the file's text can tell whether it matches. */
-  certain: boolean;
-  /** Whether the query may be one of its names. */
-  named: boolean;
+/** The files that a lookup found, in columns. They stay true when the index changes. */
+export interface Hits {
+  entries: Entry[];
+  scores: Float64Array;
+  places: Int32Array;
+  widths: Int32Array;
+  /** `MAYBE` where only the file's text can tell whether it matches. */
+  verdicts: Uint8Array;
+  /** 1 where the query may be one of the file's names. */
+  named: Uint8Array;
 }
 
 interface Context {
@@ -51,17 +55,17 @@ export class Lookup {
   ) {}
 
   /** Every visible file that matches, and some that may not. */
-  *candidates(query: Query): Steps<Hit[]> {
+  *candidates(query: Query): Steps<Hits> {
     return this.hits(yield* this.verdicts(query, { scoped: false, excluded: false }));
   }
 
   /** Every visible file that meets the need, and some that may not. */
   *holders(need: Need): Steps<Entry[]> {
-    return this.hits(yield* this.meeting(need)).map(({ entry }) => entry);
+    return this.hits(yield* this.meeting(need)).entries;
   }
 
   /** Every visible file with one of the words' terms or a near spelling, scored by how many of them it has. */
-  *nearest(words: readonly Needle[]): Steps<Hit[]> {
+  *nearest(words: readonly Needle[]): Steps<Hits> {
     const { visible, scratch } = this.scorer;
     const terms = new Set(words.flatMap((word) => word.terms));
     const held = new Uint16Array(visible.length);
@@ -83,18 +87,29 @@ export class Lookup {
     return this.hits(verdicts);
   }
 
-  private hits(verdicts: Uint8Array): Hit[] {
+  private hits(verdicts: Uint8Array): Hits {
     const { visible, store, scratch } = this.scorer;
-    const hits: Hit[] = [];
+    const { slots } = scratch;
+    let count = 0;
     for (let slot = 0; slot < verdicts.length; slot++) {
-      if (verdicts[slot] === NO || visible[slot] === 0) continue;
-      const entry = store.entries[slot];
-      const named = this.termsRanked > 0 && (scratch.named[slot] ?? 0) >= this.termsRanked;
-      const places = scratch.seen[slot] ?? 0;
-      const width = store.widths[slot];
-      const score = scratch.scores[slot] ?? 0;
-      const certain = verdicts[slot] === YES;
-      if (entry) hits.push({ entry, score, certain, named, places, width, sought: undefined });
+      if (verdicts[slot] !== NO && visible[slot] === 1) slots[count++] = slot;
+    }
+    const hits: Hits = {
+      entries: new Array<Entry>(count),
+      scores: new Float64Array(count),
+      places: new Int32Array(count),
+      widths: new Int32Array(count),
+      verdicts: new Uint8Array(count),
+      named: new Uint8Array(count),
+    };
+    for (let at = 0; at < count; at++) {
+      const slot = slots[at] ?? 0;
+      hits.entries[at] = store.entries[slot] as Entry;
+      hits.scores[at] = scratch.scores[slot] ?? 0;
+      hits.places[at] = scratch.seen[slot] ?? 0;
+      hits.widths[at] = store.widths[slot] ?? 0;
+      hits.verdicts[at] = verdicts[slot] ?? NO;
+      hits.named[at] = Number(this.termsRanked > 0 && (scratch.named[slot] ?? 0) >= this.termsRanked);
     }
     return hits;
   }

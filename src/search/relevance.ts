@@ -1,12 +1,14 @@
 import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
+import { Best } from './best';
 import { formsOf, isFiller, KINDS, languagesOf, type Forms } from './forms';
 import { nameBonus } from './names';
 import { Needle } from './needle';
+import type { Places } from './postings';
 import { wordsOf, type Word } from './question';
-import { nearNotice, type Found, type Ranked } from './results';
+import { nearNotice, type Ranked } from './results';
 import type { Scorer } from './scorer';
-import type { Clue, Sought } from './sought';
+import type { Clue } from './sought';
 import { WordScores } from './word-scores';
 
 /** What a filler counts for, beside a word that tells. */
@@ -53,7 +55,7 @@ export class Relevance {
     this.scores = new WordScores(scorer, this.length);
   }
 
-  *rank(covers: (entry: Entry) => boolean): Steps<Ranked> {
+  *rank(covers: (entry: Entry) => boolean, wanted: number): Steps<Ranked> {
     const { words, telling, scorer, scores } = this;
     const { dictionary, entries } = scorer.store;
     const clues: Clue[] = [];
@@ -71,34 +73,40 @@ export class Relevance {
     const sought = { clues: clues.sort((a, b) => b.weight - a.weight), isQuestion: true };
     const rareness = Math.max(0, (RARE_SHARE * scorer.files) / scores.commonest - 1);
     const together = rareness * clues.reduce((sum, { weight }) => sum + weight, 0);
-    const found: Found[] = [];
+    const best = new Best(wanted);
     let [most, work] = [0, 0];
     for (const slot of scores.slots) {
       const entry = entries[slot] as Entry;
       if (!covers(entry)) continue;
-      found.push(this.found(slot, entry, sought, together));
+      const score = this.scoreOf(slot, entry, together);
+      if (best.count(entry, score)) best.keep({ entry, score, sought, ...this.placesOf(slot) });
       most = Math.max(most, scores.held[slot] ?? 0);
       if ((work += scores.held[slot] ?? 0) < STEP_WORK) continue;
       work = 0;
       yield;
     }
     const isPartial = most < telling.filter(({ weight }) => weight === 1).length || respellings.length > 0;
-    return { found, notice: isPartial && found.length > 0 ? nearNotice(words.length, respellings) : undefined };
+    return { ...best.ranked(), notice: isPartial && most > 0 ? nearNotice(words.length, respellings) : undefined };
   }
 
-  private found(slot: number, entry: Entry, sought: Sought, together: number): Found {
+  private scoreOf(slot: number, entry: Entry, together: number): number {
     const { closeness, held, heldAsTyped } = this.scores;
     const { scratch, store } = this.scorer;
     const width = store.widths[slot] ?? 1;
     let score = scratch.scores[slot] ?? 0;
-    let places = scratch.seen[slot] ?? 0;
     if (held[slot] !== 1) {
       score += CLOSE_WEIGHT * (closeness.best(slot, width, SENTENCE) + closeness.best(slot, width, PARAGRAPH));
-      if (width > WIDE_PART) places &= closeness.passage;
     }
     if (scratch.named[slot] === this.words.length) score *= nameBonus(entry, this.question, this.length);
-    if (heldAsTyped[slot] === this.telling.length) score += together;
-    return { entry, score, sought, places, width };
+    return heldAsTyped[slot] === this.telling.length ? score + together : score;
+  }
+
+  /** Of the file that was scored last. */
+  private placesOf(slot: number): Places {
+    const { closeness, held } = this.scores;
+    const width = this.scorer.store.widths[slot] ?? 1;
+    const places = this.scorer.scratch.seen[slot] ?? 0;
+    return { places: held[slot] !== 1 && width > WIDE_PART ? places & closeness.passage : places, width };
   }
 
   private patternsOf(forms: Forms): Clue['patterns'] {

@@ -12,6 +12,8 @@ export interface Found extends Whereabouts {
 /** What one way of searching found, in no order. */
 export interface Ranked {
   found: Found[];
+  /** How many files matched, if `found` may hold only the best of them. */
+  total?: number;
   /** Present when the matches are only partial or near ones, and says so. */
   notice?: string;
 }
@@ -39,19 +41,17 @@ export class Results {
   private readonly ranking: Ranking;
 
   private readonly found: Found[];
+  readonly total: number;
   readonly notice?: string;
   /** Whether no file matched as written, so that these are partial or near matches. */
   readonly areNear: boolean;
 
-  constructor({ found, notice }: Ranked, ...moreNotices: (string | undefined)[]) {
+  constructor({ found, total = found.length, notice }: Ranked, ...moreNotices: (string | undefined)[]) {
     this.found = found;
+    this.total = total;
     this.areNear = notice !== undefined;
     this.notice = [notice, ...moreNotices].filter(Boolean).join(' ') || undefined;
     this.ranking = new Ranking(found.length, (a, b) => precedes(found[a] as Found, found[b] as Found));
-  }
-
-  get total(): number {
-    return this.found.length;
   }
 
   /** Up to `count` matches, from rank `first` (counted from 0). With `lines`, no more than their characters allow. */

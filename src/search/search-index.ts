@@ -2,20 +2,23 @@ import { GateError, messageOf } from '../base/errors';
 import { JobQueue, mapInSteps, runPaced, type Steps } from '../base/pace';
 import { isNote } from '../base/paths';
 import type { Entry } from '../index/entry';
+import { Best } from './best';
 import type { Need } from './fragments';
-import { Lookup, type Hit } from './lookup';
+import { Lookup, type Hits } from './lookup';
 import { Matcher } from './matcher';
 import { nameBonus } from './names';
 import { onlyExcludes, plainWords, soughtPatterns, type Query } from './query';
 import { isQuestion } from './question';
 import { Relevance } from './relevance';
-import { nearNotice, type Found, type Ranked } from './results';
+import { nearNotice, type Ranked } from './results';
 import { Scorer, Scratch } from './scorer';
 import { soughtBy } from './sought';
 import { Store, type Snapshot } from './store';
+import { MAYBE } from './verdicts';
 
 /** A partial match is kept if it scores this share of the best one. */
 const NEAR_ENOUGH = 0.25;
+const STEP_FILES = 4096;
 
 /** The files that one caller sees, in step with every `add` and `remove` made so far. */
 export interface Corpus {
@@ -28,6 +31,8 @@ export interface Corpus {
 export interface Scope {
   corpus: Pick<Corpus, 'mask'>;
   covers: (entry: Entry) => boolean;
+  /** How many of the best matches are needed. The others may be only counted. */
+  wanted: number;
 }
 
 /** A query as it was typed, and parsed. */
@@ -86,17 +91,15 @@ export class SearchIndex {
     const { text, query } = phrasing;
     const words = plainWords(query);
     if (words && !exact && isQuestion(query)) {
-      return this.read(scope, (scorer) => new Relevance(scorer, text, words).rank(scope.covers));
+      return this.read(scope, (scorer) => new Relevance(scorer, text, words).rank(scope.covers, scope.wanted));
     }
     const asWritten = await this.find(phrasing, scope, (lookup) => lookup.candidates(query));
-    if (asWritten.found.length > 0 || !words) return shownBy(asWritten.found, query, asWritten.lookup);
+    if (asWritten.ranked.found.length > 0 || !words) return shownBy(asWritten.ranked, query, asWritten.lookup);
 
-    const { lookup, found } = await this.find(phrasing, scope, (near) => near.nearest(words));
-    const best = found.reduce((score, match) => Math.max(score, match.score), 0);
-    const kept = found.filter((match) => match.score >= best * NEAR_ENOUGH);
+    const { lookup, ranked } = await this.find(phrasing, scope, (near) => near.nearest(words), NEAR_ENOUGH);
     const used = Array.from(lookup.frequencies.keys(), (needle): Query => ({ kind: 'text', needle }));
-    const notice = kept.length > 0 ? nearNotice(words.length, lookup.respellings) : undefined;
-    return { ...shownBy(kept, { kind: 'or', parts: used }, lookup), notice };
+    const notice = ranked.found.length > 0 ? nearNotice(words.length, lookup.respellings) : undefined;
+    return { ...shownBy(ranked, { kind: 'or', parts: used }, lookup), notice };
   }
 
   /** The paths of the visible files whose text may meet the need. */
@@ -107,14 +110,15 @@ export class SearchIndex {
     return paths;
   }
 
-  private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hit[]>) {
+  private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hits>, share = 0) {
     const patterns = soughtPatterns(query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
     const { lookup, hits } = await this.read(scope, function* (scorer) {
       const lookup = new Lookup(scorer, queryLength);
       return { lookup, hits: yield* look(lookup) };
     });
-    return { lookup, found: await runPaced(confirm(hits, query, text, queryLength, scope)) };
+    const best = await runPaced(confirm(hits, query, text, queryLength, scope));
+    return { lookup, ranked: best.ranked(share) };
   }
 
   private read<Result>({ corpus }: Pick<Scope, 'corpus'>, job: (scorer: Scorer) => Steps<Result>): Promise<Result> {
@@ -156,25 +160,25 @@ export class SearchIndex {
 }
 
 /** Reads the files that the index was unsure of. It needs only their entries, so the index may change meanwhile. */
-function* confirm(hits: Hit[], query: Query, source: string, queryLength: number, scope: Scope): Steps<Found[]> {
-  const found: Found[] = [];
+function* confirm(hits: Hits, query: Query, source: string, queryLength: number, scope: Scope): Steps<Best> {
+  const best = new Best(scope.wanted);
   const notesOnly = onlyExcludes(query);
-  for (const hit of hits) {
-    const { entry } = hit;
+  for (let at = 0; at < hits.entries.length; at++) {
+    const entry = hits.entries[at] as Entry;
     if (!scope.covers(entry) || (notesOnly && !isNote(entry.path))) continue;
-    const matcher = hit.certain ? undefined : new Matcher(entry);
+    const matcher = hits.verdicts[at] === MAYBE ? new Matcher(entry) : undefined;
     if (!matcher || (yield* matcher.matches(query))) {
-      if (hit.named) hit.score *= nameBonus(entry, source, queryLength);
-      if (matcher?.focus) hit.focus = matcher.focus;
-      found.push(hit);
+      const score = (hits.scores[at] ?? 0) * (hits.named[at] ? nameBonus(entry, source, queryLength) : 1);
+      if (best.count(entry, score))
+        best.keep({ entry, score, places: hits.places[at], width: hits.widths[at], focus: matcher?.focus });
     }
-    if (matcher || hit.named) yield;
+    if (matcher || hits.named[at] || at % STEP_FILES === 0) yield;
   }
-  return found;
+  return best;
 }
 
-function shownBy(found: Found[], query: Query, { frequencies }: Lookup): Ranked {
+function shownBy(ranked: Ranked, query: Query, { frequencies }: Lookup): Ranked {
   const sought = soughtBy(query, frequencies);
-  for (const match of found) match.sought = sought;
-  return { found };
+  for (const match of ranked.found) match.sought = sought;
+  return ranked;
 }

@@ -27,6 +27,10 @@ export interface SearchOptions {
   includeExcluded?: boolean;
   /** A visible file to find the like of. */
   like?: Entry;
+  /** Whether the settings turn search by meaning on. */
+  byMeaning?: boolean;
+  /** No match after this rank will be asked for. */
+  wanted?: number;
 }
 
 /** What the steps of one search share. */
@@ -34,6 +38,7 @@ interface Asking {
   corpus: VisibleIndex;
   scope: Scope;
   exact: boolean;
+  usesMeaning: boolean;
   notices: Set<string | undefined>;
 }
 
@@ -48,14 +53,18 @@ export class Search {
 
   /** `path` is a folder or a file. With `like`, `source` may be empty. */
   async find(source: string, corpus: VisibleIndex, path: string, options: SearchOptions = {}): Promise<Results> {
-    const { also = [], exact = false, includeExcluded = false, like } = options;
+    const { also = [], exact = false, includeExcluded = false, like, wanted = Infinity } = options;
     const first = like && source === '' ? [] : [phrasingOf(source)];
     const others = [...new Set(also)].filter((text) => text !== first[0]?.text);
     const phrasings = [...first, ...others.map((text) => otherPhrasingOf(text, also.indexOf(text)))];
     const unread = await this.texts.load(corpus, path);
-    const scope = this.scopeOf(corpus, path, includeExcluded, ...phrasings.map(({ query }) => query));
+    const covers = this.coverage(path, includeExcluded, phrasings);
+    const usesMeaning = options.byMeaning === true && !exact && phrasings.some(({ query }) => plainWords(query));
+    // A file that is low in one ranking may be high once several are fused.
+    const isFused = usesMeaning || like !== undefined || phrasings.length > 1;
+    const scope = { corpus, covers, wanted: isFused ? Infinity : Math.max(1, wanted) };
     const notices = new Set([unread]);
-    const asking = { corpus, scope, exact, notices };
+    const asking = { corpus, scope, exact, usesMeaning, notices };
     const ranked = await (like ? this.rankLike(like, phrasings, asking) : this.rank(phrasings, asking));
     return new Results(ranked, ...notices);
   }
@@ -65,11 +74,12 @@ export class Search {
   }
 
   /** Meaning joins in for a question, and for fewer plain words when no file has them. */
-  private async rank(phrasings: Phrasing[], { corpus, scope, exact, notices }: Asking): Promise<Ranked> {
+  private async rank(phrasings: Phrasing[], asking: Asking): Promise<Ranked> {
+    const { corpus, scope, exact, usesMeaning, notices } = asking;
     const byWords = await Promise.all(phrasings.map((phrasing) => this.index.rank(phrasing, scope, exact)));
     const open = phrasings.filter(({ query }, at) => {
       const { found, notice } = byWords[at] as Ranked;
-      return !exact && plainWords(query) && (isQuestion(query) || found.length === 0 || notice !== undefined);
+      return usesMeaning && plainWords(query) && (isQuestion(query) || found.length === 0 || notice !== undefined);
     });
     const sought = open.map(({ text }) => text);
     const byMeaning = open.length > 0 ? await this.meaning.rank(sought, corpus, scope.covers) : undefined;
@@ -98,14 +108,15 @@ export class Search {
     const byMeaning = indexed && (await this.meaning.rank(source, corpus, covers));
     notices.add(byMeaning ? byMeaning.notice : indexed ? MEANING_IS_OFF : NOT_INDEXED);
     const words = async () => phrasingOf(await runPaced(openingWords(source)));
-    const { found } = byMeaning?.rankings[0] ?? (await this.index.rank(await words(), { corpus, covers }, false));
+    const { found } = byMeaning?.rankings[0] ?? (await this.index.rank(await words(), { ...scope, covers }, false));
     if (!asked || !phrasings.some(({ query }) => isQuestion(query))) return { found };
     return fuse([{ found }, { found: asked.found.filter(({ entry }) => covers(entry)) }]);
   }
 
-  private scopeOf(corpus: Corpus, path: string, includeExcluded: boolean, ...queries: Query[]): Scope {
-    const isExcluded = includeExcluded ? undefined : this.excluded.filter([path, ...queries.flatMap(namedPaths)]);
-    return { corpus, covers: (entry) => isWithin(entry.path, path) && !isExcluded?.(entry.path) };
+  private coverage(path: string, includeExcluded: boolean, phrasings: Phrasing[]): Scope['covers'] {
+    const asked = [path, ...phrasings.flatMap(({ query }) => namedPaths(query))];
+    const isExcluded = includeExcluded ? undefined : this.excluded.filter(asked);
+    return (entry) => isWithin(entry.path, path) && !isExcluded?.(entry.path);
   }
 }
 

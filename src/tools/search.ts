@@ -43,7 +43,8 @@ export const search = defineTool({
     const path = view.path(args.path ?? '');
     const like = args.like === undefined ? undefined : (await openNamed(view, args.like)).file.entry;
     const options = { also: args.also, exact: args.mode === 'exact', includeExcluded: args.include_excluded, like };
-    const results = await view.search(args.query ?? '', path, options);
+    const wanted = offsetOf(args.cursor) + matchesOnPage(args);
+    const results = await view.search(args.query ?? '', path, { ...options, wanted });
     const isOneFile = path !== '' && args.lines !== 0 && (await view.index()).get(path) !== undefined;
     const { matches, next_cursor } = await (isOneFile ? pageOfLines : pageOfFiles)(results, args);
     const { total, notice } = results;
@@ -51,11 +52,15 @@ export const search = defineTool({
   },
 });
 
+function matchesOnPage({ limit = DEFAULT_MATCHES }: SearchArguments): number {
+  return Math.min(limit, MOST_MATCHES);
+}
+
 async function pageOfFiles(results: Results, args: SearchArguments) {
-  const { limit = DEFAULT_MATCHES, cursor, context, lines: count = context === undefined ? 0 : LINES_OF_EACH } = args;
+  const { cursor, context, lines: count = context === undefined ? 0 : LINES_OF_EACH } = args;
   const first = offsetOf(cursor);
   const lines = { first: 0, count, context: context ?? 1, characters: LIMITS.pageCharacters };
-  const matches = await results.matches(first, Math.min(limit, MOST_MATCHES), count > 0 ? lines : undefined);
+  const matches = await results.matches(first, matchesOnPage(args), count > 0 ? lines : undefined);
   const ranked = { length: results.total, at: (rank: number) => matches[rank - first] };
   const { rows, next_cursor } = page(ranked, { limit: matches.length, cursor }, (match) => match);
   return { matches: rows, next_cursor };

@@ -19,7 +19,7 @@ import type { InlineField } from '../markdown/inline-fields';
 import type { Access } from '../policy/access';
 import type { Call } from '../policy/call';
 import type { Settings } from '../policy/schema';
-import type { Meaning } from '../search/meaning/meaning';
+import { isMeaningOn, type Meaning } from '../search/meaning/meaning';
 import type { Need } from '../search/fragments';
 import type { Results } from '../search/results';
 import type { Search, SearchOptions } from '../search/search';
@@ -172,10 +172,11 @@ export class View {
   }
 
   /** Searches below a folder, or in one file. */
-  async search(query: string, path: string, options?: SearchOptions): Promise<Results> {
+  async search(query: string, path: string, options?: Omit<SearchOptions, 'byMeaning'>): Promise<Results> {
     const index = await this.#visible();
     if (!(await this.#isFolder(index, path)) && !index.get(path)) this.open(path);
-    return this.#parts.search.find(query, index, path, options);
+    const byMeaning = isMeaningOn(this.#call.settings.meaning);
+    return this.#parts.search.find(query, index, path, { ...options, byMeaning });
   }
 
   /** The paths of the files whose text may meet the need. No other note does. */

@@ -54,6 +54,27 @@ test('hidden files, ids and the order of adding change no reply', async () => {
   await fc.assert(property, { numRuns: 200 });
 });
 
+test('the best few matches and the total are those of the whole ranking', async () => {
+  const property = fc.asyncProperty(files, queries, fc.integer({ min: 1, max: 4 }), async (all, asked, wanted) => {
+    const library = new Library(all);
+    for (const one of asked) {
+      const [few, whole] = [await library.results(one, '', { wanted }), await library.search(one)];
+      const { notice, total } = few;
+      expect({ notice, total, matches: await few.matches(0, wanted) }).toEqual({
+        ...whole,
+        matches: whole.matches.slice(0, wanted),
+      });
+    }
+  });
+  await fc.assert(property, { numRuns: 200 });
+});
+
+test('phrasings that are fused are ranked whole, however few matches are wanted', async () => {
+  const library = new Library({ 'a.md': 'cat cat', 'b.md': 'cat cat', 'c.md': 'cat dog', 'd.md': 'dog dog' });
+  const results = await library.results('cat', '', { also: ['dog'], wanted: 1 });
+  expect([results.total, (await results.matches(0, 1))[0].path]).toEqual([4, 'c.md']);
+});
+
 test('hidden words do not use up the respellings that are tried', async () => {
   const shown = { 'a.md': 'caz' };
   const hidden = { 'hidden/b.md': Array.from('abcdefghijklm', (letter) => `ca${letter}`).join(' ') };

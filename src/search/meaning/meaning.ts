@@ -31,6 +31,10 @@ export interface ByMeaning {
   notice?: string;
 }
 
+export function isMeaningOn(settings: MeaningSettings | undefined): boolean {
+  return settings !== undefined && settings.enabled !== false;
+}
+
 /** Search by meaning for one vault. What it tells a caller is judged from that caller's files alone. */
 export class Meaning {
   private run?: EmbeddingRun;
@@ -52,7 +56,7 @@ export class Meaning {
       // Nobody can search while the settings are damaged, so nothing is embedded either.
       return;
     }
-    if (settings?.enabled === false) settings = undefined;
+    if (!isMeaningOn(settings)) settings = undefined;
     if (isDeepStrictEqual(settings, this.run?.settings)) return;
     this.stopped = Promise.all([this.stopped, this.run?.stop()]);
     this.run = settings && new EmbeddingRun(settings, this.parts);
