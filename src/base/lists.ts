@@ -12,6 +12,16 @@ export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () 
   return value;
 }
 
+/** `make`, with each answer kept for as long as its key lives. */
+export function kept<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) known.set(key, (value = make(key)));
+    return value;
+  };
+}
+
 /** `array` if it holds `length` items, else a longer copy. */
 export function withRoom<List extends Int32Array | Uint8Array | Uint16Array | Float64Array>(
   array: List,

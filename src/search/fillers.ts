@@ -1,4 +1,4 @@
-import { append } from '../base/lists';
+import { append, kept } from '../base/lists';
 import type { Entry } from '../index/entry';
 import { ANY_CASE } from './fold';
 import { LANGUAGES, OTHER, UNSPACED, type Language } from './languages';
@@ -22,9 +22,9 @@ function makeTable(): Map<string, Language[]> {
   const made = new Map<string, Language[]>();
   for (const language of [...LANGUAGES, UNSPACED]) {
     const { fillers, asking = '' } = language;
-    const kept = fillers.filter((word) => fillers.length <= LONG_LIST || word.length <= SHORT_WORD);
+    const taken = fillers.filter((word) => fillers.length <= LONG_LIST || word.length <= SHORT_WORD);
     // "isn't" is searched as two words.
-    for (const word of new Set(ANY_CASE.text(`${kept.join(' ')} ${asking}`).split(/[ ']/))) {
+    for (const word of new Set(ANY_CASE.text(`${taken.join(' ')} ${asking}`).split(/[ ']/))) {
       append(made, word, language);
     }
   }
@@ -40,16 +40,10 @@ export function likeliest(words: readonly string[]): { languages: Language[]; fi
   return { languages: LANGUAGES.filter((language) => counts.get(language) === fillers), fillers };
 }
 
-const known = new WeakMap<Entry, Language>();
-
 /** Judged from this file alone. */
-export function languageOf(entry: Entry): Language {
-  let language = known.get(entry);
-  if (language) return language;
-  const start = entry.note.bodyStart;
-  const sample = entry.text.slice(start, start + SAMPLE_CHARACTERS * 2).replace(/:\/\/\S+/g, '');
+export const languageOf = kept(({ text, note: { bodyStart } }: Entry): Language => {
+  const sample = text.slice(bodyStart, bodyStart + SAMPLE_CHARACTERS * 2).replace(/:\/\/\S+/g, '');
   const words = termsOf(ANY_CASE.text(sample).slice(0, SAMPLE_CHARACTERS)).filter((word) => word.length > 1);
   const { languages, fillers } = likeliest(words);
-  known.set(entry, (language = (fillers >= words.length * FILLER_SHARE && languages[0]) || OTHER));
-  return language;
-}
+  return (fillers >= words.length * FILLER_SHARE && languages[0]) || OTHER;
+});

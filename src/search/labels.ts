@@ -1,3 +1,4 @@
+import { kept } from '../base/lists';
 import { nameOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { ANY_CASE } from './fold';
@@ -6,25 +7,16 @@ import type { Needle } from './needle';
 import { requiredNeedles, type Query } from './query';
 import { MAYBE, NO, YES, type Verdict } from './verdicts';
 
-/** Folded on first use, and kept for as long as the file stays the same. */
-function kept<Labels>(make: (entry: Entry) => Labels): (entry: Entry) => Labels {
-  const known = new WeakMap<Entry, Labels>();
-  return (entry) => {
-    let labels = known.get(entry);
-    if (labels === undefined) known.set(entry, (labels = make(entry)));
-    return labels;
-  };
-}
-
 const fold = (text: string): string => ANY_CASE.text(text);
 
+/** Folded on first use. */
 const LABELS = {
-  path: kept(({ path }) => [fold(path)]),
-  file: kept(({ path }) => [fold(nameOf(path))]),
-  tag: kept(({ note }) => note.tags.map(fold)),
-  name: kept(({ note }) => Object.keys(note.properties).map(fold)),
+  path: kept(({ path }: Entry) => [fold(path)]),
+  file: kept(({ path }: Entry) => [fold(nameOf(path))]),
+  tag: kept(({ note }: Entry) => note.tags.map(fold)),
+  name: kept(({ note }: Entry) => Object.keys(note.properties).map(fold)),
 };
-const valuesOf = kept(({ note }) => fold([...itemsOf(note.properties)].join('\n')));
+const valuesOf = kept(({ note }: Entry) => fold([...itemsOf(note.properties)].join('\n')));
 
 /** A quick judge for `path:`, `file:`, `tag:` and `[property]` with a single word or phrase, which reads no text. */
 export function judgeByLabels(query: Query): ((entry: Entry) => Verdict) | undefined {

@@ -1,3 +1,4 @@
+import { kept } from '../base/lists';
 import type { Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Span } from '../markdown/note';
@@ -10,6 +11,8 @@ import { type Comparison, type Field, type Operator, type Query } from './query'
 
 /** Places with rules of their own for what a word matches. */
 const SPECIAL_PLACES = new Set(['file', 'path', 'tag', 'name', 'value']);
+
+const labelsOf = kept((entry: Entry) => [...namesOf(entry), ...entry.note.tags].join('\n'));
 
 /** What the patterns of a query are being matched against. */
 interface Place {
@@ -50,8 +53,8 @@ export class Matcher {
 
   /** The file's names and tags, then its text. */
   private wholeFile(): Passage[] {
-    const { text, note } = this.entry;
-    const labels = new Passage([...namesOf(this.entry), ...note.tags].join('\n'));
+    const { text } = this.entry;
+    const labels = new Passage(labelsOf(this.entry));
     return text ? [labels, new Passage(text, 0, this.entry)] : [labels];
   }
 
@@ -84,10 +87,13 @@ export class Matcher {
       case 'null':
         return place.value === null;
       case 'regex':
+        for (const passage of (place.passages ??= this.wholeFile())) {
+          if (passage.mayMatch(query.regex) && (yield* passage.matches(query.regex))) return true;
+        }
+        return false;
       case 'text':
         for (const passage of (place.passages ??= this.wholeFile())) {
-          if (yield* query.kind === 'regex' ? passage.matches(query.regex) : contains(passage, query.needle, place))
-            return true;
+          if (yield* contains(passage, query.needle, place)) return true;
         }
         return false;
     }

@@ -64,6 +64,11 @@ export class Passage {
     return (yield* needle.search(this.preparedFor(needle))) >= 0;
   }
 
+  /** A quick first look, which rules out most texts that do not match. */
+  mayMatch(regex: Regex): boolean {
+    return this.text.length > STRETCH || regex.mayBeIn(this.cleaned());
+  }
+
   matches(regex: Regex): Steps<boolean> {
     return regex.isIn(this.cleaned());
   }

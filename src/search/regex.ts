@@ -20,6 +20,8 @@ export interface Regex {
   search(text: string): Steps<number>;
   /** Like `test`, in the same windows. It is quicker than `search`. */
   isIn(text: string): Steps<boolean>;
+  /** False only if there is no match. Far quicker than `test`. */
+  mayBeIn(text: string): boolean;
 }
 
 /** Characters times instructions that the engine gets through in one go, even on its slowest path. */
@@ -43,7 +45,7 @@ export function compileRegex(source: string, flags = ''): Regex {
       const context = Math.max(0, start - 1);
       const last = start + width >= text.length;
       const window = text.slice(context, start + width + 1);
-      for (const span of sieve(window)) {
+      for (const span of sieve.parts(window)) {
         const reader = last ? engine : (followed ??= RE2JS.compile(`(?:${engine.pattern()})(?s:.)`));
         const part = window.slice(span.start, span.end);
         const found = reader.test(part) ? locate(reader, part, Math.max(0, start - context - span.start)) : undefined;
@@ -58,6 +60,7 @@ export function compileRegex(source: string, flags = ''): Regex {
     size,
     source,
     test: (text) => engine.test(text),
+    mayBeIn: sieve.passes,
     find: (text, from = 0) => find(engine, text, from),
     replace(text, replacement) {
       const matcher = engine.matcher(text);

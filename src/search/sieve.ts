@@ -17,24 +17,34 @@ interface Atom {
   mayRepeat: boolean;
 }
 
+interface Sieve {
+  /** Whether a text has any part in which the pattern may match. */
+  passes: (text: string) => boolean;
+  /** Those parts, in order. */
+  parts: (text: string) => Iterable<Span>;
+}
+
 /**
- * For a valid regular expression: tells the parts of a text in which it may match, in order. JavaScript's own engine
- * looks for the pattern's longest word, as it passes over a text ten times as fast as the linear one.
+ * For a valid regular expression. JavaScript's own engine looks for the pattern's longest word, as it passes over a text
+ * ten times as fast as the linear one.
  */
-export function sieveOf(source: string, flags: string): (text: string) => Iterable<Span> {
+export function sieveOf(source: string, flags: string): Sieve {
   const word = wordWithSequel(source);
-  if (word === undefined) return ({ length }) => [{ start: 0, end: length }];
+  if (word === undefined) return { passes: () => true, parts: ({ length }) => [{ start: 0, end: length }] };
   const sought = new RegExp(word, flags.includes('i') ? 'giu' : 'gu');
   const isWithinLine = !flags.includes('s') && !MAY_BREAK_LINE.test(source);
-  return function* (text) {
-    for (let end = 0; end < text.length;) {
-      sought.lastIndex = end;
-      const at = sought.exec(text)?.index;
-      if (at === undefined) return;
-      // With the line breaks around it, ^ and $ mean in a line what they mean in the text.
-      const start = isWithinLine ? Math.max(0, text.lastIndexOf('\n', at)) : 0;
-      yield { start, end: (end = isWithinLine ? nextLineStart(text, at) : text.length) };
-    }
+  return {
+    passes: (text) => text.search(sought) >= 0,
+    *parts(text) {
+      for (let end = 0; end < text.length;) {
+        sought.lastIndex = end;
+        const at = sought.exec(text)?.index;
+        if (at === undefined) return;
+        // With the line breaks around it, ^ and $ mean in a line what they mean in the text.
+        const start = isWithinLine ? Math.max(0, text.lastIndexOf('\n', at)) : 0;
+        yield { start, end: (end = isWithinLine ? nextLineStart(text, at) : text.length) };
+      }
+    },
   };
 }
 

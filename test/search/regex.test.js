@@ -37,10 +37,11 @@ test('the sieve lets every match through', () => {
   let sifted = 0;
   const property = fc.property(source, fc.subarray([...'ims']), texts, (pattern, flags, subjects) => {
     const regex = compileRegex(pattern, flags.join(''));
-    const sieve = (subject) => [...sieveOf(pattern, flags.join(''))(subject)];
+    const sieve = (subject) => [...sieveOf(pattern, flags.join('')).parts(subject)];
     for (const subject of subjects) {
       const found = [runAtOnce(regex.isIn(subject)), runAtOnce(regex.search(subject))];
       expect(found).toEqual([regex.test(subject), regex.find(subject)?.start ?? -1]);
+      expect(regex.mayBeIn(subject)).toBe(sieve(subject).length > 0);
       if (sieve(subject).length === 0) sifted++;
     }
   });
@@ -54,7 +55,7 @@ test.each([
   ['\\d+ ab{18}c', `1 a${'b'.repeat(18)}c`, '1 abc'],
   ['(a|b)+word[.!]x', 'aword!x', 'aword!y'],
 ])('the sieve of /%s/ follows it beyond its word', (source, match, other) => {
-  expect([match, other].map((text) => [...sieveOf(source, '')(text)].length)).toEqual([1, 0]);
+  expect([match, other].map((text) => [...sieveOf(source, '').parts(text)].length)).toEqual([1, 0]);
 });
 
 test.each(['\\s', '\\n', '\\W', '\\D', '[^a]', '[\t-z]', '[\\0-z]', '\\x0a', '\\cJ', '(\\n|b)'])(
