@@ -11,7 +11,7 @@ import { openingWords } from './meaning/chunks';
 import type { Meaning } from './meaning/meaning';
 import { weightOfMeaning } from './meaning/weight';
 import { parseQuery } from './parse';
-import { namedPaths, plainWords, type Query } from './query';
+import { namedPaths, plainWords } from './query';
 import { isQuestion } from './question';
 import { Results, type Ranked } from './results';
 import type { Corpus, Phrasing, Scope, SearchIndex } from './search-index';
