@@ -1,5 +1,5 @@
-import { append, withRoom } from '../base/lists';
-import { Pacer, type Steps } from '../base/pace';
+import { append, firstPassing, withRoom } from '../base/lists';
+import { Pacer, runPaced, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Backlink, Entry } from './entry';
 import { CROWD, LinkResolver } from './resolve';
@@ -7,6 +7,7 @@ import { ResolvedLinks, type Targets } from './resolved-links';
 import type { EntryObserver, Tables } from './tables';
 
 const KEPT_ANSWERS = 4096;
+const FILES_BETWEEN_PAUSES = 256;
 
 type LinksByTarget = Map<string | undefined, Backlink[]>;
 
@@ -84,24 +85,14 @@ export class VisibleIndex implements EntryObserver {
     return false;
   }
 
-  /** What lies in `folder` and down to `depth` levels, in path order. A folder shows when it holds a visible file. */
-  children(folder: string, depth = 1): Child[] {
-    const children: Child[] = [];
-    const collect = (parent: string, levels: number): void => {
-      const [start, end] = this.tables.range(parent);
-      for (let at = start; at < end; at++) {
-        const entry = this.tables.sorted[at] as Entry;
-        if (!this.sees(entry)) continue;
-        const slash = entry.path.indexOf('/', parent.length + 1);
-        const path = slash === -1 ? entry.path : entry.path.slice(0, slash);
-        children.push(slash === -1 ? { path, entry } : { path });
-        if (slash === -1) continue;
-        if (levels > 1) collect(path, levels - 1);
-        at = this.tables.range(path)[1] - 1;
-      }
-    };
-    collect(folder, depth);
-    return children.sort((a, b) => comparePaths(a.path, b.path));
+  /**
+   * What lies in `folder` and down to `depth` levels, in path order. A folder shows when it holds a visible file. The
+   * answer is of the moment of the call, whatever changes during its pauses.
+   */
+  children(folder: string, depth = 1): Promise<Child[]> {
+    const files = this.tables.sorted.slice(...this.tables.range(folder));
+    const mask = this.mask.slice();
+    return runPaced(childrenAmong(files, ({ id }) => mask[id] === 1, folder, depth));
   }
 
   /** The files with this `linkKey`, in path order. */
@@ -179,6 +170,41 @@ export class VisibleIndex implements EntryObserver {
       if (id % 64 === 0 && pacer.due()) await pacer.pause();
     }
   }
+}
+
+/** @param files All that lies below `folder`, in path order. */
+function* childrenAmong(
+  files: readonly Entry[],
+  sees: (entry: Entry) => boolean,
+  folder: string,
+  depth: number,
+): Steps<Child[]> {
+  const children: Child[] = [];
+  let visited = 0;
+  function* collect(parent: string, levels: number, start: number, end: number): Steps {
+    for (let at = start; at < end; at++) {
+      if (++visited % FILES_BETWEEN_PAUSES === 0) yield;
+      const entry = files[at] as Entry;
+      if (!sees(entry)) continue;
+      const slash = entry.path.indexOf('/', parent.length + 1);
+      if (slash === -1) {
+        children.push({ path: entry.path, entry });
+        continue;
+      }
+      const path = entry.path.slice(0, slash);
+      // The folder `a` comes before `a.md`, though its files come after.
+      children.splice(
+        firstPassing(children, (child) => child.path > path),
+        0,
+        { path },
+      );
+      const after = firstPassing(files, (file) => file.path > entry.path && !file.path.startsWith(`${path}/`));
+      if (levels > 1) yield* collect(path, levels - 1, at, after);
+      at = after - 1;
+    }
+  }
+  yield* collect(folder, depth, 0, files.length);
+  return children;
 }
 
 function namesOf(entry: Entry | undefined): string {

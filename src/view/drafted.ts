@@ -38,7 +38,7 @@ export class Drafted {
   }
 
   async children(index: VisibleIndex, folder: string, depth: number): Promise<Child[]> {
-    const [listed, staged] = [index.children(folder, depth), await this.below(folder)];
+    const [listed, staged] = [await index.children(folder, depth), await this.below(folder)];
     if (!staged) return listed;
     this.trace.draft.add('included');
     const { overlay } = this.transaction.stage;
