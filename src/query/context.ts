@@ -1,4 +1,6 @@
+import { LONG_BYTES } from '../base/bytes';
 import { invalidArgument } from '../base/errors';
+import { filterInSteps, runPaced, type Steps } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
@@ -39,7 +41,7 @@ export class QueryContext {
   ) {
     this.reader = reader;
     this.now = now;
-    this.files = reader.remembered('files', () => reader.files());
+    this.files = filesOf(reader);
     this.budget = budget ?? new Budget(this.files.length);
     this.warnings = new Warnings(this.budget);
     this.properties = new Properties(propertyTypes, this.budget, this.warnings, (entry) => this.reading(entry));
@@ -52,6 +54,11 @@ export class QueryContext {
     return entry;
   }
 
+  /** The long notes, with their links resolved. Any row may lead to one of them, and a row cannot pause. */
+  longNotes(): Promise<readonly Entry[]> {
+    return this.reader.remembered('long notes', () => runPaced(resolveLongNotes(this.reader)));
+  }
+
   requireSelf(): Entry {
     if (this.self) return this.self;
     throw invalidArgument('The query uses `this`. Pass the path of the note that it stands for as "this".');
@@ -61,4 +68,14 @@ export class QueryContext {
   get origin(): string {
     return this.self?.path ?? '';
   }
+}
+
+function* resolveLongNotes(reader: Reader): Steps<Entry[]> {
+  const long = yield* filterInSteps(filesOf(reader), ({ size, text }) => size > LONG_BYTES && text !== '');
+  for (const entry of long) yield* reader.targetsInSteps(entry);
+  return long;
+}
+
+function filesOf(reader: Reader): readonly Entry[] {
+  return reader.remembered('files', () => reader.files());
 }

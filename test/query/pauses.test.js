@@ -1,8 +1,9 @@
+import { BlockState } from '../../src/markdown/block-state';
 import { TaskSettings } from '../../src/markdown/tasks/settings';
 import { Budget } from '../../src/query/budget';
 import { renderTasks } from '../../src/query/tasks/block';
 import { TaskRow } from '../../src/query/tasks/rows';
-import { stretchesOf } from '../support/pauses';
+import { longestStretch, stretchesOf } from '../support/pauses';
 import { note, NOW, vaultOf } from './support';
 
 afterEach(() => jest.restoreAllMocks());
@@ -57,4 +58,26 @@ test('a long run of accents, which takes quadratic time to normalise, is broken 
   const normalize = jest.spyOn(String.prototype, 'normalize');
   await vault.base(`formulas: {${marks}: '"${marks}"'}\nviews: [{order: [${marks}], sort: [{property: title}]}]`);
   expect(normalize.mock.contexts.filter((text) => /[\u0316\u0301]{100}/.test(text))).toHaveLength(0);
+});
+
+test.each(['file', 'this', '[[long]].file'])('LIST %s parses a long note with pauses', async (expression) => {
+  const vault = vaultOf({ 'long.md': '- an item of some length\n'.repeat(10_000) });
+  const work = async () => expect((await vault.dataview(`LIST ${expression}`, { self: 'long.md' })).total).toBe(1);
+  expect(await longestStretch(work, jest.spyOn(BlockState.prototype, 'push'))).toBeLessThan(20_000);
+});
+
+test('a query that reads one field of `file` parses no list', async () => {
+  const vault = vaultOf({ 'long.md': '- an item of some length\n'.repeat(10_000) });
+  const blocks = jest.spyOn(BlockState.prototype, 'push');
+  await vault.dataview('TABLE file.name, this.file.size', { self: 'long.md' });
+  expect(blocks).not.toHaveBeenCalled();
+});
+
+test.each([
+  ['Bases', (vault) => vault.query({ filter: 'file.links.length == 10000' })],
+  ['Dataview', (vault) => vault.dataview('LIST FROM outgoing([[long]])')],
+])("%s resolves a long note's links with pauses", async (_, run) => {
+  const vault = vaultOf({ 'a.md': '', 'long.md': '[[a]] and more\n'.repeat(10_000) });
+  const work = async () => expect((await run(vault)).total).toBe(1);
+  expect(await longestStretch(work, jest.spyOn(vault.reader, 'resolve'))).toBeLessThan(1000);
 });

@@ -49,6 +49,7 @@ export async function runQuery(
   const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 
+  await query.longNotes();
   query.showing = false;
   const selection = await select();
   query.showing = true;

@@ -18,6 +18,8 @@ export class Compiler {
   readonly asked = new Map<string, { found: boolean }>();
   /** Every name and literal text that follows a `.` or stands in `[]`. */
   readonly members = new Set<Value>();
+  /** Whether a value may hold a note's `file` with all its fields, as in `LIST file`. */
+  takesWholeFile = false;
   private readonly parameters: string[] = [];
   private depth = 0;
   /** The height of all the lambdas that are running. */
@@ -25,7 +27,9 @@ export class Compiler {
 
   constructor(private readonly query: DataviewContext) {}
 
-  compile(expression: Expression): Code {
+  /** @param isOwner Whether only one field of the value is read. */
+  compile(expression: Expression, isOwner = false): Code {
+    this.takesWholeFile ||= !isOwner && holdsFile(expression);
     checkDepth(++this.depth);
     const code = this.translate(expression);
     this.depth--;
@@ -93,7 +97,10 @@ export class Compiler {
     if (key.type === 'literal') this.members.add(key.value);
     const ofRow = owner.type === 'name' && owner.name === 'row';
     if (ofRow && key.type === 'literal' && typeof key.value === 'string') return this.name(key.value);
-    const [whole, name] = [ofRow ? leaf((row: ObjectValue) => row, ROW) : this.compile(owner), this.compile(key)];
+    const [whole, name] = [
+      ofRow ? leaf((row: ObjectValue) => row, ROW) : this.compile(owner, key.type === 'literal'),
+      this.compile(key),
+    ];
     const ofFile = owner.type === 'name' && owner.name === 'file' && key.type === 'literal';
     const fileField = ofFile && typeof key.value === 'string' ? FILE_FIELDS.get(key.value) : undefined;
     return combine([whole, name], (row) => {
@@ -141,4 +148,9 @@ export class Compiler {
       throw new RowError(`type ${typeOf(called)} cannot be called; functions are written name(value)`);
     });
   }
+}
+
+function holdsFile(expression: Expression): boolean {
+  if (expression.type === 'name') return ['file', 'this', 'rows'].includes(expression.name);
+  return expression.type === 'index' && expression.key.type === 'literal' && expression.key.value === 'file';
 }

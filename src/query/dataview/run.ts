@@ -1,4 +1,3 @@
-import { LONG_BYTES } from '../../base/bytes';
 import { invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { prepareDetails } from '../../index/details';
@@ -53,6 +52,7 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const steps = clauses.compile(syntax.clauses);
   const columns = syntax.columns.map((term) => ({ get: clauses.getter(term), mayFail: mayFail(term.expression) }));
 
+  await query.longNotes();
   const notes = await notesFrom(syntax.source, query);
   // Queries that waited for the same pages all wake in one turn, whose time may be used up by now.
   if (query.budget.due(true)) await query.budget.pause();
@@ -140,19 +140,17 @@ export async function runInline(source: string, environment: DataviewEnvironment
 /** Does, with pauses, the parsing that a single row could otherwise need for many notes at once. */
 async function prepare(
   notes: readonly Entry[],
-  { members }: Compiler,
-  { files, reader }: DataviewContext,
+  { members, takesWholeFile }: Compiler,
+  query: DataviewContext,
   tasks: boolean,
 ): Promise<void> {
+  const long = await query.longNotes();
+  if (takesWholeFile) await prepareDetails(long, true);
   if (!tasks && !members.has('tasks') && !members.has('lists')) return;
   // `this.file` or `link.file` may lead to any note, and a long one cannot be parsed within a row.
-  const long = members.has('file') ? reader.remembered('long notes', () => reader.files().filter(isLong)) : [];
-  const reached = members.has('inlinks') || members.has('outlinks') ? files : notes.concat(long);
+  const reached =
+    members.has('inlinks') || members.has('outlinks') ? query.files : notes.concat(members.has('file') ? long : []);
   await prepareDetails(members.has('lists') ? reached : reached.filter(({ note }) => note.tasks.length > 0), true);
-}
-
-function isLong({ text }: Entry): boolean {
-  return text.length > LONG_BYTES;
 }
 
 async function tasksIn(notes: readonly Entry[], query: DataviewContext): Promise<Row[]> {
