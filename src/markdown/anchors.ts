@@ -1,4 +1,6 @@
 import { LIMITS } from '../base/limits';
+import { append } from '../base/lists';
+import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { extensionOf, foldCase } from '../base/paths';
 import type { Heading, Note } from './note';
 
@@ -6,24 +8,25 @@ const known = new WeakMap<Note, Anchors>();
 
 /** The places in a note that a link can name after its `#`: headings and block ids. */
 export class Anchors {
-  readonly headings: readonly Heading[];
   /** The block ids as written, by their lower case. */
-  readonly ids: ReadonlyMap<string, string>;
+  readonly ids = new Map<string, string>();
   /** The positions in `headings` of each name. */
   private readonly named = new Map<string, number[]>();
 
-  private constructor({ headings, blockIds = [] }: Note) {
-    this.headings = headings;
-    this.ids = new Map(blockIds.map((id) => [id.toLowerCase(), id]));
-    for (const [at, heading] of headings.entries()) {
-      const key = headingKey(heading.text);
-      if (!this.named.get(key)?.push(at)) this.named.set(key, [at]);
-    }
+  private constructor(readonly headings: readonly Heading[]) {}
+
+  static of(file: { note: Note }): Anchors {
+    return known.get(file.note) ?? runAtOnce(Anchors.inSteps(file));
   }
 
-  static of({ note }: { note: Note }): Anchors {
-    let anchors = known.get(note);
-    if (!anchors) known.set(note, (anchors = new Anchors(note)));
+  /** Afterwards `of` has nothing to do for the same note. */
+  static *inSteps({ note }: { note: Note }): Steps<Anchors> {
+    const kept = known.get(note);
+    if (kept) return kept;
+    const anchors = new Anchors(note.headings);
+    yield* mapInSteps(note.blockIds ?? [], (id) => anchors.ids.set(id.toLowerCase(), id));
+    yield* mapInSteps(note.headings, ({ text }, at) => append(anchors.named, headingKey(text), at));
+    known.set(note, anchors);
     return anchors;
   }
 

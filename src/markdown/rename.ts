@@ -144,8 +144,8 @@ export function* renameHeading(text: string, from: string, to: string, occurrenc
   const start = isUnderlined ? heading.start : text.indexOf(heading.text, heading.start + heading.level);
   const end = isUnderlined ? trimmedEnd(text, start, underline) : start + heading.text.length;
   const result = splice(text, [{ start, end, text: heading.text === '' ? ` ${name}` : name }]);
-  const before = Anchors.of({ note });
-  const after = Anchors.of({ note: yield* parseNoteInSteps(result) });
+  const before = yield* Anchors.inSteps({ note });
+  const after = yield* Anchors.inSteps({ note: yield* parseNoteInSteps(result) });
   if (
     headingKey(name) === '' ||
     after.headings.length !== note.headings.length ||

@@ -1,4 +1,4 @@
-import { filterInSteps, runPaced, type Steps } from '../base/pace';
+import { filterInSteps, mapInSteps, runPaced, type Steps } from '../base/pace';
 import { extensionOf, isNote, linkKey, nameOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
@@ -22,9 +22,10 @@ export async function likelyTarget(
   if (!file) return undefined;
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
+  if (subpath) await runPaced(Anchors.inSteps(file));
   const anchor = lacksAnchor(file, subpath)
-    ? index.remembered(JSON.stringify(['nearest anchor', file.path, subpath]), () =>
-        nearestAnchor(Anchors.of(file), subpath),
+    ? await index.remembered(JSON.stringify(['nearest anchor', file.path, subpath]), () =>
+        runPaced(nearestAnchor(Anchors.of(file), subpath)),
       )
     : subpath;
   return anchor ? `${name}#${anchor}` : name || nameOf(path);
@@ -45,18 +46,18 @@ function* likelyPaths(index: Reader, target: string): Steps<string[]> {
   return yield* nearPaths(target, files);
 }
 
-function nearestAnchor(anchors: Anchors, subpath: string): string | undefined {
+function* nearestAnchor(anchors: Anchors, subpath: string): Steps<string | undefined> {
   const isBlock = subpath.startsWith('^');
   const ids = isBlock ? [...anchors.ids.values()] : [];
   const wanted = headingKey(subpath.split('#').at(-1) ?? '').slice(0, 200);
   // A note's only block is the likeliest whatever its id. A heading must share half of its letters, or hold the name.
   let [best, least] = [-1, ids.length === 1 ? Infinity : 0.5];
-  for (const [at, text] of (isBlock ? ids : anchors.headings.map((heading) => heading.text)).entries()) {
+  yield* mapInSteps(isBlock ? ids : anchors.headings.map((heading) => heading.text), (text, at) => {
     const name = headingKey(text).slice(0, 200);
     const typos = countTypos(wanted, name) / Math.max(wanted.length, name.length);
     const isPart = Math.min(wanted.length, name.length) >= 3 && (name.includes(wanted) || wanted.includes(name));
     const distance = isPart ? typos / 2 : typos;
     if (distance < least) [best, least] = [at, distance];
-  }
+  });
   return best < 0 ? undefined : isBlock ? `^${ids[best]}` : anchors.spell(best);
 }

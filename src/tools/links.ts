@@ -5,7 +5,7 @@ import { isNote, stemOf } from '../base/paths';
 import type { Backlink, Entry } from '../index/entry';
 import type { Targets } from '../index/resolved-links';
 import type { Reader } from '../index/visible-index';
-import { lacksAnchor } from '../markdown/anchors';
+import { Anchors, lacksAnchor } from '../markdown/anchors';
 import { countBreaks, lineEnd, lineStart } from '../markdown/lines';
 import { mentionFinder } from '../markdown/mentions';
 import type { Span } from '../markdown/note';
@@ -127,8 +127,14 @@ function isBroken({ link, to }: Edge): boolean {
   return !to || lacksAnchor(to, link.subpath);
 }
 
-function incoming(index: Reader, to: Entry): Steps<Edge[]> {
-  return mapInSteps(index.backlinks(to.path), ({ source, link }) => ({ source, link, to }));
+/** Gives the edges back, once `isBroken` can answer quickly for each. */
+function* withAnchors(edges: Edge[]): Steps<Edge[]> {
+  for (const { link, to } of edges) if (to && link.subpath) yield* Anchors.inSteps(to);
+  return edges;
+}
+
+function* incoming(index: Reader, to: Entry): Steps<Edge[]> {
+  return yield* withAnchors(yield* mapInSteps(index.backlinks(to.path), ({ source, link }) => ({ source, link, to })));
 }
 
 /** Links within the note are left out, unless they are broken. */
@@ -137,8 +143,8 @@ function* outgoing(index: Reader, source: Entry): Steps<Edge[]> {
   return yield* filterInSteps(edges, (edge) => edge.link.target !== '' || isBroken(edge));
 }
 
-function edgesFrom(source: Entry, targets: Targets): Steps<Edge[]> {
-  return mapInSteps(source.note.links, (link, at) => ({ source, link, to: targets[at] }));
+function* edgesFrom(source: Entry, targets: Targets): Steps<Edge[]> {
+  return yield* withAnchors(yield* mapInSteps(source.note.links, (link, at) => ({ source, link, to: targets[at] })));
 }
 
 /** The index replaces a note's list of targets whenever the note or a target changes. */

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { compileGlob } from '../base/glob';
-import { Pacer } from '../base/pace';
+import { filterInSteps, mapInSteps, runPaced, type Steps } from '../base/pace';
 import { nameOf } from '../base/paths';
+import { Ranking } from '../base/ranking';
 import type { Child } from '../index/visible-index';
 import { isoTime, timeArgument } from './arguments';
 import { page, pagingArguments } from './paging';
@@ -26,14 +27,11 @@ export const list = defineTool({
     const folder = view.path(args.path ?? '');
     const detailed = sort !== 'path' || since !== undefined;
     const deep = args.recursive ?? (detailed || (glob !== undefined && /\/|\*\*/.test(glob)));
-    const pacer = new Pacer();
     let children = await view.children(folder, args.depth ?? (deep ? Infinity : 1));
-    if (pacer.due()) await pacer.pause();
-    if (glob) children = await matching(children, glob, folder, pacer);
-    if (detailed) children = children.filter(({ entry }) => entry && entry.mtime >= (since ?? -Infinity));
-    const key = sort === 'size' ? 'size' : 'mtime';
-    if (pacer.due()) await pacer.pause();
-    if (sort !== 'path') children.sort((a, b) => (b.entry?.[key] ?? 0) - (a.entry?.[key] ?? 0));
+    if (glob) children = await runPaced(matching(children, glob, folder));
+    const isRecent = ({ entry }: Child) => entry !== undefined && entry.mtime >= (since ?? -Infinity);
+    if (detailed) children = await runPaced(filterInSteps(children, isRecent));
+    if (sort !== 'path') children = await runPaced(greatestFirst(children, sort === 'size' ? 'size' : 'mtime'));
     const { rows, next_cursor } = page(children, args, ({ path, entry }) =>
       entry && detailed
         ? { path, type: 'file', size: entry.size, mtime: isoTime(entry.mtime) }
@@ -44,7 +42,7 @@ export const list = defineTool({
 });
 
 /** A glob without a slash is about names; one with a slash, about paths from the folder or from the root. */
-async function matching(children: Child[], glob: string, folder: string, pacer: Pacer): Promise<Child[]> {
+function* matching(children: Child[], glob: string, folder: string): Steps<Child[]> {
   const matches = compileGlob(glob);
   const kept: Child[] = [];
   for (const child of children) {
@@ -53,7 +51,14 @@ async function matching(children: Child[], glob: string, folder: string, pacer: 
       ? matches(path) || (folder !== '' && matches(path.slice(folder.length + 1)))
       : matches(nameOf(path));
     if (hit) kept.push(child);
-    if (pacer.due()) await pacer.pause();
+    yield;
   }
   return kept;
+}
+
+/** Equal ones keep their order. */
+function* greatestFirst(children: Child[], key: 'size' | 'mtime'): Steps<Child[]> {
+  const keys = yield* mapInSteps(children, ({ entry }) => entry?.[key] ?? 0);
+  const ranking = new Ranking(keys.length, (a, b) => ((keys[b] as number) - (keys[a] as number) || a - b) < 0);
+  return (yield* ranking.first(keys.length)).map((at) => children[at] as Child);
 }

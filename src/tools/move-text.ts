@@ -112,7 +112,7 @@ function withPiece(path: string, text: string, piece: string): Promise<string> {
 }
 
 async function anchorsOf(text: string): Promise<Anchors> {
-  return Anchors.of({ note: await runPaced(parseNoteInSteps(text)) });
+  return runPaced(Anchors.inSteps({ note: await runPaced(parseNoteInSteps(text)) }));
 }
 
 async function repairOthers(links: Redirection): Promise<Staged> {

@@ -3,7 +3,7 @@ import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
 import { filterInSteps, runPaced, type Steps } from '../../base/pace';
 import { comparePaths, extensionOf, isNote, isPlainText } from '../../base/paths';
-import { toNfc } from '../../base/unicode';
+import { toNfc, toNfcInSteps } from '../../base/unicode';
 import type { Entry } from '../../index/entry';
 import { needOfRegex, needOfText } from '../../search/fragments';
 import { compileRegex, type Regex } from '../../search/regex';
@@ -64,7 +64,7 @@ function* scan(view: View, files: Entry[], finder: Finder, from: Position, limit
     if (comparePaths(entry.path, from.path) < 0) continue;
     yield;
     const saved = textOf(view, entry);
-    const text = toNfc(saved.replace(/^\uFEFF/, ''));
+    const text = yield* toNfcInSteps(saved.replace(/^\uFEFF/, ''));
     if (typeof finder === 'string' && !text.includes(finder)) continue;
     let line = 0;
     for (const content of linesOf(text)) {
