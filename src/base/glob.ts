@@ -22,6 +22,8 @@ export class Glob {
   /** Whether it stands for `base`, all below it, and nothing else. */
   readonly literal: boolean;
   private readonly tests: (NameTest | typeof GLOBSTAR)[];
+  /** The position of the last name that is not `**`. No earlier one can take the last name of a path. */
+  private readonly lastName: number;
   /** Paths mostly come in order, so a folder is followed once for all its files. */
   private last?: { folder: string; positions: number[] };
 
@@ -32,6 +34,7 @@ export class Glob {
     const wild = names.findIndex(isWild);
     this.base = names.slice(0, wild).map(unquote).join('/');
     this.literal = names.slice(wild).every((name) => name === GLOBSTAR);
+    this.lastName = names.findLastIndex((name) => name !== GLOBSTAR);
     this.tests = names.map((name) => (name === GLOBSTAR ? name : compileName(name, anyCase)));
   }
 
@@ -39,8 +42,11 @@ export class Glob {
     if (path === '') return this.positionsAfter(path).includes(this.names.length);
     const folder = parentOf(path);
     if (this.last?.folder !== folder) this.last = { folder, positions: this.positionsAfter(folder) };
-    const { positions } = this.last;
-    return positions.length > 0 && this.step(positions, nameOf(path)).includes(this.names.length);
+    for (const position of this.last.positions) {
+      const test = position >= this.lastName ? this.tests[position] : undefined;
+      if (test === GLOBSTAR || test?.(nameOf(path))) return true;
+    }
+    return false;
   }
 
   /** How many of the glob's names can be used up by `path`, ascending. Following all at once needs no backtracking. */
