@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { bytesOfCells, copyOfCells } from '../base/cells';
 
 /** A file is known by this many of its first bytes. */
 export const SAMPLE_BYTES = 65_536;
+const HASH_BYTES = 12;
 const MOST_PIECES = 256;
 const BLOCK_BYTES = 4096;
 const LINE_FEED = 10;
@@ -47,15 +49,13 @@ export class Fingerprint {
   }
 
   toJSON(): [string, string] {
-    const { buffer, byteOffset, byteLength } = this.pieces;
-    return [this.hash, Buffer.from(buffer, byteOffset, byteLength).toString('base64')];
+    return [this.hash, bytesOfCells(this.pieces).toString('base64')];
   }
 }
 
-export const fingerprintSchema = z.tuple([z.string(), z.string()]).transform(([hash, pieces]) => {
-  const { buffer, byteOffset, length } = Buffer.from(pieces, 'base64');
-  return new Fingerprint(hash, new Uint32Array(buffer.slice(byteOffset, byteOffset + length - (length % 4))));
-});
+export const fingerprintSchema = z
+  .tuple([z.string(), z.string()])
+  .transform(([hash, pieces]) => new Fingerprint(hash, copyOfCells(Buffer.from(pieces, 'base64'))));
 
 /** @param content The file, or at least its first `SAMPLE_BYTES`. */
 export function fingerprintOf(content: Buffer | string, size: number): Fingerprint {
@@ -67,7 +67,7 @@ export function fingerprintOf(content: Buffer | string, size: number): Fingerpri
   const hash = createHash('sha256')
     .update(pieces.length > 0 ? pieces : sample)
     .update(size > SAMPLE_BYTES ? String(size) : '');
-  return new Fingerprint(hash.digest('base64url').slice(0, 16), lowest(pieces));
+  return new Fingerprint(hash.digest().toString('base64url', 0, HASH_BYTES), lowest(pieces));
 }
 
 /** Undefined for a file that is not text. A tar file counts as text, since it holds its files as they are. */
@@ -126,5 +126,5 @@ function lowest(pieces: Uint32Array): Uint32Array {
     if (count === 0 || piece !== pieces[count - 1]) pieces[count++] = piece;
     if (count === MOST_PIECES) break;
   }
-  return pieces.slice(0, count);
+  return copyOfCells(bytesOfCells(pieces.subarray(0, count)));
 }

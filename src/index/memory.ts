@@ -19,7 +19,7 @@ const FINE_TICK_MS = 50;
 export class Memory {
   /** By path. Emptied once the first pass is over. */
   readonly files = new Map<string, Remembered>();
-  private readonly trusted = new WeakMap<Entry, Pick<Remembered, 'lack'>>();
+  private readonly trusted = new WeakMap<Entry, Remembered['lack']>();
 
   /** @param onNews Told of each entry that is new to remember. */
   constructor(private readonly onNews: (entry: Entry) => void) {}
@@ -44,7 +44,7 @@ export class Memory {
 
   /** Notes an entry whose content was recalled. */
   wasRecalled(entry: Entry, lack?: string): void {
-    this.trusted.set(entry, { lack });
+    this.trusted.set(entry, lack);
   }
 
   /**
@@ -55,15 +55,15 @@ export class Memory {
     if (this.trusted.has(entry)) return;
     const isRecent = (time: number): boolean =>
       Math.abs(at - time) <= (time % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
-    if (entry.changed < at && !isRecent(entry.changed) && !isRecent(entry.mtime)) this.trusted.set(entry, { lack });
+    if (entry.changed < at && !isRecent(entry.changed) && !isRecent(entry.mtime)) this.trusted.set(entry, lack);
     this.onNews(entry);
   }
 
   /** What the next run should know of an entry. */
   of(entry: Entry): Remembered {
     const { path, text, note } = entry;
-    const trusted = this.trusted.get(entry);
-    return { path, text, note, stamp: trusted && stampOf(entry), lack: trusted?.lack };
+    const stamp = this.trusted.has(entry) ? stampOf(entry) : undefined;
+    return { path, text, note, stamp, lack: this.trusted.get(entry) };
   }
 }
 

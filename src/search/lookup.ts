@@ -3,6 +3,7 @@ import type { Entry } from '../index/entry';
 import { needOfRegex, type Need } from './fragments';
 import { judgeByLabels } from './labels';
 import { Needle } from './needle';
+import { mayHold } from './phrase-filter';
 import { countOf, nameLengthOf, slotOf } from './postings';
 import type { Query } from './query';
 import type { Scorer } from './scorer';
@@ -250,6 +251,7 @@ export class Lookup {
 
 function applyPhraseFilters(verdicts: Uint8Array, needle: Needle, { filters }: Store): void {
   for (let slot = 0; slot < verdicts.length; slot++) {
-    if (verdicts[slot] === MAYBE && !filters[slot]?.mayHold(needle.fingerprints)) verdicts[slot] = NO;
+    const filter = verdicts[slot] === MAYBE && filters[slot];
+    if (filter && !mayHold(filter, needle.fingerprints)) verdicts[slot] = NO;
   }
 }

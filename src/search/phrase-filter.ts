@@ -1,3 +1,4 @@
+import { newCells } from '../base/cells';
 import { ANY_CASE } from './fold';
 import { readTerms } from './words';
 
@@ -28,30 +29,27 @@ export function fingerprintsOf(source: string): number[] {
  * A Bloom filter of one file's fingerprints, a bit or two for each character. It spares reading most files that have
  * a phrase's words but not the phrase, for far less memory than their positions would take.
  */
-export class PhraseFilter {
-  constructor(readonly bits: Int32Array) {}
+export type PhraseFilter = Uint32Array;
 
-  /** An empty filter for a text of this length. */
-  static sized(characters: number): PhraseFilter {
-    return new PhraseFilter(new Int32Array(2 ** Math.max(2, Math.ceil(Math.log2(characters / 32)))));
-  }
+/** An empty filter for a text of this length. */
+export function newFilter(characters: number): PhraseFilter {
+  return newCells(2 ** Math.max(2, Math.ceil(Math.log2(characters / 32))));
+}
 
-  add(codes: Uint16Array, end: number, length: number): void {
-    if (end < BEFORE || end + AFTER > length) return;
-    const fingerprint = fingerprintAt(codes, end);
-    const cell = this.cellOf(fingerprint);
-    this.bits[cell] = (this.bits[cell] as number) | bitsOf(fingerprint);
-  }
+/** Adds the term that ends at `end` of a folded text of this length. */
+export function addToFilter(filter: PhraseFilter, codes: Uint16Array, end: number, length: number): void {
+  if (end < BEFORE || end + AFTER > length) return;
+  const fingerprint = fingerprintAt(codes, end);
+  const cell = cellOf(filter, fingerprint);
+  filter[cell] = (filter[cell] as number) | bitsOf(fingerprint);
+}
 
-  mayHold(fingerprints: readonly number[]): boolean {
-    return fingerprints.every(
-      (fingerprint) => (~(this.bits[this.cellOf(fingerprint)] as number) & bitsOf(fingerprint)) === 0,
-    );
-  }
+export function mayHold(filter: PhraseFilter, fingerprints: readonly number[]): boolean {
+  return fingerprints.every((one) => (~(filter[cellOf(filter, one)] as number) & bitsOf(one)) === 0);
+}
 
-  private cellOf(fingerprint: number): number {
-    return (fingerprint ^ (fingerprint >> 9)) & (this.bits.length - 1);
-  }
+function cellOf({ length }: PhraseFilter, fingerprint: number): number {
+  return (fingerprint ^ (fingerprint >> 9)) & (length - 1);
 }
 
 function bitsOf(fingerprint: number): number {

@@ -4,7 +4,7 @@ import type { Entry } from '../index/entry';
 import { Dictionary } from './dictionary';
 import { ANY_CASE, SHORT_TEXT } from './fold';
 import { nameLength, namesOf } from './names';
-import { PhraseFilter } from './phrase-filter';
+import { addToFilter, newFilter, type PhraseFilter } from './phrase-filter';
 import { IN_HEADING, movedTo, partWidth, postingOf, Postings, slotOf } from './postings';
 import { readTerms, type TermSink } from './words';
 
@@ -71,7 +71,7 @@ export class Store {
     yield* this.dictionary.makeRoom();
     const slot = this.entries.length;
     const postingsBefore = this.postings.size;
-    const filter = PhraseFilter.sized(text.length + path.length);
+    const filter = newFilter(text.length + path.length);
     const recorder = new Recorder(this.dictionary, this.postings, filter);
     yield* recorder.read(text, postingOf(slot, 0, 1), true);
     const { terms: length, width } = recorder;
@@ -228,7 +228,7 @@ class Recorder implements TermSink {
 
   term(codes: Uint16Array, start: number, end: number): void {
     this.postings.add(this.dictionary.intern(codes, start, end), this.posting, this.width && 1 << (start / this.width));
-    this.filter.add(codes, end, this.length);
+    addToFilter(this.filter, codes, end, this.length);
     this.terms++;
   }
 }

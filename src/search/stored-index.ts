@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { bytesOfCells, copyOfCells } from '../base/cells';
 import { withRoom } from '../base/lists';
 import { Pacer, runPaced } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Memory, Remembered } from '../index/memory';
 import type { Note } from '../markdown/note';
 import { EMPTY_NOTE } from '../markdown/parse';
-import { PhraseFilter } from './phrase-filter';
 import { Store, type Figures, type Snapshot } from './store';
 
 /** One file, in the order of the slots. Its section's bytes hold its phrase filter, and then its text. */
@@ -51,7 +51,7 @@ export async function* sectionsOf(snapshot: Snapshot, memory: Memory): AsyncGene
     const { filter, ...figures } = held.figures;
     const { text, note, ...file } = memory.of(held.entry);
     const encoding = /[\u0100-\uffff]/.test(text) ? 'utf16le' : 'latin1';
-    const [filterBytes, textBytes] = [bytes.addCells(filter.bits), bytes.addText(text, encoding)];
+    const [filterBytes, textBytes] = [bytes.addCells(filter), bytes.addText(text, encoding)];
     files.push({ ...file, ...figures, note: note === EMPTY_NOTE ? undefined : note, encoding, filterBytes, textBytes });
     items += 1 + note.links.length + note.headings.length + note.tasks.length;
     if (bytes.length < SECTION_BYTES && items < SECTION_ITEMS) continue;
@@ -93,12 +93,22 @@ export async function restore(sections: AsyncIterable<Section>, closing: AbortSi
 
 function restoreFiles(stored: StoredFile[], bytes: Buffer, store: Store, files: Remembered[]): void {
   let at = 0;
-  for (const { path, stamp, lack, note = EMPTY_NOTE, length, width, cost, ...sizes } of stored) {
-    const bits = new Int32Array(sizes.filterBytes / 4);
-    for (let cell = 0; cell < bits.length; cell++, at += 4) bits[cell] = bytes.readInt32LE(at);
-    const file = { path, stamp, lack, note, text: bytes.toString(sizes.encoding, at, (at += sizes.textBytes)) };
+  for (const {
+    path,
+    stamp,
+    lack,
+    note = EMPTY_NOTE,
+    length,
+    width,
+    cost,
+    filterBytes,
+    textBytes,
+    encoding,
+  } of stored) {
+    const filter = copyOfCells(bytes.subarray(at, (at += filterBytes)));
+    const file = { path, stamp, lack, note, text: bytes.toString(encoding, at, (at += textBytes)) };
     files.push(file);
-    store.addSpare(file, { length, width, cost, filter: new PhraseFilter(bits) });
+    store.addSpare(file, { length, width, cost, filter });
   }
 }
 
@@ -116,8 +126,8 @@ class Bytes {
   private memory = new Uint8Array(SECTION_BYTES * 2);
 
   /** Returns the number of bytes added, as `addText` does. */
-  addCells({ buffer, byteOffset, byteLength }: Int32Array): number {
-    return Buffer.from(buffer, byteOffset, byteLength).copy(this.next(byteLength));
+  addCells(cells: Int32Array | Uint32Array): number {
+    return bytesOfCells(cells).copy(this.next(cells.byteLength));
   }
 
   addText(text: string, encoding: BufferEncoding): number {
