@@ -19,6 +19,7 @@ export interface BrokenLink {
 const STRUCTURE = /[#^`<[\]]|~~~|%%|\$\$|-->|^[ \t>]*(?:=+|-+)[ \t]*\r?$/m;
 const HEADING_WITH_TAG_OR_LINK = /^#{1,6}[ \t][^\n#[]*[#[].*/gm;
 const TASK_BOXES = /\[.\] /g;
+const LINE_FEED = 10;
 const LINKS_BETWEEN_CLOCK_READS = 64;
 
 type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
@@ -30,16 +31,8 @@ type Version = Pick<Entry, 'path' | 'size' | 'text' | 'note'>;
  */
 export async function brokenLinks(transaction: Transaction, keepsLinks = false): Promise<BrokenLink[]> {
   const replaced = replacedBytes(transaction.plan.steps);
-  const mayBreak = keepsLinks ? rewritesHeading : mayBreakLinks;
-  function* mayBreakAny(): Steps<boolean> {
-    for (const [path, bytes] of replaced) {
-      yield;
-      if (yield* mayBreak(bytes, transaction.stage.read(path)?.bytes)) return true;
-    }
-    return false;
-  }
   // Most edits end here, and so do not wait for the index.
-  if (!(await runPaced(mayBreakAny()))) return [];
+  if (!(await runPaced(mayBreakAny(transaction, replaced, keepsLinks ? rewritesHeading : mayBreakLinks)))) return [];
   const links = await StagedLinks.of(transaction);
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
@@ -75,6 +68,18 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
   return broken.sort((a, b) => comparePaths(a.source, b.source));
 }
 
+function* mayBreakAny(
+  { stage }: Transaction,
+  replaced: Map<string, Buffer>,
+  mayBreak: typeof mayBreakLinks,
+): Steps<boolean> {
+  for (const [path, bytes] of replaced) {
+    yield;
+    if (yield* mayBreak(bytes, stage.read(path)?.bytes)) return true;
+  }
+  return false;
+}
+
 function* rewritesHeading(before: Buffer, after: Buffer | undefined): Steps<boolean> {
   if (!after) return false;
   const headings = (yield* decodeInSteps(differingLines(before, after)[0])).match(HEADING_WITH_TAG_OR_LINK);
@@ -98,8 +103,8 @@ function differingLines(before: Buffer, after: Buffer): [Buffer, Buffer] {
   const head = sharedStart(before, after);
   const tail = sharedEnd(before, after, head);
   const linesOf = (bytes: Buffer): Buffer => {
-    const back = (from: number): number => (from > 0 ? bytes.lastIndexOf('\n', from - 1) : -1);
-    const on = (from: number): number => bytes.indexOf('\n', from) + 1 || bytes.length;
+    const back = (from: number): number => (from > 0 ? bytes.lastIndexOf(LINE_FEED, from - 1) : -1);
+    const on = (from: number): number => bytes.indexOf(LINE_FEED, from) + 1 || bytes.length;
     return bytes.subarray(back(back(head)) + 1, on(on(bytes.length - tail)));
   };
   return [linesOf(before), linesOf(after)];

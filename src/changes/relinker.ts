@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeInSteps, encode } from '../base/bytes';
-import { append } from '../base/lists';
+import { append, remember } from '../base/lists';
 import { Pacer, runPaced, type Steps } from '../base/pace';
-import { comparePaths, extensionOf, invalidPath, linkKey } from '../base/paths';
+import { comparePaths, extensionOf, invalidPath, linkKey, parentOf } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { LinkResolver } from '../index/resolve';
 import type { Step } from '../journal/change';
@@ -28,6 +28,8 @@ interface Relocation {
   keys: ReadonlySet<string>;
   seen: [before: LinkResolver, after: LinkResolver];
   real: [before: LinkResolver, after: LinkResolver];
+  /** What `retarget` has answered. That depends on a link's text and its note's folders alone. */
+  targets: Map<string, string | null>;
 }
 
 /**
@@ -93,7 +95,7 @@ export class Relinker {
       if (entry && links.linksOf(entry).length > 0) notes.add(entry);
     }
     return {
-      relocation: { links, moves, keys, seen, real },
+      relocation: { links, moves, keys, seen, real, targets: new Map() },
       notes: [...notes].sort((a, b) => comparePaths(a.path, b.path)),
     };
   }
@@ -185,10 +187,15 @@ function affects(relocation: Relocation, note: Entry, target: string): boolean {
 
 /** New text for a link that would no longer lead where the caller saw it lead. */
 function retarget(relocation: Relocation, note: Entry, target: string): string | undefined {
-  const before = affects(relocation, note, target) ? relocation.seen[0].resolve(target, note.path) : undefined;
-  if (before === undefined) return undefined;
-  const wanted = relocation.moves.get(before) ?? before;
-  const from = relocation.moves.get(note.path) ?? note.path;
-  if (relocation.seen[1].resolve(target, from) === wanted) return undefined;
-  return spellTarget(relocation.seen[1], wanted, from, target, isImplicitlyRelative(target, note.path, before));
+  if (!affects(relocation, note, target)) return undefined;
+  const { moves, seen, targets } = relocation;
+  const from = moves.get(note.path) ?? note.path;
+  const fresh = remember(targets, `${parentOf(note.path)}\0${parentOf(from)}\0${target}`, () => {
+    const before = seen[0].resolve(target, note.path);
+    if (before === undefined) return null;
+    const wanted = moves.get(before) ?? before;
+    if (seen[1].resolve(target, from) === wanted) return null;
+    return spellTarget(seen[1], wanted, from, target, isImplicitlyRelative(target, note.path, before));
+  });
+  return fresh ?? undefined;
 }

@@ -61,16 +61,18 @@ function* baseLinkSplices(text: string, isBaseFile: boolean, change: Readdress):
   return yield* baseSplices(text, isBaseFile, { link });
 }
 
-function* bodySplices(text: string, from: number, change: Readdress): Steps<Splice[]> {
-  return yield* proseSplices(text, from, LINK_MARK, function* (part) {
-    const links = yield* linksIn(part);
-    const changes = (yield* mapInSteps(links, (link) => linkSplices(part, link, change))).flat();
-    // A mark in a new name can pair with a stray one nearby, and turn links into code or maths.
-    const risky = changes.find(({ text }) => /[`$<>]/.test(text));
-    if (risky && (yield* linksIn(splice(part, changes))).length !== links.length)
-      throw unspellable(risky.text, 'this paragraph');
-    return changes;
-  });
+function bodySplices(text: string, from: number, change: Readdress): Steps<Splice[]> {
+  return proseSplices(text, from, LINK_MARK, (part) => blockSplices(part, change));
+}
+
+function* blockSplices(part: string, change: Readdress): Steps<Splice[]> {
+  const links = yield* linksIn(part);
+  const changes = (yield* mapInSteps(links, (link) => linkSplices(part, link, change))).flat();
+  // A mark in a new name can pair with a stray one nearby, and turn links into code or maths.
+  const risky = changes.find(({ text }) => /[`$<>]/.test(text));
+  if (risky && (yield* linksIn(splice(part, changes))).length !== links.length)
+    throw unspellable(risky.text, 'this paragraph');
+  return changes;
 }
 
 function* linksIn(text: string): Steps<WrittenLink[]> {

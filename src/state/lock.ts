@@ -39,7 +39,8 @@ export class Lock {
   /** Starts every name that this object gives the lock. */
   private readonly prefix = newHolderName();
   private turns = 0;
-  private name = '';
+  /** The lock's path while this object holds it. */
+  private file: string;
   private readonly queue = new Turns();
   private turnStart = 0;
   private released = -Infinity;
@@ -48,7 +49,7 @@ export class Lock {
     dir: string,
     private readonly times = LOCK_TIMES,
   ) {
-    this.dir = path.join(dir, 'lock');
+    this.file = this.dir = path.join(dir, 'lock');
   }
 
   /** Not re-entrant: `work` must not wait for another `hold`. */
@@ -57,32 +58,33 @@ export class Lock {
   }
 
   isHeld(): boolean {
-    return fs.existsSync(path.join(this.dir, this.name));
+    return fs.existsSync(this.file);
   }
 
   /** For use inside `hold`, as late as possible before a write. */
   confirm(): void {
-    if (!this.isHeld() && !fs.statSync(path.join(this.dir, this.name), { throwIfNoEntry: false })) throw new LockLost();
+    if (!this.isHeld() && !fs.statSync(this.file, { throwIfNoEntry: false })) throw new LockLost();
   }
 
   /** Waits for the lock again, inside the `hold` that lost it. */
   async regain(): Promise<void> {
-    this.name = `${this.prefix}-${++this.turns}`;
-    await patiently(() => (this.rename(FREE, this.name) ? undefined : this.wait(this.name)));
+    const name = `${this.prefix}-${++this.turns}`;
+    this.file = path.join(this.dir, name);
+    await patiently(() => (this.rename(FREE, name) ? undefined : this.wait(name)));
   }
 
   private async run<Result>(work: () => Promise<Result>): Promise<Result> {
     await this.giveWay();
     await this.regain();
     const heartbeat = setInterval(() => {
-      fs.utimes(path.join(this.dir, this.name), new Date(), new Date(), () => undefined);
+      fs.utimes(this.file, new Date(), new Date(), () => undefined);
     }, this.times.silenceMs / 10).unref();
     try {
       return await work();
     } finally {
       clearInterval(heartbeat);
       // The work's outcome stands. This process takes back at once a lock that it could not release; others must wait.
-      const release = (): void => fs.renameSync(path.join(this.dir, this.name), path.join(this.dir, FREE));
+      const release = (): void => fs.renameSync(this.file, path.join(this.dir, FREE));
       await patiently(release).catch(() => undefined);
       this.released = performance.now();
     }

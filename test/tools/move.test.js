@@ -44,6 +44,15 @@ test("the moved note's own relative links follow", async () => {
   );
 });
 
+test('links of one spelling are each repaired from their own folder', async () => {
+  const files = { 'a/n.md': '[[./n]]', 'a/r.md': '[[./n]]', 'b/r.md': '[[./n]]' };
+  expect(await afterMove(files, 'a/n.md', 'b/m.md')).toEqual({
+    'a/r.md': '[[../b/m]]',
+    'b/m.md': '[[./m]]',
+    'b/r.md': '[[./n]]',
+  });
+});
+
 test('a link that the new name would capture keeps its file, and a name that is not unique gets its path', async () => {
   const files = { 'far/Lake.md': '', 'Pond.md': '', 'r.md': '[[Lake]] [[Pond]]' };
   expect((await afterMove(files, 'Pond.md', 'Lake.md'))['r.md']).toBe('[[far/Lake]] [[Lake]]');
