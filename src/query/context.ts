@@ -1,6 +1,6 @@
 import { LONG_BYTES } from '../base/bytes';
 import { invalidArgument } from '../base/errors';
-import { filterInSteps, runPaced, type Steps } from '../base/pace';
+import { filterInSteps, runPaced } from '../base/pace';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
@@ -27,6 +27,8 @@ export class QueryContext {
   readonly warnings: Warnings;
   readonly properties: Properties;
   readonly graph: LinkGraph;
+  /** The names of the fields and methods that the query spells out. */
+  readonly members = new Set<unknown>();
   /** The formats that dates have been given so far. */
   readonly dateFormats = new Set<string>();
   /** The paths of the notes whose values may be in the answer. */
@@ -54,9 +56,15 @@ export class QueryContext {
     return entry;
   }
 
-  /** The long notes, with their links resolved. Any row may lead to one of them, and a row cannot pause. */
+  /** Any row may lead to one of these, and a row cannot pause. So what it needs of them is worked out beforehand. */
   longNotes(): Promise<readonly Entry[]> {
-    return this.reader.remembered('long notes', () => runPaced(resolveLongNotes(this.reader)));
+    const isLong = ({ size, text }: Entry): boolean => size > LONG_BYTES && text !== '';
+    return this.reader.remembered('long notes', () => runPaced(filterInSteps(filesOf(this.reader), isLong)));
+  }
+
+  /** Resolves the links of long notes with pauses. */
+  async prepareLinks(): Promise<void> {
+    for (const entry of await this.longNotes()) await runPaced(this.reader.targetsInSteps(entry));
   }
 
   requireSelf(): Entry {
@@ -68,12 +76,6 @@ export class QueryContext {
   get origin(): string {
     return this.self?.path ?? '';
   }
-}
-
-function* resolveLongNotes(reader: Reader): Steps<Entry[]> {
-  const long = yield* filterInSteps(filesOf(reader), ({ size, text }) => size > LONG_BYTES && text !== '');
-  for (const entry of long) yield* reader.targetsInSteps(entry);
-  return long;
 }
 
 function filesOf(reader: Reader): readonly Entry[] {

@@ -75,9 +75,20 @@ test('a query that reads one field of `file` parses no list', async () => {
 
 test.each([
   ['Bases', (vault) => vault.query({ filter: 'file.links.length == 10000' })],
-  ['Dataview', (vault) => vault.dataview('LIST FROM outgoing([[long]])')],
+  ['Bases, through a value,', (vault) => vault.query({ filter: '[file][0].links.length == 10000' })],
+  ['Bases, in a method,', (vault) => vault.query({ filter: 'file.hasLink("absent") || file.name == "a"' })],
+  ['Dataview', (vault) => vault.dataview('LIST WHERE length(file.outlinks) > 0')],
+  ['FROM', (vault) => vault.dataview('LIST FROM "" AND !outgoing([[long]])')],
 ])("%s resolves a long note's links with pauses", async (_, run) => {
   const vault = vaultOf({ 'a.md': '', 'long.md': '[[a]] and more\n'.repeat(10_000) });
   const work = async () => expect((await run(vault)).total).toBe(1);
   expect(await longestStretch(work, jest.spyOn(vault.reader, 'resolve'))).toBeLessThan(1000);
+});
+
+test('a query that asks for no link resolves none', async () => {
+  const vault = vaultOf({ 'long.md': '[[a]] and more\n'.repeat(10_000) });
+  const resolve = jest.spyOn(vault.reader, 'resolve');
+  await vault.query({ filter: 'file.size > 0' });
+  await vault.dataview('TABLE file.size FROM ""');
+  expect(resolve).not.toHaveBeenCalled();
 });

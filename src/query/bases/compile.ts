@@ -87,6 +87,7 @@ export class Compiler {
 
   private member(syntax: jsep.MemberExpression, variables: number): Code {
     const name = keyName(syntax);
+    this.query.members.add(name);
     const owner = this.node(syntax.object, variables);
     const key = name === undefined ? this.node(syntax.property, variables) : constant(name);
     return combine([owner, key], (scope) => member(owner.run(scope), key.run(scope), this.query));
@@ -114,6 +115,7 @@ export class Compiler {
     if (callee.type !== 'MemberExpression' || name === undefined) {
       throw invalidArgument('Only a named function can be called.');
     }
+    this.query.members.add(name);
     const inBody = variables | (ITERATORS.get(name) ?? 0);
     const args = syntax.arguments.map((arg, at) => this.node(arg, at === 0 ? inBody : variables));
     return compileMethod(name, this.node(callee.object, variables), args, this.query);

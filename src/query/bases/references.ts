@@ -44,6 +44,7 @@ export class References {
     if (!field) {
       throw invalidArgument(`A file has no field ${quote(name)}. It has: ${[...FILE_FIELDS.keys()].join(', ')}.`);
     }
+    this.query.members.add(name);
     return leaf((scope) => field(scope.entry, this.query), ROW);
   }
 

@@ -11,6 +11,8 @@ import { compileSummaries } from './summaries';
 
 /** Rows are put in order this many at a time, until the page is full. */
 const BATCH = 64;
+/** The fields and methods that go through a note's own links. */
+const READ_LINKS = ['links', 'embeds', 'hasLink', 'linksTo'];
 
 export interface QueryResult {
   rows: Record<string, Json>[];
@@ -49,7 +51,7 @@ export async function runQuery(
   const render = compileRow(plan, evaluator, query, spelling);
   const summarise = compileSummaries(plan, evaluator, budget);
 
-  await query.longNotes();
+  if (READ_LINKS.some((name) => query.members.has(name))) await query.prepareLinks();
   query.showing = false;
   const selection = await select();
   query.showing = true;

@@ -16,8 +16,6 @@ export type Code = Compiled<ObjectValue>;
 export class Compiler {
   /** The names that rows will be asked for, each with whether any row has had it so far. */
   readonly asked = new Map<string, { found: boolean }>();
-  /** Every name and literal text that follows a `.` or stands in `[]`. */
-  readonly members = new Set<Value>();
   /** Whether a value may hold a note's `file` with all its fields, as in `LIST file`. */
   takesWholeFile = false;
   private readonly parameters: string[] = [];
@@ -94,7 +92,7 @@ export class Compiler {
 
   /** `row["a name"]` reads a field whose name cannot stand by itself. */
   private index(owner: Expression, key: Expression): Code {
-    if (key.type === 'literal') this.members.add(key.value);
+    if (key.type === 'literal') this.query.members.add(key.value);
     const ofRow = owner.type === 'name' && owner.name === 'row';
     if (ofRow && key.type === 'literal' && typeof key.value === 'string') return this.name(key.value);
     const [whole, name] = [

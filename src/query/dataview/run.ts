@@ -52,7 +52,6 @@ export async function runDataview(source: string, environment: DataviewEnvironme
   const steps = clauses.compile(syntax.clauses);
   const columns = syntax.columns.map((term) => ({ get: clauses.getter(term), mayFail: mayFail(term.expression) }));
 
-  await query.longNotes();
   const notes = await notesFrom(syntax.source, query);
   // Queries that waited for the same pages all wake in one turn, whose time may be used up by now.
   if (query.budget.due(true)) await query.budget.pause();
@@ -140,16 +139,19 @@ export async function runInline(source: string, environment: DataviewEnvironment
 /** Does, with pauses, the parsing that a single row could otherwise need for many notes at once. */
 async function prepare(
   notes: readonly Entry[],
-  { members, takesWholeFile }: Compiler,
+  { takesWholeFile }: Compiler,
   query: DataviewContext,
   tasks: boolean,
 ): Promise<void> {
-  const long = await query.longNotes();
-  if (takesWholeFile) await prepareDetails(long, true);
+  const { members } = query;
+  if (takesWholeFile || members.has('outlinks')) await query.prepareLinks();
+  if (takesWholeFile) await prepareDetails(await query.longNotes(), true);
   if (!tasks && !members.has('tasks') && !members.has('lists')) return;
   // `this.file` or `link.file` may lead to any note, and a long one cannot be parsed within a row.
   const reached =
-    members.has('inlinks') || members.has('outlinks') ? query.files : notes.concat(members.has('file') ? long : []);
+    members.has('inlinks') || members.has('outlinks')
+      ? query.files
+      : notes.concat(members.has('file') ? await query.longNotes() : []);
   await prepareDetails(members.has('lists') ? reached : reached.filter(({ note }) => note.tasks.length > 0), true);
 }
 

@@ -13,10 +13,16 @@ type Test = (entry: Entry) => boolean;
 export async function notesFrom(source: Source | undefined, query: DataviewContext): Promise<readonly Entry[]> {
   const pages = await query.pages();
   if (!source) return pages;
+  if (followsLinks(source)) await query.prepareLinks();
   const test = compileSource(source, query);
   const notes: Entry[] = [];
   await query.budget.each(pages, (entry) => test(entry) && notes.push(entry));
   return notes;
+}
+
+function followsLinks(source: Source): boolean {
+  if (source.type === 'binary') return followsLinks(source.left) || followsLinks(source.right);
+  return source.type === 'not' ? followsLinks(source.operand) : 'link' in source;
 }
 
 function compileSource(source: Source, query: DataviewContext): Test {
