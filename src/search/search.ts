@@ -116,6 +116,7 @@ export class Search {
   private coverage(path: string, includeExcluded: boolean, phrasings: Phrasing[]): Scope['covers'] {
     const asked = [path, ...phrasings.flatMap(({ query }) => namedPaths(query))];
     const isExcluded = includeExcluded ? undefined : this.excluded.filter(asked);
+    if (path === '' && !isExcluded) return () => true;
     return (entry) => isWithin(entry.path, path) && !isExcluded?.(entry.path);
   }
 }

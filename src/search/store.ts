@@ -54,6 +54,8 @@ export class Store {
   readonly lengths: number[] = [];
   readonly widths: number[] = [];
   readonly filters: (PhraseFilter | undefined)[] = [];
+  /** By slot: where its body begins. Ranking reads it for each word, and the files lie scattered in memory. */
+  readonly bodyStarts: number[] = [];
   /** By slot: its number of postings, plus one for the slot itself. */
   private readonly costs: number[] = [];
   private readonly slots = new Map<number, number>();
@@ -179,6 +181,7 @@ export class Store {
     this.ids.push(-1);
     this.lengths.push(length);
     this.widths.push(width);
+    this.bodyStarts.push(0);
     this.filters.push(filter);
     this.costs.push(cost);
     return this.entries.push(undefined) - 1;
@@ -187,6 +190,7 @@ export class Store {
   private occupy(slot: number, entry: Entry): void {
     this.entries[slot] = entry;
     this.ids[slot] = entry.id;
+    this.bodyStarts[slot] = entry.note.bodyStart;
     this.slots.set(entry.id, slot);
   }
 

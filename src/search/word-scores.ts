@@ -119,9 +119,9 @@ export class WordScores {
   }
 
   private inOpening(slot: number, places: number): number {
-    const { entries, widths } = this.scorer.store;
+    const { bodyStarts, widths } = this.scorer.store;
     const width = widths[slot] ?? 1;
-    const parts = Math.ceil(((entries[slot]?.note.bodyStart ?? 0) + OPENING.characters) / width);
+    const parts = Math.ceil(((bodyStarts[slot] ?? 0) + OPENING.characters) / width);
     const isThere = places << Math.max(0, PARTS - parts) !== 0;
     return isThere ? OPENING.weight * Math.min(1, OPENING.characters / width) : 0;
   }
