@@ -3,7 +3,7 @@ import { GateError, invalidArgument, messageOf } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import type { Steps } from '../base/pace';
 import type { Span } from '../markdown/note';
-import { sieveOf } from './sieve';
+import { sieveOf, type Sieve } from './sieve';
 
 /** A regular expression in JavaScript's syntax that runs in time linear in the text. It holds no position. */
 export interface Regex {
@@ -35,27 +35,7 @@ const RANGE_COST = 80;
 export function compileRegex(source: string, flags = ''): Regex {
   const { engine, size } = compile(source, flags);
   const sieve = sieveOf(source, flags);
-  let followed: RE2JS | undefined;
-
-  /** Gives each part of a window that holds a match to `locate`, until that finds it. */
-  function* scan(text: string, locate: (reader: RE2JS, part: string, from: number) => number | undefined) {
-    const width = Math.max(SMALLEST_WINDOW, Math.floor(WINDOW_WORK / engine.programSize()));
-    for (let start = 0; ; start += width - Math.max(1000, width >> 2)) {
-      // With one character of context on each side, ^, $ and \b never take a window's edge for the text's.
-      const context = Math.max(0, start - 1);
-      const last = start + width >= text.length;
-      const window = text.slice(context, start + width + 1);
-      for (const span of sieve.parts(window)) {
-        const reader = last ? engine : (followed ??= RE2JS.compile(`(?:${engine.pattern()})(?s:.)`));
-        const part = window.slice(span.start, span.end);
-        const found = reader.test(part) ? locate(reader, part, Math.max(0, start - context - span.start)) : undefined;
-        if (found !== undefined) return context + span.start + found;
-      }
-      if (last) return -1;
-      yield;
-    }
-  }
-
+  const windows = new Windows(engine, sieve);
   return {
     size,
     source,
@@ -78,12 +58,52 @@ export function compileRegex(source: string, flags = ''): Regex {
       }
       return [...parts, text.slice(start)];
     },
-    search: (text) => scan(text, (reader, part, from) => find(reader, part, from)?.start),
-    *isIn(text) {
-      // Only a match that begins in the context before a window may be a false one.
-      return (yield* scan(text, (reader, part, from) => (from === 0 ? 0 : find(reader, part, from)?.start))) >= 0;
-    },
+    search: (text) => windows.search(text),
+    isIn: (text) => windows.isIn(text),
   };
+}
+
+/** Reads a long text in overlapping windows. */
+class Windows {
+  /** The pattern and then one more character. */
+  private followed?: RE2JS;
+
+  constructor(
+    private readonly engine: RE2JS,
+    private readonly sieve: Sieve,
+  ) {}
+
+  search(text: string): Steps<number> {
+    return this.scan(text, (reader, part, from) => find(reader, part, from)?.start);
+  }
+
+  *isIn(text: string): Steps<boolean> {
+    // Only a match that begins in the context before a window may be a false one.
+    return (yield* this.scan(text, (reader, part, from) => (from === 0 ? 0 : find(reader, part, from)?.start))) >= 0;
+  }
+
+  /** Gives each part of a window that holds a match to `locate`, until that finds it. */
+  private *scan(
+    text: string,
+    locate: (reader: RE2JS, part: string, from: number) => number | undefined,
+  ): Steps<number> {
+    const { engine } = this;
+    const width = Math.max(SMALLEST_WINDOW, Math.floor(WINDOW_WORK / engine.programSize()));
+    for (let start = 0; ; start += width - Math.max(1000, width >> 2)) {
+      // With one character of context on each side, ^, $ and \b never take a window's edge for the text's.
+      const context = Math.max(0, start - 1);
+      const last = start + width >= text.length;
+      const window = text.slice(context, start + width + 1);
+      for (const span of this.sieve.parts(window)) {
+        const reader = last ? engine : (this.followed ??= RE2JS.compile(`(?:${engine.pattern()})(?s:.)`));
+        const part = window.slice(span.start, span.end);
+        const found = reader.test(part) ? locate(reader, part, Math.max(0, start - context - span.start)) : undefined;
+        if (found !== undefined) return context + span.start + found;
+      }
+      if (last) return -1;
+      yield;
+    }
+  }
 }
 
 function find(engine: RE2JS, text: string, from: number): Span | undefined {

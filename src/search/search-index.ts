@@ -113,10 +113,7 @@ export class SearchIndex {
   private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hits>, share = 0) {
     const patterns = soughtPatterns(query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
-    const { lookup, hits } = await this.read(scope, function* (scorer) {
-      const lookup = new Lookup(scorer, queryLength);
-      return { lookup, hits: yield* look(lookup) };
-    });
+    const { lookup, hits } = await this.read(scope, (scorer) => lookUp(new Lookup(scorer, queryLength), look));
     const best = await runPaced(confirm(hits, query, text, queryLength, scope));
     return { lookup, ranked: best.ranked(share) };
   }
@@ -157,6 +154,10 @@ export class SearchIndex {
     this.scratch.clear(this.store.entries.length);
     return yield* job(this.last.scorer);
   }
+}
+
+function* lookUp(lookup: Lookup, look: (lookup: Lookup) => Steps<Hits>): Steps<{ lookup: Lookup; hits: Hits }> {
+  return { lookup, hits: yield* look(lookup) };
 }
 
 /** Reads the files that the index was unsure of. It needs only their entries, so the index may change meanwhile. */

@@ -17,7 +17,7 @@ interface Atom {
   mayRepeat: boolean;
 }
 
-interface Sieve {
+export interface Sieve {
   /** Whether a text has any part in which the pattern may match. */
   passes: (text: string) => boolean;
   /** Those parts, in order. */
@@ -33,19 +33,18 @@ export function sieveOf(source: string, flags: string): Sieve {
   if (word === undefined) return { passes: () => true, parts: ({ length }) => [{ start: 0, end: length }] };
   const sought = new RegExp(word, flags.includes('i') ? 'giu' : 'gu');
   const isWithinLine = !flags.includes('s') && !MAY_BREAK_LINE.test(source);
-  return {
-    passes: (text) => text.search(sought) >= 0,
-    *parts(text) {
-      for (let end = 0; end < text.length;) {
-        sought.lastIndex = end;
-        const at = sought.exec(text)?.index;
-        if (at === undefined) return;
-        // With the line breaks around it, ^ and $ mean in a line what they mean in the text.
-        const start = isWithinLine ? Math.max(0, text.lastIndexOf('\n', at)) : 0;
-        yield { start, end: (end = isWithinLine ? nextLineStart(text, at) : text.length) };
-      }
-    },
-  };
+  return { passes: (text) => text.search(sought) >= 0, parts: (text) => partsWith(sought, text, isWithinLine) };
+}
+
+function* partsWith(sought: RegExp, text: string, isWithinLine: boolean): Generator<Span> {
+  for (let end = 0; end < text.length;) {
+    sought.lastIndex = end;
+    const at = sought.exec(text)?.index;
+    if (at === undefined) return;
+    // With the line breaks around it, ^ and $ mean in a line what they mean in the text.
+    const start = isWithinLine ? Math.max(0, text.lastIndexOf('\n', at)) : 0;
+    yield { start, end: (end = isWithinLine ? nextLineStart(text, at) : text.length) };
+  }
 }
 
 /** A pattern for a part of every match. It has one bounded repeat at most, so a backtracking engine is safe with it. */
