@@ -16,6 +16,7 @@ export const COST = {
 
 const CHARACTERS_PER_STEP = 4;
 const STEPS_BETWEEN_CLOCK_READS = 4000;
+const FETCHED_TOGETHER = 32;
 
 /**
  * Bounds a query's time and memory: whatever makes a value is charged for its size first. Steps are counted, not timed, and
@@ -27,6 +28,8 @@ export class Budget {
   private spent = 0;
   private rowEnd: number = LIMITS.rowSteps;
   private nextClockRead = 0;
+  /** Keeps the compiler from dropping the reads in `fetch`. */
+  private fetched = 0;
 
   constructor(visibleFiles: number) {
     this.total = LIMITS.querySteps + LIMITS.queryStepsPerFile * visibleFiles;
@@ -86,6 +89,7 @@ export class Budget {
   /** Visits each item as a row, pausing between rows when due. */
   async each<Item>(items: readonly Item[], visit: (item: Item) => void): Promise<void> {
     for (let at = 0; at < items.length; at++) {
+      if (at % FETCHED_TOGETHER === 0) this.fetch(items, at);
       this.startRow();
       visit(items[at] as Item);
       if (this.due()) await this.pause();
@@ -101,5 +105,14 @@ export class Budget {
 
   pause(): Promise<void> {
     return this.pacer.pause();
+  }
+
+  /**
+   * Brings the next few items into the processor's cache. The entries of a large vault lie far apart, and a tight loop
+   * waits for all of them at once, where rows would each wait in turn.
+   */
+  private fetch(items: readonly unknown[], start: number): void {
+    const end = Math.min(items.length, start + FETCHED_TOGETHER);
+    for (let at = start; at < end; at++) this.fetched ^= (items[at] as { id?: number } | null)?.id ?? 0;
   }
 }

@@ -1,9 +1,11 @@
 import { LONG_BYTES } from '../base/bytes';
 import { invalidArgument } from '../base/errors';
 import { filterInSteps, runPaced } from '../base/pace';
+import { shownName } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
+import { Column } from './column';
 import { LinkGraph } from './link-graph';
 import { Properties } from './properties';
 import { Warnings } from './warnings';
@@ -35,6 +37,7 @@ export class QueryContext {
   readonly shown = new Set<string>();
   /** False while values only choose or order rows. */
   showing = true;
+  private names?: Column<string>;
 
   constructor(
     { reader, now, propertyTypes, budget }: Environment,
@@ -67,6 +70,11 @@ export class QueryContext {
     for (const entry of await this.longNotes()) await runPaced(this.reader.targetsInSteps(entry));
   }
 
+  /** `file.name`. */
+  nameOf(entry: Entry): string {
+    return (this.names ??= Column.of('name', ownName)).get(entry);
+  }
+
   requireSelf(): Entry {
     if (this.self) return this.self;
     throw invalidArgument('The query uses `this`. Pass the path of the note that it stands for as "this".');
@@ -80,4 +88,9 @@ export class QueryContext {
 
 function filesOf(reader: Reader): readonly Entry[] {
   return reader.remembered('files', () => reader.files());
+}
+
+/** A copy. V8 keeps a part of a string as a pointer into the whole, and sorting such parts takes twice as long. */
+function ownName({ path }: Entry): string {
+  return JSON.parse(JSON.stringify(shownName(path))) as string;
 }

@@ -193,3 +193,13 @@ test('random() depends on the clock and the file, not on other files or the page
   expect(await draw({ 'a.md': '', 'b.md': '' }, {}, { offset: 1 })).toEqual([b]);
   expect(await draw({ 'b.md': '' }, { now: NOW + 1 })).not.toEqual([b]);
 });
+
+test("a file's name is worked out once for all the rows and clauses that ask for it", async () => {
+  const names = ['A name of some length', 'Quoted "\\" \ud800'];
+  const vault = vaultOf(Object.fromEntries(names.map((name) => [`f/${name}.md`, ''])));
+  const made = jest.spyOn(JSON, 'parse');
+  const { rows } = await vault.dataview('TABLE WITHOUT ID length(file.name) WHERE file.name SORT file.name');
+  expect(made.mock.results.map(({ value }) => value).filter((value) => names.includes(value))).toEqual(names);
+  made.mockRestore();
+  expect(rows).toEqual(names.map(({ length }) => [length]));
+});

@@ -1,5 +1,5 @@
 import { invalidArgument } from '../../base/errors';
-import { extensionOf, foldCase, parentOf, shownName, stemOf } from '../../base/paths';
+import { extensionOf, foldCase, parentOf, stemOf } from '../../base/paths';
 import type { Entry } from '../../index/entry';
 import { quote } from '../../markdown/choose';
 import { COST } from '../budget';
@@ -109,7 +109,7 @@ function hyphenatedProperties(files: readonly Entry[]): Set<string> {
 type FileField = (entry: Entry, query: QueryContext) => Value;
 
 const FILE_FIELDS: ReadonlyMap<string, FileField> = new Map<string, FileField>([
-  ['name', ({ path }) => shownName(path)],
+  ['name', (entry, query) => query.nameOf(entry)],
   ['basename', ({ path }) => stemOf(path)],
   ['path', ({ path }) => path],
   ['folder', ({ path }) => parentOf(path)],

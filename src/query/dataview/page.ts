@@ -61,7 +61,7 @@ type FileField = (entry: Entry, query: DataviewContext) => Value | undefined;
 export const FILE_FIELDS: ReadonlyMap<string, FileField> = new Map<string, FileField>([
   ['path', ({ path }) => path],
   ['folder', ({ path }) => parentOf(path)],
-  ['name', ({ path }) => shownName(path)],
+  ['name', (entry, query) => query.nameOf(entry)],
   ['link', (entry) => fileLink(entry)],
   ['outlinks', outlinks],
   ['inlinks', inlinks],
