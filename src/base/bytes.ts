@@ -97,6 +97,30 @@ export function encode(text: string): Buffer {
   return bytes;
 }
 
+/** `encode`, with pauses in a long text. */
+export function* encodeInSteps(text: string): Steps<Buffer> {
+  if (text.length <= LONG_BYTES) return encode(text);
+  const pieces: string[] = [];
+  let size = 0;
+  for (let [start, end] = [0, 0]; start < text.length; start = end) {
+    end = start + LONG_BYTES;
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    const piece = text.slice(start, end);
+    pieces.push(piece);
+    size += Buffer.byteLength(piece);
+    yield;
+  }
+  const bytes = Buffer.allocUnsafe(size);
+  let [written, isExact] = [0, true];
+  for (const piece of pieces) {
+    written += bytes.write(piece, written);
+    isExact &&= piece.isWellFormed();
+    yield;
+  }
+  if (isExact) keepText(bytes, text);
+  return bytes;
+}
+
 /** Notes that `bytes` decode to `text`. */
 export function keepText(bytes: Buffer, text: string): string {
   if (bytes.length > LONG_BYTES) texts.set(bytes, text);

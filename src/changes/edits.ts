@@ -1,4 +1,4 @@
-import { decode, encode, revisionOf } from '../base/bytes';
+import { decode, encodeInSteps, revisionOf } from '../base/bytes';
 import { GateError, invalidArgument } from '../base/errors';
 import { Pacer, runPaced, type Steps } from '../base/pace';
 import { foldCase, invalidPath, isNote, isWithin, joinPath, nameOf, normalizePath } from '../base/paths';
@@ -272,7 +272,7 @@ export class Edits {
   /** The bytes for `real`, once the transaction has passed them. */
   *#checked(real: string, shown: string, content: string | Buffer, before?: Buffer): Steps<Buffer> {
     yield;
-    const bytes = typeof content === 'string' ? encode(content) : content;
+    const bytes = typeof content === 'string' ? yield* encodeInSteps(content) : content;
     yield;
     if (before?.includes('excalidraw-plugin')) requireShapesKept(decode(before), decode(bytes));
     const earlier = [before && { path: real, bytes: before }, ...(this.#templates.used.get(shown) ?? [])];

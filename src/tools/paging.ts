@@ -32,7 +32,7 @@ export function page<Item, Row>(
   let next = offsetOf(cursor);
   for (let used = 0; next < items.length && rows.length < limit && used < characters; next++) {
     const row = render(items.at(next) as Item);
-    used += JSON.stringify(row).length + 1;
+    if (characters < Infinity) used += JSON.stringify(row).length + 1;
     rows.push(row);
   }
   return next < items.length ? { rows, next_cursor: String(next) } : { rows };

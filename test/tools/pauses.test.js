@@ -1,10 +1,12 @@
 import fc from 'fast-check';
+import { decode, encodeInSteps, LONG_BYTES } from '../../src/base/bytes';
 import { Ranking } from '../../src/base/ranking';
 import { toNfc, toNfcInSteps } from '../../src/base/unicode';
 import { afiSearch } from '../../src/tools/afi/search';
+import { listResources } from '../../src/tools/mcp/resources';
 import { atOnce } from '../support/at-once';
 import { openGate } from '../support/gate';
-import { longestStretch } from '../support/pauses';
+import { longestStretch, stretchesOf } from '../support/pauses';
 
 const COUNT = 3000;
 
@@ -71,5 +73,32 @@ test('a text is normalised in steps as it is at once', () => {
       fc.array(part, { maxLength: 12 }),
       (parts) => atOnce(toNfcInSteps)(parts.join('')) === toNfc(parts.join('')),
     ),
+  );
+});
+
+test('a page of resources is made with pauses', async () => {
+  const { gate } = await gateWith(Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`${at}.txt`, ''])));
+  const work = async () =>
+    expect((await gate.dispatch(gate.localCaller('helper'), listResources, {})).resources).toHaveLength(1000);
+  const uris = callsOf('split', (text) => text.endsWith('.txt'));
+  expect(await longestStretch(work, uris)).toBeLessThan(500);
+});
+
+test('a long text is turned into bytes with pauses', async () => {
+  const { call } = await gateWith({});
+  const work = async () =>
+    expect(await call('write', { path: 'a.txt', content: 'é'.repeat(2 ** 20) })).toHaveProperty('revision');
+  const checked = callsOf('isWellFormed', (text) => (text.startsWith('é') ? text.length / LONG_BYTES : 0));
+  const stretches = await stretchesOf(work, checked);
+  expect(stretches.filter((pieces) => pieces === 1).length).toBeGreaterThanOrEqual(2 ** 20 / LONG_BYTES);
+});
+
+test('a text gives the same bytes in steps as at once, wherever a piece ends', () => {
+  const part = fc.constantFrom('é', '😀', '\ud83d', '\ude00', 'x'.repeat(LONG_BYTES - 1));
+  fc.assert(
+    fc.property(fc.array(part, { maxLength: 10 }), (parts) => {
+      const [bytes, expected] = [atOnce(encodeInSteps)(parts.join('')), Buffer.from(parts.join(''))];
+      return bytes.equals(expected) && decode(bytes) === expected.toString();
+    }),
   );
 });

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { GateError, invalidArgument } from '../../base/errors';
 import { LIMITS } from '../../base/limits';
-import { Pacer } from '../../base/pace';
+import { mapInSteps, Pacer, runPaced } from '../../base/pace';
 import { foldCase, contentTypeOf } from '../../base/paths';
+import type { Entry } from '../../index/entry';
 import { page } from '../paging';
 import { defineOperation } from '../tool';
 
@@ -38,10 +39,16 @@ export const listResources = defineOperation({
     const { rows, next_cursor } = page(
       (await view.index()).files(),
       { cursor, limit: LIMITS.pageEntries },
-      ({ path, size }) => ({ uri: uriOf(path), name: path, mimeType: contentTypeOf(path), size }),
+      (file) => file,
       Infinity,
     );
-    return { resources: rows, nextCursor: next_cursor };
+    const resourceOf = ({ path, size }: Entry) => ({
+      uri: uriOf(path),
+      name: path,
+      mimeType: contentTypeOf(path),
+      size,
+    });
+    return { resources: await runPaced(mapInSteps(rows, resourceOf)), nextCursor: next_cursor };
   },
 });
 
