@@ -7,16 +7,23 @@ const MOST_SORTED = 1000;
 /** Counts the files that match, and keeps the best few, so that a common word does not make an object for each file. */
 export class Best {
   private readonly found: Found[] = [];
+  private total = 0;
+  /** Of all matches. Needed only to count those within a share of the best. */
   private readonly scores: number[] = [];
   /** A file that does not precede this one is not wanted. */
   private last?: Found;
 
-  constructor(private readonly wanted: number) {}
+  /** @param share A file that scores less than this share of the best one is no match. */
+  constructor(
+    private readonly wanted: number,
+    private readonly share = 0,
+  ) {}
 
   /** Counts a match. If it is true, `keep` the match. */
   count(entry: Entry, score: number): boolean {
     const { last } = this;
-    this.scores.push(score);
+    this.total++;
+    if (this.share > 0) this.scores.push(score);
     return !last || score > last.score || (score === last.score && entry.path < last.entry.path);
   }
 
@@ -27,10 +34,11 @@ export class Best {
     this.last = found.at(-1);
   }
 
-  /** Leaves out the matches that score less than `share` of the best. */
-  ranked(share = 0): Ranked {
-    const least = share * this.found.reduce((most, { score }) => Math.max(most, score), 0);
-    const total = share > 0 ? this.scores.filter((score) => score >= least).length : this.scores.length;
-    return { found: this.found.filter(({ score }) => score >= least), total };
+  ranked(): Ranked {
+    const { found, total, share, scores } = this;
+    if (share === 0) return { found, total };
+    const least = share * found.reduce((most, { score }) => Math.max(most, score), 0);
+    const tooLow = scores.reduce((count, score) => count + Number(score < least), 0);
+    return { found: found.filter(({ score }) => score >= least), total: total - tooLow };
   }
 }

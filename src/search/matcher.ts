@@ -88,7 +88,7 @@ export class Matcher {
         return place.value === null;
       case 'regex':
         for (const passage of (place.passages ??= this.wholeFile())) {
-          if (passage.mayMatch(query.regex) && (yield* passage.matches(query.regex))) return true;
+          if (passage.mayMatch(query) && (yield* passage.matches(query.regex))) return true;
         }
         return false;
       case 'text':

@@ -14,6 +14,8 @@ export const LINE_WIDTH = 200;
 /** Whole lines are read this many characters at a time: more for a regular expression, which may match across lines. */
 const STRETCH = 16_384;
 const REGEX_STRETCH = 131_072;
+/** Characters times clues that take less time than a pause does. */
+const QUICK_WORK = 4096;
 const STEP_LINES = 1024;
 
 /** A line that holds some clues. */
@@ -42,13 +44,14 @@ export interface LinesWanted {
 /** The lines within `span` that hold any of the clues, in order. It may stop once it has `most`. */
 export function* candidatesIn(text: string, span: Span, clues: readonly Clue[], most = Infinity): Steps<Candidate[]> {
   const all: Candidate[] = [];
-  const stretch = holdsRegex(clues) ? REGEX_STRETCH : STRETCH;
+  const isRegex = holdsRegex(clues);
   for (let from = span.start; from < span.end && all.length < most;) {
-    const until = Math.min(span.end, nextLineStart(text, from + stretch));
+    const until = Math.min(span.end, nextLineStart(text, from + (isRegex ? REGEX_STRETCH : STRETCH)));
     const passage = new Passage(text.slice(from, until));
     const lines = new Map<number, Candidate>();
     for (const clue of clues) {
       for (const pattern of clue.patterns) {
+        if (!passage.mayMatch(pattern)) continue;
         for (const offset of yield* passage.linesWith(pattern, most)) {
           const start = offset === 0 ? lineStart(text, from) : from + offset;
           const line = lines.get(start);
@@ -59,7 +62,7 @@ export function* candidatesIn(text: string, span: Span, clues: readonly Clue[], 
           }
         }
       }
-      yield;
+      if (isRegex || (until - from) * clues.length > QUICK_WORK) yield;
     }
     for (const line of [...lines.values()].sort((a, b) => a.start - b.start)) all.push(line);
     from = until;

@@ -65,8 +65,10 @@ export class Passage {
   }
 
   /** A quick first look, which rules out most texts that do not match. */
-  mayMatch(regex: Regex): boolean {
-    return this.text.length > STRETCH || regex.mayBeIn(this.cleaned());
+  mayMatch(pattern: Pattern): boolean {
+    if (this.text.length > STRETCH) return true;
+    if (pattern.kind === 'regex') return pattern.regex.mayBeIn(this.cleaned());
+    return this.preparedFor(pattern.needle).includes(pattern.needle.text);
   }
 
   matches(regex: Regex): Steps<boolean> {

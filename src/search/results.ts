@@ -78,6 +78,7 @@ export class Results {
       // A file that does not fit is left whole for the next page.
       if (characters < 0 && matches.length > 0) break;
       matches.push(match);
+      yield;
     }
     return matches;
   }

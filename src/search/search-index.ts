@@ -110,12 +110,13 @@ export class SearchIndex {
     return paths;
   }
 
-  private async find({ text, query }: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hits>, share = 0) {
-    const patterns = soughtPatterns(query);
+  private async find(phrasing: Phrasing, scope: Scope, look: (lookup: Lookup) => Steps<Hits>, share = 0) {
+    const patterns = soughtPatterns(phrasing.query);
     const queryLength = patterns.reduce((sum, one) => sum + (one.kind === 'text' ? one.needle.terms.length : 0), 0);
     const { lookup, hits } = await this.read(scope, (scorer) => lookUp(new Lookup(scorer, queryLength), look));
-    const best = await runPaced(confirm(hits, query, text, queryLength, scope));
-    return { lookup, ranked: best.ranked(share) };
+    const best = new Best(scope.wanted, share);
+    await runPaced(confirm(hits, phrasing, queryLength, scope, best));
+    return { lookup, ranked: best.ranked() };
   }
 
   private read<Result>({ corpus }: Pick<Scope, 'corpus'>, job: (scorer: Scorer) => Steps<Result>): Promise<Result> {
@@ -161,21 +162,19 @@ function* lookUp(lookup: Lookup, look: (lookup: Lookup) => Steps<Hits>): Steps<{
 }
 
 /** Reads the files that the index was unsure of. It needs only their entries, so the index may change meanwhile. */
-function* confirm(hits: Hits, query: Query, source: string, queryLength: number, scope: Scope): Steps<Best> {
-  const best = new Best(scope.wanted);
+function* confirm(hits: Hits, { text, query }: Phrasing, queryLength: number, scope: Scope, best: Best): Steps {
   const notesOnly = onlyExcludes(query);
   for (let at = 0; at < hits.entries.length; at++) {
     const entry = hits.entries[at] as Entry;
     if (!scope.covers(entry) || (notesOnly && !isNote(entry.path))) continue;
     const matcher = hits.verdicts[at] === MAYBE ? new Matcher(entry) : undefined;
     if (!matcher || (yield* matcher.matches(query))) {
-      const score = (hits.scores[at] ?? 0) * (hits.named[at] ? nameBonus(entry, source, queryLength) : 1);
+      const score = (hits.scores[at] ?? 0) * (hits.named[at] ? nameBonus(entry, text, queryLength) : 1);
       if (best.count(entry, score))
         best.keep({ entry, score, places: hits.places[at], width: hits.widths[at], focus: matcher?.focus });
     }
     if (matcher || hits.named[at] || at % STEP_FILES === 0) yield;
   }
-  return best;
 }
 
 function shownBy(ranked: Ranked, query: Query, { frequencies }: Lookup): Ranked {
