@@ -1,4 +1,4 @@
-import type { Steps } from '../base/pace';
+import { runAtOnce, type Steps } from '../base/pace';
 import { parser } from './blocks';
 import { findFrontmatter, readProperties } from './frontmatter';
 import { lineEnd, lineStart } from './lines';
@@ -98,7 +98,9 @@ export function inProperties(pattern: RegExp): QuickFinder {
     const frontmatter = findFrontmatter(text);
     if (!frontmatter) return [];
     const { values, error } = readProperties(text, frontmatter);
-    const properties = Object.entries(values).map(([name, value]) => stringsIn({ [name]: value }).join('\n'));
+    const properties = Object.entries(values).map(([name, value]) =>
+      runAtOnce(stringsIn({ [name]: value })).join('\n'),
+    );
     const unparsed = error === undefined ? [] : [decodeEscapes(text.slice(frontmatter.start, frontmatter.end))];
     return [...properties, ...unparsed].filter((property) => pattern.test(property));
   };
@@ -111,7 +113,7 @@ export function decodeEscapes(yaml: string): string {
 }
 
 /** Each text value, and each name followed by its value. */
-export function stringsIn(root: unknown): string[] {
+export function* stringsIn(root: unknown): Steps<string[]> {
   const strings: string[] = [];
   const waiting: [string, unknown][] = [['', root]];
   for (const [name, value] of waiting) {
@@ -119,6 +121,7 @@ export function stringsIn(root: unknown): string[] {
     else if (typeof value === 'object' && value !== null) {
       strings.push(name);
       for (const [key, item] of Object.entries(value)) waiting.push([Array.isArray(value) ? '' : key, item]);
+      yield;
     }
   }
   return strings;

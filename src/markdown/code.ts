@@ -38,7 +38,7 @@ export function codeFinder(plugins: readonly Plugin[]): (path: string, content: 
     if (finders.length === 0) return [];
     const text = typeof content === 'string' ? content : yield* decodeInSteps(content);
     const found: string[][] = [];
-    for (const part of renderedTexts(path, text.slice(textStart(text)))) {
+    for (const part of yield* renderedTexts(path, text.slice(textStart(text)))) {
       const lines = part.replace(/\r\n?/g, '\n');
       for (const finder of finders) {
         yield;
@@ -76,11 +76,11 @@ function factsOf(settings: unknown): Omit<PluginFacts, 'path'> {
 }
 
 /** A file as saved, and the strings in its YAML or JSON, whose escapes could spell code. */
-function renderedTexts(path: string, text: string): string[] {
+function* renderedTexts(path: string, text: string): Steps<string[]> {
   if (extensionOf(path) === 'canvas') {
     try {
       // Templater reads the file as saved, where a command may run from one card into the next.
-      return [...stringsIn(JSON.parse(text)), ...between('<%', '%>')(text)];
+      return [...(yield* stringsIn(JSON.parse(text))), ...between('<%', '%>')(text)];
     } catch {
       return [text];
     }
@@ -90,5 +90,5 @@ function renderedTexts(path: string, text: string): string[] {
   const { values, error } = readProperties(text, frontmatter);
   const yaml = text.slice(frontmatter.start, frontmatter.end);
   // Obsidian may read YAML that is past the limits here, so its escapes are decoded without a parse.
-  return [text, ...(error === undefined ? stringsIn(values) : [decodeEscapes(yaml)])];
+  return [text, ...(error === undefined ? yield* stringsIn(values) : [decodeEscapes(yaml)])];
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { toGateError } from '../base/errors';
 import { LIMITS } from '../base/limits';
+import { mapInSteps, runPaced, type Steps } from '../base/pace';
 import { comparePaths, foldCase } from '../base/paths';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
@@ -26,7 +27,7 @@ export const vaultInfo = defineTool({
     const files = index.files();
     const contents = {
       files: files.length,
-      ...topFolders(files),
+      ...(await runPaced(topFolders(files))),
       tags: commonest(await countNotes(files, tagsOf)),
       properties: commonest(await countNotes(files, keysOf)),
       // A damaged settings file must not keep an agent from learning the rest.
@@ -38,12 +39,12 @@ export const vaultInfo = defineTool({
 });
 
 /** The fullest folders in the root, in path order, each with the number of files below it. */
-function topFolders(files: readonly Entry[]): object {
+function* topFolders(files: readonly Entry[]): Steps<object> {
   const counts = new Map<string, number>();
-  for (const { path } of files) {
+  yield* mapInSteps(files, ({ path }) => {
     const name = path.slice(0, Math.max(0, path.indexOf('/')));
     if (name !== '') counts.set(name, (counts.get(name) ?? 0) + 1);
-  }
+  });
   const fullest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_FOLDERS);
   return {
     folders: fullest.sort((a, b) => comparePaths(a[0], b[0])).map(([name, count]) => ({ name, count })),

@@ -1,4 +1,6 @@
+import { runPaced } from '../../src/base/pace';
 import { contentOf } from '../../src/index/make-entry';
+import { codeFinder } from '../../src/markdown/code';
 import { NoteBuilder } from '../../src/markdown/parse';
 import { openGate } from '../support/gate';
 import { longestStretch } from '../support/pauses';
@@ -63,4 +65,10 @@ test('the same bytes are a canvas under one name and a note under another', () =
   const bytes = Buffer.from(canvas);
   const starts = [path, 'Long.md', path].map((name) => contentOf({ path: name, bytes }).text[0]);
   expect(starts).toEqual(['#', '{', '#']);
+});
+
+test('the search for code pauses among the cards of a long canvas', async () => {
+  const find = codeFinder([{ id: 'dataview', settings: () => ({}) }]);
+  const work = async () => expect(await runPaced(find(path, canvas.replace('Card 9.', '`$= run()`')))).not.toEqual([]);
+  expect(await longestStretch(work, jest.spyOn(Object, 'entries'))).toBeLessThan(COUNT);
 });

@@ -102,3 +102,10 @@ test('a text gives the same bytes in steps as at once, wherever a piece ends', (
     }),
   );
 });
+
+test('the files in the top folders are counted with pauses', async () => {
+  const { call } = await gateWith(Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`f/${at}.txt`, ''])));
+  const work = async () => expect((await call('vault_info')).folders).toEqual([{ name: 'f', count: 1000 }]);
+  const looks = callsOf('indexOf', (text, wanted) => wanted === '/' && text.endsWith('.txt'));
+  expect(await longestStretch(work, looks)).toBeLessThan(500);
+});
