@@ -107,32 +107,26 @@ test('a deleted file that a rollback has made anew, but not filled, is not taken
 
 test('recovery that finds bytes it did not expect keeps both versions and tells the owner', async () => {
   const edit = [op('append', { path: 'a.md', content: 'a long line from the agent\n' })];
-  for (let dieAt = 1; ; dieAt++) {
-    const place = freshPlace();
-    expect((await runVictim(place, dieAt, edit)).killed).toBe(true);
-    if (notes(place.root)['a.md'] === files['a.md']) continue;
-    writeFiles(place.root, { 'a.md': 'the owner wrote this' });
-    const { gate, call } = openGate(place);
-    expect(await call('read', { path: 'a.md' })).toMatchObject({ text: 'the owner wrote this' });
-    const [notice] = gate.review.notices();
-    expect([notice.path, fs.readFileSync(notice.keptAs, 'utf8')]).toEqual(['a.md', files['a.md']]);
-    gate.review.dismissNotice(notice.id);
-    return expect(gate.review.notices()).toEqual([]);
-  }
-}, 240_000);
+  const place = freshPlace();
+  expect((await runVictim(place, 'a.md', edit)).killed).toBe(true);
+  writeFiles(place.root, { 'a.md': 'the owner wrote this' });
+  const { gate, call } = openGate(place);
+  expect(await call('read', { path: 'a.md' })).toMatchObject({ text: 'the owner wrote this' });
+  const [notice] = gate.review.notices();
+  expect([notice.path, fs.readFileSync(notice.keptAs, 'utf8')]).toEqual(['a.md', files['a.md']]);
+  gate.review.dismissNotice(notice.id);
+  expect(gate.review.notices()).toEqual([]);
+});
 
 test('recovery leaves both files of a move whose old name is in use again, and tells the owner', async () => {
-  for (let dieAt = 1; ; dieAt++) {
-    const place = freshPlace();
-    expect((await runVictim(place, dieAt, [op('move', { from: 'd/f.md', to: 'g.md' })])).killed).toBe(true);
-    if (!notes(place.root)['g.md']) continue;
-    writeFiles(place.root, { 'd/f.md': 'synced' });
-    const { gate, call } = openGate(place);
-    await call('history');
-    expect(notes(place.root)).toMatchObject({ 'd/f.md': 'synced', 'g.md': 'f\n' });
-    return expect(gate.review.notices()).toMatchObject([{ path: 'd/f.md', keptAs: 'g.md' }]);
-  }
-}, 240_000);
+  const place = freshPlace();
+  expect((await runVictim(place, 'g.md', [op('move', { from: 'd/f.md', to: 'g.md' })])).killed).toBe(true);
+  writeFiles(place.root, { 'd/f.md': 'synced' });
+  const { gate, call } = openGate(place);
+  await call('history');
+  expect(notes(place.root)).toMatchObject({ 'd/f.md': 'synced', 'g.md': 'f\n' });
+  expect(gate.review.notices()).toMatchObject([{ path: 'd/f.md', keptAs: 'g.md' }]);
+});
 
 test('several processes that change one note lose nothing', async () => {
   const place = freshPlace();

@@ -1,5 +1,7 @@
 // Makes the changes of a plan file one after another, says so after each, and dies at a given change to the disk.
+// `dieAt` is that change's number, or a file's path for the first one after that file has changed.
 import fs from 'node:fs';
+import path from 'node:path';
 import { Gate } from '../../src/gate/gate';
 import { parseSettings } from '../../src/settings/parse';
 import { vaultPolicy } from '../../src/policy/vault-policy';
@@ -12,7 +14,12 @@ async function main() {
   const gate = new Gate({ id: 'vault', name: 'Vault', root, stateDir, loadPolicy: () => policy });
 
   let points = 0;
-  const point = () => ++points === dieAt && process.kill(process.pid, 'SIGKILL');
+  const watched = () =>
+    typeof dieAt === 'string' &&
+    fs.existsSync(path.join(root, dieAt)) &&
+    fs.readFileSync(path.join(root, dieAt), 'utf8');
+  const atFirst = watched();
+  const point = () => (++points === dieAt || watched() !== atFirst) && process.kill(process.pid, 'SIGKILL');
   for (const name of ['renameSync', 'unlinkSync', 'mkdirSync', 'rmdirSync', 'ftruncateSync', 'fdatasync']) {
     const real = fs[name];
     fs[name] = (...args) => (point(), real(...args));
