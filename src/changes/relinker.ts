@@ -162,7 +162,7 @@ export function* stageRepair(
   rewrite: (text: string) => Steps<string>,
   result: Relinked,
 ): Steps<boolean> {
-  const found = transaction.findIndexed(path);
+  const found = transaction.find(path);
   if (!('opened' in found)) return false;
   const before = found.opened.bytes;
   const text = yield* decodeInSteps(before);

@@ -14,10 +14,9 @@ import {
 } from '../base/paths';
 import type { PathOperation } from '../base/reason';
 import type { VaultConfig } from '../disk/config';
-import type { Disk } from '../disk/disk';
 import { nameFault } from '../disk/names';
 import type { Hiding } from '../hiding/hiding';
-import { indexSource, type Found, type Opening } from '../index/open-file';
+import type { Found, Opening } from '../index/open-file';
 import type { Tables } from '../index/tables';
 import type { VisibleFiles } from '../index/visible-files';
 import type { VisibleIndex } from '../index/visible-index';
@@ -34,7 +33,7 @@ import { Stage, type Vacancy, type StageParts } from './stage';
 
 export interface TransactionParts extends StageParts {
   files: VisibleFiles;
-  hiding: Pick<Hiding, 'expect' | 'isSecretFromReaders' | 'wasRead'>;
+  hiding: Pick<Hiding, 'expect' | 'isSecretFromReaders'>;
   /** Hidden files too, since a move can break their links. */
   tables: Pick<Tables, 'get' | 'links'>;
   config: VaultConfig;
@@ -56,7 +55,6 @@ export class Transaction {
   follows?: Pick<Origin, 'undoes' | 'alsoUndoes' | 'mirrored' | 'cause'>;
   /** The changes that the stage has undone though the journal has them standing, or the other way round. */
   readonly flipped: Set<string>;
-  private readonly disk: Disk;
   private readonly files: VisibleFiles;
   private readonly hiding: TransactionParts['hiding'];
 
@@ -71,7 +69,7 @@ export class Transaction {
     this.stage = new Stage(parts, base?.stage);
     this.flipped = new Set(base?.flipped);
     this.code = new CodeCheck(parts.config);
-    [this.disk, this.files, this.tables, this.hiding] = [parts.disk, parts.files, parts.tables, parts.hiding];
+    [this.files, this.tables, this.hiding] = [parts.files, parts.tables, parts.hiding];
   }
 
   get plan(): Plan {
@@ -127,12 +125,6 @@ export class Transaction {
 
   find(path: string): Opening {
     return this.files.open(this.access, path, this.stage);
-  }
-
-  /** A quicker `find`, for a note that the index has just named. It may not notice that the file cannot be opened. */
-  findIndexed(path: string): Opening {
-    const entry = this.stage.overlay.has(path) ? undefined : this.tables.get(path);
-    return this.files.open(this.access, path, (entry && indexSource(this.disk, this.hiding, entry)) ?? this.stage);
   }
 
   /** A visible file on which, and on whose real path, the caller has the right to do `operation`. */

@@ -116,21 +116,6 @@ export class Disk {
     return isPlain && this.locator.leadsToItself(located.file) ? this.describe(located, stats, undefined) : undefined;
   }
 
-  /**
-   * What one `lstat` shows at a path, unless that may be a placeholder. It makes none of the gate's checks, so it is only
-   * for recognising a file that has passed them before.
-   */
-  peek(path: string): DiskFile | undefined {
-    const file = this.locator.absolute(path);
-    try {
-      const stats = lstatExactly(file);
-      return stats && !mayBePlaceholder(stats) ? this.describe({ path, file }, stats, undefined) : undefined;
-    } catch {
-      // Whoever opens the file instead meets the error again.
-      return undefined;
-    }
-  }
-
   /** Like `read`, off the main thread. */
   async readLocal(located: Located, maxBytes: number): Promise<DiskFile | Refusal> {
     return this.placeholder(located, maxBytes) ?? this.readInBackground(located, maxBytes);

@@ -59,10 +59,6 @@ export class Locator {
     return this.masksCase && !this.isSpelledSo(file) ? undefined : { path: real, file };
   }
 
-  absolute(path: string): string {
-    return this.prefix + path;
-  }
-
   relative(file: string): string {
     return file.slice(this.prefix.length).replaceAll(sep, '/');
   }

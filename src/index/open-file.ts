@@ -1,20 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { LONG_BYTES, plainText, plainTextInSteps, revisionOf } from '../base/bytes';
+import { plainText, plainTextInSteps, revisionOf } from '../base/bytes';
 import { diskError, GateError, invalidArgument } from '../base/errors';
 import { LIMITS } from '../base/limits';
 import { runPaced } from '../base/pace';
-import { extensionOf } from '../base/paths';
 import type { Reason } from '../base/reason';
 import { briefly, NotDownloaded } from '../base/retry';
 import type { Disk, DiskFile } from '../disk/disk';
-import { isDrawing } from '../markdown/drawing';
 import type { Access } from '../policy/access';
 import { tagDenial, type Judged } from '../policy/rights';
-import { isSameVersion, type Entry } from './entry';
+import type { Entry } from './entry';
 import { isLongNote, makeEntry, parseLongNote, recallText } from './make-entry';
 
-/** What decoding puts in place of bytes that are not UTF-8. */
-const NOT_UTF8 = '\ufffd';
 const TAGS_UNKNOWN: Reason = { kind: 'tags-unknown' };
 
 /** A visible file as it was read just now, under the path that the caller asked for. */
@@ -125,22 +121,6 @@ export function diskSource(disk: Disk, holds: Holds): FileSource {
       return file;
     },
   };
-}
-
-/**
- * Gives the index's text for a short note whose version is still the one on disk, and so spares opening it. Undefined for
- * any other file, and where the text may not spell the bytes. Only for a change, as the writer checks them again.
- */
-export function indexSource(disk: Disk, holds: Pick<Holds, 'wasRead'>, entry: Entry): FileSource | undefined {
-  const { path, text, size } = entry;
-  // Only the gate tells which Unicode form a name has on disk.
-  if (size > LONG_BYTES || extensionOf(path) !== 'md' || path !== path.normalize('NFD')) return undefined;
-  if (text.includes(NOT_UTF8) || isDrawing(text)) return undefined;
-  const file = disk.peek(path);
-  if (!file?.identity || file.inode !== entry.inode || !isSameVersion(file, entry)) return undefined;
-  file.bytes = Buffer.from(text);
-  holds.wasRead(file);
-  return { realPath: () => path, read: () => file };
 }
 
 /** The one read decision: why `access` may not read this version of the file at this real path, if it may not. */

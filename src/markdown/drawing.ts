@@ -16,7 +16,7 @@ interface Shapes extends Span {
   isCompressed: boolean;
 }
 
-export function isDrawing(text: string): boolean {
+function isDrawing(text: string): boolean {
   return text.includes('excalidraw-plugin') && /^["']?excalidraw-plugin\b/m.test(text.slice(0, bodyStartOf(text)));
 }
 
