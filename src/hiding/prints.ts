@@ -69,13 +69,13 @@ export class Prints {
 
   /** Takes the fingerprint of a note that was left for later, as the index is about to forget its text. */
   rescue(entry: Entry | undefined): void {
-    if (entry && this.later.has(entry.path) && !this.taken.has(entry) && isWholeText(entry))
+    if (entry && this.isLacking(entry.path) && !this.taken.has(entry) && isWholeText(entry))
       this.taken.set(entry, fingerprintOf(entry.text, entry.size));
   }
 
   /** Like `rescue`, for any file that a change is about to overwrite. `bytes` are what it holds. */
   rescueBytes(path: string, bytes: Buffer): void {
-    const entry = this.later.has(path) ? this.tables.get(path) : undefined;
+    const entry = this.isLacking(path) ? this.tables.get(path) : undefined;
     if (entry?.size === bytes.length) this.taken.set(entry, fingerprintOf(bytes, entry.size));
   }
 
@@ -95,6 +95,11 @@ export class Prints {
         this.store.records.set(entry.path, { ...record, print });
     }
     this.taken.clear();
+  }
+
+  /** A pass may have taken a fingerprint that was left for later. */
+  private isLacking(path: string): boolean {
+    return this.later.has(path) && !this.store.at(path)?.print;
   }
 
   private async readSome(): Promise<void> {
