@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { isMainThread } from 'node:worker_threads';
 import { Command, CommanderError, Option } from 'commander';
 import { description, version } from '../../package.json';
@@ -9,9 +8,6 @@ import { warn } from './output';
 import type { SettingsSource } from './settings-source';
 
 const USAGE_EXIT = 2;
-
-// Each stdio client starts a process of its own, and V8 would let each keep tens of megabytes of spare heap.
-setFlagsFromString('--optimize-for-size');
 
 const program = new Command('vault-gate')
   .description(description)

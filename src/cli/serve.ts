@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Gate } from '../gate/gate';
 import { serveStdio } from '../server/mcp/stdio';
 import { inDetail } from '../settings/faults';
@@ -33,6 +34,7 @@ export async function serve(source: SettingsSource, options: { port?: number }):
   };
   try {
     await follow();
+    void saveMemoryOnceStarted(runner.gates);
     await keepOwnerInformed(source, stop.signal, async () =>
       (await follow()).flatMap((vault, index) => newsOf(runner.gates[index] as Gate, vault)),
     );
@@ -47,6 +49,7 @@ export function stdio(source: SettingsSource, options: { vault?: string; agent?:
   return withGate(vault, async (gate) => {
     const stop = stopRequests();
     const caller = gate.localCaller(options.agent);
+    void saveMemoryOnceStarted([gate]);
     const informing = keepOwnerInformed(source, stop.signal, () => {
       if (pickVault(source, vault.id).key !== vault.key) throw new Error('The vault or its state moved. Start again.');
       return newsOf(gate, vault);
@@ -60,6 +63,15 @@ export function stdio(source: SettingsSource, options: { vault?: string; agent?:
       await gate.hiding.current().catch(() => undefined);
     }
   });
+}
+
+/**
+ * Each stdio client starts a process of its own, and V8 would let each keep tens of megabytes of spare heap. Telling it
+ * not to before the index is whole would slow the start.
+ */
+async function saveMemoryOnceStarted(gates: readonly Gate[]): Promise<void> {
+  await Promise.allSettled(gates.map(({ catalogue, hiding }) => catalogue.ready.then(() => hiding.current())));
+  setFlagsFromString('--optimize-for-size');
 }
 
 /** Aborts at the first request to stop. A second one ends the process at once. */
