@@ -102,7 +102,13 @@ export const GUARDS = [
   fault('a version that is gone before it is judged', 'hiding/surveyor', 'this.onFleeting();', ';', HOLDS),
   fault('a right guess is not held', 'hiding/by-content', 'isKeptFrom(source, arrival.expected.agent)', 'false', HOLDS),
   fault('settings ahead of a rename', 'hiding/by-rules', 'outOfStep.add(agent);', ';', HOLDS),
-  fault('a tag in a merge conflict', 'markdown/tags', "text.includes('<<<<<<< ')", 'false', 'test/hiding/telling'),
+  fault(
+    'a tag in a merge conflict',
+    'markdown/hidden-tags',
+    "text.includes('<<<<<<< ')",
+    'false',
+    'test/hiding/telling',
+  ),
   fault('holds on upgrade', 'hiding/surveyor', 'await holdAfterUpgrade(pass, parts);', ';', 'test/hiding/upgrade'),
   fault(
     'a repair spells no hidden path',
