@@ -90,16 +90,9 @@ export function* decodeInSteps(bytes: Buffer, piece = LONG_BYTES): Steps<string>
   return keepText(bytes, pieces.join(''));
 }
 
-/** Like `Buffer.from`, but the bytes of a long text need no decoding afterwards. */
-export function encode(text: string): Buffer {
-  const bytes = Buffer.from(text);
-  if (bytes.length > LONG_BYTES && text.isWellFormed()) keepText(bytes, text);
-  return bytes;
-}
-
-/** `encode`, with pauses in a long text. */
+/** Like `Buffer.from`, with pauses in a long text, whose bytes then need no decoding. */
 export function* encodeInSteps(text: string): Steps<Buffer> {
-  if (text.length <= LONG_BYTES) return encode(text);
+  if (text.length <= LONG_BYTES) return Buffer.from(text);
   const pieces: string[] = [];
   let size = 0;
   for (let [start, end] = [0, 0]; start < text.length; start = end) {

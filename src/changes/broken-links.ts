@@ -1,10 +1,10 @@
-import { decodeInSteps, sharedEnd, sharedStart } from '../base/bytes';
+import { decodeInSteps, LONG_BYTES, sharedEnd, sharedStart } from '../base/bytes';
 import { Pacer, runPaced, type Steps } from '../base/pace';
 import { comparePaths, linkKey } from '../base/paths';
 import type { Entry } from '../index/entry';
 import { parsedFile } from '../index/make-entry';
 import type { Step } from '../journal/change';
-import { lacksAnchor } from '../markdown/anchors';
+import { Anchors, lacksAnchor } from '../markdown/anchors';
 import type { Address } from '../markdown/relink';
 import { StagedLinks } from './staged-links';
 import type { Transaction } from './transaction';
@@ -37,7 +37,11 @@ export async function brokenLinks(transaction: Transaction, keepsLinks = false):
   const pacer = new Pacer();
   const earlier = new Map<string, Version>();
   for (const [path, bytes] of replaced) {
-    earlier.set(path, await runPaced(parsedFile(path, bytes, transaction.tables.get(path))));
+    const version = await runPaced(parsedFile(path, bytes, transaction.tables.get(path)));
+    earlier.set(path, version);
+    // Asking for one anchor works out all those of its note, with no pause.
+    if (version.size > LONG_BYTES)
+      for (const file of [version, links.get(path) ?? version]) await runPaced(Anchors.inSteps(file));
     if (pacer.due()) await pacer.pause();
   }
   // Files that were deleted still resolve here, so that a link that falls to a namesake counts as broken too.

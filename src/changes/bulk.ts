@@ -1,4 +1,4 @@
-import { encode } from '../base/bytes';
+import { encodeInSteps } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { Pacer, runPaced } from '../base/pace';
 import { patiently } from '../base/retry';
@@ -62,7 +62,8 @@ export class Bulk {
     const tags = (this.#hidingTags ??= hidingTags(this.#settings));
     if (tags.length === 0) return;
     const { path, entry } = await file.parsed();
-    const edited = await runPaced(parsedFile(path, typeof content === 'string' ? encode(content) : content));
+    const bytes = typeof content === 'string' ? await runPaced(encodeInSteps(content)) : content;
+    const edited = await runPaced(parsedFile(path, bytes));
     for (const tag of tags) {
       const [before, after] = [entry, edited].map((version) => tagDenial({ hideTags: [tag] }, version));
       if (!before === !after || (after && mayHide)) continue;
@@ -84,7 +85,7 @@ export class Bulk {
       if (text === before) return undefined;
       if (![path, found.file.path].every((name) => transaction.may(name, 'write'))) return 'You may not change it.';
       if (!(found.file.mode & OWNER_MAY_WRITE)) return 'It is read-only on the disk.';
-      const bytes = encode(text);
+      const bytes = await runPaced(encodeInSteps(text));
       await runPaced(checkContent(transaction, { path, bytes }, [{ path, bytes: file.bytes }]));
       return { found, bytes };
     } catch (error) {

@@ -1,4 +1,4 @@
-import { encode, plainTextInSteps } from '../base/bytes';
+import { encodeInSteps, plainTextInSteps } from '../base/bytes';
 import { GateError } from '../base/errors';
 import type { Steps } from '../base/pace';
 import { parsedFile } from '../index/make-entry';
@@ -46,7 +46,7 @@ export function* mergeBytes(
   if (base === undefined || wanted === undefined || current === undefined) throw new Conflict(shown);
   let merged: Buffer;
   try {
-    merged = encode(yield* mergeFile(path, { base, wanted, current }));
+    merged = yield* encodeInSteps(yield* mergeFile(path, { base, wanted, current }));
   } catch (error) {
     if (!(error instanceof MergeConflict)) throw error;
     const { property } = error;

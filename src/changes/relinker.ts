@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { decodeInSteps, encode } from '../base/bytes';
+import { decodeInSteps, encodeInSteps } from '../base/bytes';
 import { append, remember } from '../base/lists';
 import { Pacer, runPaced, type Steps } from '../base/pace';
 import { comparePaths, extensionOf, invalidPath, linkKey, parentOf } from '../base/paths';
@@ -168,7 +168,7 @@ export function* stageRepair(
   const text = yield* decodeInSteps(before);
   const relinked = yield* rewrite(text);
   if (relinked === text) return false;
-  const after = encode(relinked);
+  const after = yield* encodeInSteps(relinked);
   const altersCode = (): Steps<boolean> =>
     transaction.code.addsCodeInSteps({ path, bytes: after }, [{ path, bytes: before }]);
   if (!transaction.may(path, 'write') || !isUtf8(before) || (yield* altersCode())) {

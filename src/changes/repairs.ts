@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { decodeInSteps, encode, revisionOf } from '../base/bytes';
+import { decodeInSteps, encodeInSteps, revisionOf } from '../base/bytes';
 import { toGateError } from '../base/errors';
 import { append } from '../base/lists';
 import { Pacer, runPaced, type Steps } from '../base/pace';
@@ -72,7 +72,8 @@ export async function stageRepairs(
         return undefined;
       });
       const relinked = await runPaced(relinking);
-      if (relinked !== text) transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, encode(relinked));
+      if (relinked !== text)
+        transaction.stage.update({ ...found.file, bytes: found.opened.bytes }, await runPaced(encodeInSteps(relinked)));
     } catch (error) {
       unmendable.push({
         kind: 'update',

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { decodeInSteps, encode, LONG_BYTES, sharedEnd, textOf } from '../../src/base/bytes';
+import { decodeInSteps, encodeInSteps, LONG_BYTES, sharedEnd, textOf } from '../../src/base/bytes';
 import { runAtOnce } from '../../src/base/pace';
 import { contentOf } from '../../src/index/make-entry';
 import { namedBlocks } from '../../src/markdown/block-ids';
@@ -31,7 +31,7 @@ test('bytes decoded in pieces spell what they do in one, broken ones too', () =>
 });
 
 test('a long text with half of a surrogate pair reads as its bytes do', () => {
-  const bytes = encode(`\uD800${'a'.repeat(LONG_BYTES)}`);
+  const bytes = runAtOnce(encodeInSteps(`\uD800${'a'.repeat(LONG_BYTES)}`));
   expect(textOf(bytes)[0]).toBe('\uFFFD');
 });
 
