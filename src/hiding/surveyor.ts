@@ -1,10 +1,12 @@
 import type { AuditEntry } from '../audit/entry';
+import { LONG_BYTES } from '../base/bytes';
 import { GateError } from '../base/errors';
 import { letWatcherReport, Pacer, runPaced, Turns } from '../base/pace';
 import type { Disk, DiskFile } from '../disk/disk';
 import type { Catalogue } from '../index/catalogue';
 import type { Entry } from '../index/entry';
 import { makeEntry } from '../index/make-entry';
+import { prepareTags } from '../markdown/hidden-tags';
 import { Pass } from './pass';
 import { Prints } from './prints';
 import { names } from './records';
@@ -86,6 +88,7 @@ export class Surveyor {
     const rules = this.currentRules();
     const earlier = store.lastRules;
     const isWhole = !this.lastRules || earlier?.key !== rules.stored.key;
+    if (isWhole && rules.callers.some(({ hideTags }) => hideTags.length > 0)) await this.prepareLongNotes();
     await this.lookAgain(isWhole ? store.records.values().map(({ path }) => path) : [...this.due], rules);
     // An index that was closed in the middle of its work would make files seem gone.
     if (parts.closing.aborted) throw new GateError('internal', 'The server is stopping. Nothing was changed.');
@@ -124,6 +127,12 @@ export class Surveyor {
   private survey(pass: Pass, files: Map<string, Entry | undefined>, earlier = this.store.lastRules): Promise<string[]> {
     const printOf = (path: string) => this.prints.of(files.get(path) ?? this.parts.catalogue.tables.get(path));
     return survey(pass, { files, earlier, expectations: this.store.expectations, printOf });
+  }
+
+  /** Those that were remembered, or were read before any tag was hidden, have not been looked through for tags. */
+  private async prepareLongNotes(): Promise<void> {
+    const long = this.parts.catalogue.tables.sorted.filter(({ text }) => text.length > LONG_BYTES);
+    for (const entry of long) await runPaced(prepareTags(entry, true));
   }
 
   /** The index may lag behind another process, or behind a rename that the rules have already followed. */

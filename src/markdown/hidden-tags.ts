@@ -32,7 +32,7 @@ interface Signs {
 }
 
 /** Those of long notes. */
-const kept = new WeakMap<Note, Signs>();
+const kept = new WeakMap<Note, { text: string; signs: Signs }>();
 /** Most vaults hide no tag, and should not pay for `prepareTags`. */
 let isInUse = false;
 
@@ -56,8 +56,8 @@ export function hidingTagOf(file: Parsed, tags: readonly string[]): string | und
 }
 
 /** Does the work of `hidingTagOf` for a long note with pauses. The read decision asks for it, and cannot pause. */
-export function* prepareTags<File extends Parsed>(file: File): Steps<File> {
-  if (!isInUse || !isLong(file)) return file;
+export function* prepareTags<File extends Parsed>(file: File, isWanted = isInUse): Steps<File> {
+  if (!isWanted || !isLong(file)) return file;
   const signs = yield* signsOf(file);
   signs.outsideCode ??= yield* hashNamesOutsideCode(file.text);
   signs.cards ??= yield* cardsOf(file);
@@ -82,7 +82,8 @@ function isLong({ text }: Parsed): boolean {
 function* signsOf(file: Parsed): Steps<Signs> {
   const { text, note } = file;
   const known = isLong(file) && kept.get(note);
-  if (known) return known;
+  // Texts with no structure may share one note.
+  if (known && known.text === text) return known.signs;
   const inConflict = text.includes('<<<<<<< ');
   const head = headOf(text, note);
   const entries = (inConflict ? text : head).match(TAGS_ENTRY) ?? [];
@@ -93,7 +94,7 @@ function* signsOf(file: Parsed): Steps<Signs> {
   const found = new Set(text.match(HASH_NAME));
   const written = yield* mapInSteps([...found], (match) => foldCase(match.slice(1)));
   const signs = { names, broken, written, outsideCode: inConflict ? written : undefined };
-  if (isLong(file)) kept.set(note, signs);
+  if (isLong(file)) kept.set(note, { text, signs });
   return signs;
 }
 

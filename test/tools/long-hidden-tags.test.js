@@ -1,4 +1,6 @@
 import { BlockState } from '../../src/markdown/block-state';
+import { carriesTag } from '../../src/markdown/hidden-tags';
+import { EMPTY_NOTE } from '../../src/markdown/parse';
 import { openGate } from '../support/gate';
 import { longestStretch } from '../support/pauses';
 
@@ -21,6 +23,21 @@ async function gateWith(files) {
 }
 
 afterEach(() => jest.restoreAllMocks());
+
+test('after a restart, looking for a hidden tag in a remembered long note pauses', async () => {
+  const settings = { acl: { hideTags: ['private'] } };
+  const { root, stateDir, call, gate } = openGate({ files: { 'Long.md': IN_CODE + PROSE }, settings });
+  await call('list');
+  await gate.close();
+  const work = async () =>
+    expect(await openGate({ root, stateDir, settings }).call('list')).toMatchObject({ total: 1 });
+  expect(await longestStretch(work, jest.spyOn(BlockState.prototype, 'push'))).toBeLessThan(COUNT);
+});
+
+test('long texts that share a note are judged apart', () => {
+  const tags = [PROSE, `${PROSE}#private`].map((text) => carriesTag(text, EMPTY_NOTE, ['private']));
+  expect(tags).toEqual([undefined, 'private']);
+});
 
 test.each([
   ['Long.md', IN_CODE + PROSE],
