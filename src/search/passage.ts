@@ -1,5 +1,5 @@
-import type { Steps } from '../base/pace';
-import { isAscii, toNfc } from '../base/unicode';
+import { runAtOnce, type Steps } from '../base/pace';
+import { isAscii, toNfcInSteps } from '../base/unicode';
 import type { Entry } from '../index/entry';
 import { lineEnd, lineStart, nextLineStart, textStart } from '../markdown/lines';
 import type { Folding } from './fold';
@@ -71,8 +71,8 @@ export class Passage {
     return this.preparedFor(pattern.needle).includes(pattern.needle.text);
   }
 
-  matches(regex: Regex): Steps<boolean> {
-    return regex.isIn(this.cleaned());
+  *matches(regex: Regex): Steps<boolean> {
+    return yield* regex.isIn(yield* this.cleanedInSteps());
   }
 
   /** Where the first match in this line begins, or about there; -1 if there is none. */
@@ -131,14 +131,21 @@ export class Passage {
     };
   }
 
-  /** A regular expression sees every note as if saved in NFC, with LF and no BOM. */
   private cleaned(): string {
-    const { file } = this;
-    if (file && cleanFiles.has(file)) return this.text;
-    if (this.clean !== undefined) return this.clean;
+    return this.knownClean() ?? runAtOnce(this.cleanedInSteps());
+  }
+
+  /** A regular expression sees every note as if saved in NFC, with LF and no BOM. */
+  private *cleanedInSteps(): Steps<string> {
+    const known = this.knownClean();
+    if (known !== undefined) return known;
     const text = this.text.slice(textStart(this.text));
-    this.clean = toNfc(text.includes('\r') ? text.replace(/\r(?=\n|$)/g, '') : text);
-    if (file && this.clean === this.text) cleanFiles.add(file);
+    this.clean = yield* toNfcInSteps(text.includes('\r') ? text.replace(/\r(?=\n|$)/g, '') : text);
+    if (this.file && this.clean === this.text) cleanFiles.add(this.file);
     return this.clean;
+  }
+
+  private knownClean(): string | undefined {
+    return this.file && cleanFiles.has(this.file) ? this.text : this.clean;
   }
 }

@@ -27,6 +27,17 @@ test.each(['"cafe closes"', 'line:(closes cafe)', 'block:absatz'])('%j can pause
   expect([...new Matcher(entry).matches(parseQuery(query))].length).toBeGreaterThan(5);
 });
 
+test('a long note is normalised for a regular expression in pieces', () => {
+  const decomposed = { ...entry, text: text.normalize('NFD') };
+  const normalize = jest.spyOn(String.prototype, 'normalize');
+  const matches = runAtOnce(new Matcher(decomposed).matches(parseQuery('/Café +opens\\nat/')));
+  const longest = Math.max(...normalize.mock.contexts.map(({ length }) => length));
+  normalize.mockRestore();
+  expect(matches).toBe(true);
+  expect(longest).toBeGreaterThan(1000);
+  expect(longest).toBeLessThan(text.length / 4);
+});
+
 test('a text is folded the same wherever a pause falls in it', () => {
   const unit = fc.constantFrom(' ', '\t', '\r', 'É', 'e', '\u0301', 'ᄒ', 'ᅡ', 'ᆫ', 'ﬃ', '😀');
   fc.assert(
