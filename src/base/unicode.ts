@@ -35,6 +35,11 @@ function normalised(text: string, hasLongRun: boolean): string {
   return (hasLongRun ? text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f') : text).normalize('NFC');
 }
 
+/** V8 keeps a part of a string as a pointer into the whole, which keeps that alive and is slower to compare. */
+export function ownCopy(text: string): string {
+  return JSON.parse(JSON.stringify(text)) as string;
+}
+
 /** At most `length` characters of a text, and an ellipsis if there were more. */
 export function cutShort(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;

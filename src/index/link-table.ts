@@ -1,6 +1,7 @@
 import { append } from '../base/lists';
 import { mapInSteps, runAtOnce, type Steps } from '../base/pace';
 import { linkKey } from '../base/paths';
+import { ownCopy } from '../base/unicode';
 import { holdsBase } from '../markdown/bases';
 import type { Link, Note } from '../markdown/note';
 import type { Entry } from './entry';
@@ -52,9 +53,7 @@ export class LinkTable {
     if (holdsBase(entry)) this.bases.add(entry);
     for (const [key, links] of linksByKey(entry.note)) {
       let linkers = this.links.get(key);
-      // A key is copied, as a slice of a note's text would keep that whole text alive.
-      if (!linkers)
-        this.links.set(Buffer.from(key, 'utf16le').toString('utf16le'), (linkers = new Map<Entry, readonly Link[]>()));
+      if (!linkers) this.links.set(ownCopy(key), (linkers = new Map<Entry, readonly Link[]>()));
       linkers.set(entry, links);
     }
   }

@@ -2,6 +2,7 @@ import { LONG_BYTES } from '../base/bytes';
 import { invalidArgument } from '../base/errors';
 import { filterInSteps, runPaced } from '../base/pace';
 import { shownName } from '../base/paths';
+import { ownCopy } from '../base/unicode';
 import type { Entry } from '../index/entry';
 import type { Reader } from '../index/visible-index';
 import { Budget } from './budget';
@@ -90,7 +91,6 @@ function filesOf(reader: Reader): readonly Entry[] {
   return reader.remembered('files', () => reader.files());
 }
 
-/** A copy. V8 keeps a part of a string as a pointer into the whole, and sorting such parts takes twice as long. */
 function ownName({ path }: Entry): string {
-  return JSON.parse(JSON.stringify(shownName(path))) as string;
+  return ownCopy(shownName(path));
 }
