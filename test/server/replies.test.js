@@ -3,13 +3,26 @@ import net from 'node:net';
 import { PassThrough, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../src/base/limits';
+import { scheduler } from '../../src/base/scheduler';
 import { serveLines } from '../../src/server/mcp/lines';
 import { onCleanUp } from '../support/folders';
+import { stretchesOf } from '../support/pauses';
 import { serveGate, tokenFor } from './support';
 
 const MB = 1 << 20;
 
 afterEach(() => jest.restoreAllMocks());
+
+test('lists of the tools that are asked for together wait for their turns', async () => {
+  const { gate, rpc } = await serveGate();
+  const work = async () => {
+    const replies = await Promise.all(Array.from({ length: 10 }, () => rpc('tools/list')));
+    expect(replies.every(({ result }) => result.tools.length > 0)).toBe(true);
+  };
+  await gate.reader();
+  await stretchesOf(work);
+  expect(scheduler.wait.mock.calls.filter(([{ agent }]) => agent === 'helper')).toHaveLength(10);
+});
 
 test('replies that a client does not take count against its agent, and no other', async () => {
   jest.replaceProperty(LIMITS, 'agentBytes', 40 * MB);

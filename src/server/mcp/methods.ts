@@ -1,7 +1,9 @@
 import { CompleteRequestParamsSchema, type CallToolResult, type Result } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { invalidArgument, toGateError, type ErrorCode, type GateError } from '../../base/errors';
+import { scheduler } from '../../base/scheduler';
 import type { Caller, Gate } from '../../gate/gate';
+import { STDIO_AGENT } from '../../policy/schema';
 import { getPrompt, listPrompts } from '../../tools/mcp/prompts';
 import { completePath, listResources, pathOfUri, readResource, RESOURCE_TEMPLATE } from '../../tools/mcp/resources';
 import { orWithoutScope } from '../without-scope';
@@ -38,9 +40,15 @@ async function callTool(gate: Gate, caller: Caller, params: z.output<typeof name
   return { content, isError };
 }
 
+/** It passes no dispatch, and so takes its turn here. */
+async function listTools(gate: Gate, caller: Caller): Promise<Result> {
+  await scheduler.begin(caller.agent ?? STDIO_AGENT);
+  return { tools: gate.tools(caller) };
+}
+
 const METHODS = new Map<string, Method>(
   Object.entries({
-    'tools/list': (gate: Gate, caller: Caller) => ({ tools: gate.tools(caller) }),
+    'tools/list': listTools,
     'tools/call': method(named, callTool),
     'resources/list': method(paged, (gate, caller, params) =>
       orWithoutScope(gate.dispatch(caller, listResources, params), () => ({ resources: [] })),
