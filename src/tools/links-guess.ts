@@ -23,11 +23,7 @@ export async function likelyTarget(
   const path = extensionOf(file.path) === 'md' ? file.path.slice(0, -'.md'.length) : file.path;
   const name = to ? target : index.named(linkKey(path)).length === 1 ? nameOf(path) : path;
   if (subpath) await runPaced(Anchors.inSteps(file));
-  const anchor = lacksAnchor(file, subpath)
-    ? await index.remembered(JSON.stringify(['nearest anchor', file.path, subpath]), () =>
-        runPaced(nearestAnchor(Anchors.of(file), subpath)),
-      )
-    : subpath;
+  const anchor = lacksAnchor(file, subpath) ? await likelyAnchor(index, file, subpath) : subpath;
   return anchor ? `${name}#${anchor}` : name || nameOf(path);
 }
 
@@ -44,6 +40,13 @@ function* likelyPaths(index: Reader, target: string): Steps<string[]> {
   const wantsNote = !namesAttachment(target);
   const files = yield* filterInSteps(index.files(), ({ path }) => isNote(path) === wantsNote);
   return yield* nearPaths(target, files);
+}
+
+function likelyAnchor(index: Reader, file: Entry, subpath: string): Promise<string | undefined> {
+  const find = () => runPaced(nearestAnchor(Anchors.of(file), subpath));
+  // The file may have changed during a pause, and later calls must not get the answer for its old version.
+  if (index.get(file.path) !== file) return find();
+  return index.remembered(JSON.stringify(['nearest anchor', file.path, subpath]), find);
 }
 
 function* nearestAnchor(anchors: Anchors, subpath: string): Steps<string | undefined> {
