@@ -10,7 +10,9 @@ export class RecentRecords {
 
   add(item: Item, parts: readonly Buffer[]): void {
     if (item.bytes > MOST_BYTES) return;
-    const record = Buffer.concat(parts);
+    const joined = Buffer.concat(parts);
+    // A small buffer is a part of Node's pool, and would keep all 8 KB of that alive.
+    const record = Buffer.alloc(joined.length, joined);
     record.writeInt32LE(DONE, STATUS_AT);
     this.records.set(item, record);
     this.bytes += item.bytes;
