@@ -1,5 +1,5 @@
 import type { Entry } from '../index/entry';
-import { precedes, type Found, type Ranked } from './results';
+import { precedes, wouldPrecede, type Found, type Ranked } from './results';
 
 /** Sorting is one step, so all are kept when more than this many are wanted. */
 const MOST_SORTED = 1000;
@@ -24,7 +24,7 @@ export class Best {
     const { last } = this;
     this.total++;
     if (this.share > 0) this.scores.push(score);
-    return !last || score > last.score || (score === last.score && entry.path < last.entry.path);
+    return !last || wouldPrecede(entry, score, last);
   }
 
   keep(match: Found): void {

@@ -33,7 +33,12 @@ export function nearNotice(words: number, respellings: readonly string[]): strin
 }
 
 export function precedes(a: Found, b: Found): boolean {
-  return a.score > b.score || (a.score === b.score && a.entry.path < b.entry.path);
+  return wouldPrecede(a.entry, a.score, b);
+}
+
+/** `precedes`, for a file that has not been made a `Found`. */
+export function wouldPrecede(entry: Entry, score: number, other: Found): boolean {
+  return score > other.score || (score === other.score && entry.path < other.entry.path);
 }
 
 /** The files that matched, best first and then in path order. Only the ranks asked for are sorted and read. */
